@@ -1,0 +1,1 @@
+"""What every layer uses: findings, errors, file access and wording."""

@@ -1,0 +1,107 @@
+"""Reading small files within limits, and writing files atomically."""
+
+import json
+import os
+import stat
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rcp_checker.base.findings import InputError
+
+MAX_FILE_BYTES = 4 << 20
+MAX_DEPTH = 32
+
+
+def unreadable(name: str, error: Exception) -> InputError:
+    cause = getattr(error, "strerror", None) or error
+    return InputError("unreadable", f"Cannot be read: {cause}.", name)
+
+
+def require_regular(path: str) -> None:
+    """Opening a pipe or a device could block for ever, and it could not be read a second time."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise OSError("it is not a regular file")
+
+
+def read_small(path: str) -> bytes:
+    try:
+        require_regular(path)
+        with open(path, "rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError("too-large", f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.", path)
+    return data
+
+
+def read_text(path: str) -> str:
+    try:
+        return read_small(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path, error) from error
+
+
+def _not_utf8(path: str, error: UnicodeDecodeError) -> InputError:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return InputError("unreadable", "The text is not UTF-8. Save the file as UTF-8.", path, line)
+
+
+def nested_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return False
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    return True
+
+
+def parse_json(data: bytes, path: str, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
+    too_deep = InputError("too-large", f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.", path)
+    try:
+        value = json.loads(data, object_pairs_hook=pairs)
+    except json.JSONDecodeError as error:
+        message = f"Invalid JSON at line {error.lineno}, column {error.colno}: {error.msg}.{_json_hint(error)}"
+        raise InputError("invalid-json", message, path, error.lineno) from error
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path, error) from error
+    except ValueError as error:
+        raise InputError("invalid-json", "Invalid JSON: a number has too many digits.", path) from error
+    except RecursionError as error:
+        raise too_deep from error
+    if nested_too_deep(value):
+        raise too_deep
+    return value
+
+
+def _json_hint(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 1]
+    if not error.doc.strip():
+        return " The file is empty."
+    if before == "," and after in ("]", "}"):
+        return " Remove the comma before the closing bracket."
+    return " JSON allows no comments." if after in ("/", "#") else ""
+
+
+def write_atomic(path: str | Path, content: str | bytes) -> None:
+    """Readers see the old file or the new one, never a part. A replaced file keeps its permissions."""
+    data = content.encode() if isinstance(content, str) else content
+    if os.path.exists(path) and not os.path.isfile(path):
+        Path(path).write_bytes(data)  # A device such as /dev/stdout must not be replaced.
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".rcp-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            os.fsync(stream.fileno())
+        if target.exists():
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        if draft.exists():
+            draft.unlink()

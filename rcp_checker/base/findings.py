@@ -1,0 +1,50 @@
+"""Remarks on a result or a file, and the two errors that carry a reason to the user."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from rcp_checker.base.words import printable
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A remark with a stable code. Its message gives the measured value, the limit and the next step."""
+
+    code: str
+    severity: Severity
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+    @property
+    def place(self) -> str:
+        """`file:line`, as far as they are known."""
+        return ":".join(str(part) for part in (self.file, self.line) if part is not None)
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
+
+class UsageError(ValueError):
+    """The request itself cannot be carried out, such as an unknown ruleset or a malformed RCP file."""
+
+
+class InputError(UsageError):
+    """One input cannot be checked. A check records the finding and goes on to the other results."""
+
+    def __init__(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
+        self.finding = Finding(code, "error", message, file, line)
+        super().__init__(str(self.finding))
+
+
+def any_blocking(findings: Iterable[Finding], strict: bool) -> bool:
+    """Whether the findings make the exit code 1."""
+    return any(f.severity == "error" or (strict and f.severity == "warning") for f in findings)
+
+
+def refusal(summary: str, findings: Iterable[Finding]) -> UsageError:
+    """One error that lists every reason."""
+    return UsageError("\n".join([summary, *(printable(f"  [{f.code}] {f}") for f in findings)]))

@@ -1,0 +1,68 @@
+"""Numbers and names as they appear in messages."""
+
+import math
+import re
+from collections.abc import Iterable
+
+MOST_LISTED = 12
+
+
+def figure(value: float | None) -> str:
+    """About six significant digits, with thousands separators."""
+    if value is None or not math.isfinite(value):
+        return "-"
+    if abs(value) >= 100_000:
+        return f"{value:,.0f}"
+    return f"{value:,.6g}" if abs(value) >= 1000 else f"{value:.5g}"
+
+
+def fixed(value: float | None, places: int = 2) -> str:
+    return "-" if value is None or not math.isfinite(value) else f"{value:,.{places}f}"
+
+
+def signed_percent(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:+.2f}%" if 0 < abs(value) < 0.1 else f"{value:+.1f}%"
+
+
+def chance(probability: float | None) -> str:
+    return "-" if probability is None else f"{probability:.1%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[object], most: int = MOST_LISTED) -> str:
+    items = [str(name) for name in names]
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
+    """Say that a name is unknown, which valid ones are nearest, and what is accepted."""
+    import difflib
+
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(name).lower()[:80], names, n=3)
+    hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+    return f"Unknown {kind} {quoted(name)}.{hint} Accepted: {listed(names, 40)}."
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a folder name or log text cannot steer a terminal or break a format."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def natural_key(name: str) -> tuple[list[str], str]:
+    """A sort key that puts result_2 before result_10."""
+    return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
