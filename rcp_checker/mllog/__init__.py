@@ -1,0 +1,1 @@
+"""Bytes to events to runs. Knows nothing of RCPs."""

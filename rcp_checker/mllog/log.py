@@ -1,0 +1,211 @@
+"""Fold a file's events into its last attempt. Needs no benchmark: some logs name theirs after `run_stop`."""
+
+from dataclasses import dataclass, field
+
+from rcp_checker.base.files import unreadable
+from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.mllog.events import READ_ERRORS, Event, read_events
+from rcp_checker.mllog.lines import line_at, on_last_line
+
+EVAL_KEYS = ("eval_accuracy", "eval_error")
+IDENTITY_KEYS = ("submission_benchmark", "submission_division", "global_batch_size")
+KEYS = "|".join((*EVAL_KEYS, *IDENTITY_KEYS, "init_start", "run_start", "run_stop", "seed", "cache_clear"))
+
+MAX_KEPT_EVENTS = 150_000
+MAX_KEPT_CHARACTERS = 16 << 20
+RANK_SKEW_MS = 60_000
+
+
+@dataclass
+class Attempt:
+    """One launch of the job, with what ranks repeated kept once."""
+
+    start: Event | None = None
+    stop: Event | None = None
+    evals: list[Event] = field(default_factory=list)
+    """Evals, and damaged events that may be evals, up to `stop`."""
+    seeds: set[str] = field(default_factory=set)
+    cache_cleared: bool | None = None
+    settings: dict[str, Event] = field(default_factory=dict)
+    """Each extra key as it stood at `start`, or as first logged after it."""
+    latest: dict[str, Event] = field(default_factory=dict)
+    """Each extra key as it stood at `stop`, or as first logged after it."""
+    damaged_stop: Event | None = None
+    stops_conflict: bool = False
+    launched_ms: float | None = None
+
+
+@dataclass
+class Log:
+    """What one file says. With a `fault`, it could not be read."""
+
+    path: str
+    name: str
+    attempt: Attempt = field(default_factory=Attempt)
+    attempts: int = 1
+    identity: dict[str, Event] = field(default_factory=dict)
+    has_events: bool = False
+    fault: Finding | None = None
+
+    def line(self, event: Event | None) -> int | None:
+        return line_at(self.path, event.offset) if event else None
+
+    def error(self, code: str, message: str, event: Event | None = None) -> InputError:
+        return InputError(code, message, self.name, self.line(event))
+
+    def text(self, key: str) -> str | None:
+        """The value of an identity key, as text."""
+        event = self.identity.get(key)
+        return None if event is None or event.value is None else str(event.value).strip()
+
+
+def status_of(stop: Event) -> str:
+    return str(stop.metadata.get("status")).strip().lower()
+
+
+def read_log(path: str, name: str, extra_keys: str = "") -> Log:
+    """Read one file. `extra_keys` is a regex of further keys to keep, such as hyperparameters."""
+    log = Log(path, name)
+    folder = _Folder(log)
+    try:
+        for event in read_events(path, f"{KEYS}|{extra_keys}" if extra_keys else KEYS):
+            folder.add(event)
+        folder.finish()
+    except READ_ERRORS as error:
+        return Log(path, name, fault=unreadable(name, error).finding)
+    except InputError as error:
+        return Log(path, name, fault=error.finding)
+    return log
+
+
+class _Folder:
+    """The state that only reading needs."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.previous: Attempt | None = None
+        # Settings logged since the job last made progress. If a relaunch follows, they were its preamble.
+        self.preamble = Attempt()
+        self.evals: list[Event] = []
+        self.evaluated = False
+        self.kept = self.characters = 0
+
+    def add(self, event: Event) -> None:
+        self.log.has_events = True
+        if event.key is None or event.key in EVAL_KEYS:
+            self._eval(event)
+        elif event.key == "run_stop":
+            self._stop(event)
+        elif event.key == "run_start":
+            self._start(event)
+        elif event.key == "init_start":
+            self._init(event)
+        elif event.key in IDENTITY_KEYS:
+            if not event.damaged or event.key not in self.log.identity:
+                self.log.identity[event.key] = event
+        else:
+            self._setting(self.log.attempt, event.key, event)
+            self._setting(self.preamble, event.key, event)
+
+    def finish(self) -> None:
+        attempt = self.log.attempt
+        if attempt.damaged_stop and on_last_line(self.log.path, attempt.damaged_stop.offset):
+            attempt.damaged_stop = None
+        if attempt.stop is None:
+            attempt.evals = self.evals
+        self._discount_repeat()
+
+    def _keep(self, text: str) -> None:
+        self.kept += 1
+        self.characters += len(text)
+        if self.kept > MAX_KEPT_EVENTS or self.characters > MAX_KEPT_CHARACTERS:
+            raise self.log.error(
+                "too-large",
+                f"One attempt logs more than the limit of {MAX_KEPT_EVENTS:,} different evals, seeds and damaged "
+                f"events, or {MAX_KEPT_CHARACTERS >> 20} MiB of their values.",
+            )
+
+    def _eval(self, event: Event) -> None:
+        last = self.evals[-1] if self.evals else None
+        if last and not event.damaged and last.key == event.key and last[3:] == event[3:]:
+            return
+        self._keep(f"{event.value}{event.metadata}")
+        self.evals.append(event)
+        if not event.damaged:
+            self.evaluated = True
+            self._progress()
+
+    def _progress(self) -> None:
+        if self.preamble.latest or self.preamble.seeds or self.preamble.cache_cleared is not None:
+            self.preamble = Attempt()
+
+    def _stop(self, event: Event) -> None:
+        attempt = self.log.attempt
+        if event.damaged:
+            attempt.damaged_stop = event
+            return
+        if attempt.stop and status_of(attempt.stop) == status_of(event):
+            return
+        # As in the official tool, the later of two different statuses counts.
+        attempt.stops_conflict = attempt.stop is not None
+        attempt.evals += self.evals[len(attempt.evals) :]
+        attempt.stop = event
+        self._progress()
+
+    def _start(self, event: Event) -> None:
+        attempt = self.log.attempt
+        if attempt.start and not attempt.stop and not self.evaluated:
+            skew = abs((event.time_ms or 0) - (attempt.start.time_ms or 0))
+            if skew <= RANK_SKEW_MS or event.time_ms is None or attempt.start.time_ms is None:
+                return
+        if attempt.start or attempt.stop:
+            self._relaunch()
+        self.log.attempt.start = event
+        self._progress()
+
+    def _init(self, event: Event) -> None:
+        """Buffered output can put a slow rank's init_start after run_start, but then its time is earlier."""
+        attempt = self.log.attempt
+        began = attempt.start or attempt.stop
+        if began and began.time_ms is not None and (event.time_ms or 0) > began.time_ms + RANK_SKEW_MS:
+            self._relaunch()
+        if self.log.attempt.launched_ms is None:
+            self.log.attempt.launched_ms = event.time_ms
+
+    def _relaunch(self) -> None:
+        self._discount_repeat()
+        self.previous, self.log.attempt, self.preamble = self.log.attempt, self.preamble, Attempt()
+        self.log.attempts += 1
+        self.evals, self.evaluated, self.kept, self.characters = [], False, 0, 0
+
+    def _discount_repeat(self) -> None:
+        """A whole attempt written again, as when the ranks' files are joined, is no relaunch."""
+        if self.previous and _outline(self.previous) == _outline(self.log.attempt):
+            self.log.attempts -= 1
+
+    def _setting(self, attempt: Attempt, key: str, event: Event) -> None:
+        if key == "seed":
+            seed = _seed_text(event.value)
+            if seed is not None and seed not in attempt.seeds:
+                attempt.seeds.add(seed)
+                self._keep(seed)
+        elif key == "cache_clear":
+            attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
+        else:
+            if key not in attempt.latest:
+                self._keep(repr(event))
+            if not event.damaged and (attempt.start is None or key not in attempt.settings):
+                attempt.settings[key] = event
+            if attempt.stop is None or key not in attempt.latest:
+                attempt.latest[key] = event
+
+
+def _seed_text(value: object) -> str | None:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if value is None else str(value)
+
+
+def _outline(attempt: Attempt) -> tuple[object, ...]:
+    ends = [event and event[2:] for event in (attempt.start, attempt.stop)]
+    return *ends, [event[2:] for event in attempt.evals]

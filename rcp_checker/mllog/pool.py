@@ -1,0 +1,60 @@
+"""Read many logs, on several cores when that pays."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+from rcp_checker.mllog.log import Log, read_log
+
+Progress = Callable[[int, int], None]
+"""Called with the number of logs read so far, and their total."""
+
+BYTES_PER_WORKER = 16 << 20
+MAX_WORKERS = 8
+
+
+def read_logs(
+    files: Sequence[tuple[str, str]],
+    extra_keys: str = "",
+    jobs: int = 1,
+    progress: Progress | None = None,
+    meanwhile: Callable[[], object] | None = None,
+) -> list[Log]:
+    """Read each (path, name), in order. `meanwhile` runs in this process once the workers have their work."""
+    logs = []
+    with _reading(files, extra_keys, jobs) as stream:
+        if meanwhile:
+            meanwhile()
+        for log in stream:
+            logs.append(log)
+            if progress:
+                progress(len(logs), len(files))
+    return logs
+
+
+@contextlib.contextmanager
+def _reading(files: Sequence[tuple[str, str]], extra_keys: str, jobs: int) -> Iterator[Iterator[Log]]:
+    read = functools.partial(read_log, extra_keys=extra_keys)
+    paths, names = [path for path, _ in files], [name for _, name in files]
+    workers = min(jobs, MAX_WORKERS, len(files))
+    if workers > 1:
+        workers = min(workers, sum(map(_size, paths)) // BYTES_PER_WORKER)
+    pool = None
+    if workers > 1:
+        from concurrent.futures import ProcessPoolExecutor
+
+        # A container with a read-only /dev/shm has no semaphores, and so no pool.
+        with contextlib.suppress(OSError, NotImplementedError):
+            pool = ProcessPoolExecutor(workers)
+    if pool is None:
+        yield map(read, paths, names)
+        return
+    try:
+        yield pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers))))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0

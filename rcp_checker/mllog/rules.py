@@ -1,0 +1,45 @@
+"""What must be known about a benchmark to read its logs."""
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+DIRECTIONS = {"at_least": operator.ge, "at_most": operator.le, "above": operator.gt, "below": operator.lt}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A quality that a run must reach, with its direction."""
+
+    name: str
+    direction: str
+    value: float
+    event: str = "eval_accuracy"
+    """Which event holds this quality in a log that has both kinds of eval."""
+
+    def met_by(self, quality: float | None) -> bool:
+        return quality is not None and not math.isnan(quality) and bool(DIRECTIONS[self.direction](quality, self.value))
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.direction.replace('_', ' ')} {self.value:g}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Where an eval's position and qualities stand."""
+
+    position: str
+    targets: tuple[Target, ...]
+    decimals: int | None = None
+    metric_key: str | None = None
+    """Set when each target is its own event. The run's value is then the lowest position that meets them all."""
+    samples_event: str | None = None
+    """The event that gives the run's value instead, on request."""
+
+    def met_by(self, qualities: Sequence[float | None]) -> bool:
+        return all(target.met_by(quality) for target, quality in zip(self.targets, qualities, strict=True))
+
+    @property
+    def goal(self) -> str:
+        return " and ".join(map(str, self.targets))
