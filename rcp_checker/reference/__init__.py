@@ -1,0 +1,1 @@
+"""The benchmark table, the RCP curves, and their faults."""

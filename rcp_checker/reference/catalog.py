@@ -1,0 +1,169 @@
+"""All reference data in use: what ships in the package, with a user's own laid over it."""
+
+import os
+import re
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rcp_checker.base.findings import InputError, UsageError, refusal
+from rcp_checker.base.words import listed, unknown
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.curve import Curve, Source, build_curve
+from rcp_checker.reference.faults import unusable
+from rcp_checker.reference.records import RcpFile, read_records
+from rcp_checker.reference.rulesets import full_version, version_key
+from rcp_checker.reference.table import read_table
+from rcp_checker.stats.official import Method
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the data inside the package, and a checkout beside it.
+SHIPPED = _PACKAGE / "rcps" if (_PACKAGE / "rcps").is_dir() else _PACKAGE.parent / "rcps"
+TABLE_NAME = "benchmarks.toml"
+
+_ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")
+
+
+@dataclass(frozen=True)
+class Round:
+    """One ruleset, and the benchmarks that it has RCPs for."""
+
+    usage: str
+    ruleset: str
+    benchmarks: tuple[str, ...]
+
+
+def rcp_files(path: str | Path) -> list[Path]:
+    """The file itself, or the RCP files of a folder and of its `{usage}_{ruleset}` folders."""
+    path = Path(path)
+    if not path.is_dir():
+        return [path]
+    loose = sorted(path.glob("rcps_*.json")) or sorted(path.glob("*.json"))
+    return loose + sorted(file for file in path.glob("*/rcps_*.json") if _ROUND.fullmatch(file.parent.name))
+
+
+def shipped_name(file: Path) -> str:
+    return f"{(SHIPPED / 'SOURCE').read_text(encoding='utf-8').strip()}, {file.parent.name}/{file.name}"
+
+
+class Catalog:
+    """Benchmarks and curves by name and ruleset. Raises UsageError if the user's data is malformed."""
+
+    def __init__(self, rcps: str | None = None, benchmarks: str | None = None) -> None:
+        self.table = read_table(str(SHIPPED / TABLE_NAME))
+        if rcps and os.path.isfile(beside := os.path.join(rcps, TABLE_NAME)):
+            self.table |= read_table(beside)
+        if benchmarks:
+            self.table |= read_table(benchmarks)
+        self._shipped = {
+            (file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in rcp_files(SHIPPED)
+        }
+        # A user's file holds for the ruleset of its folder if a whole tree of rulesets was given, else for any.
+        self.custom: dict[tuple[str, str | None], RcpFile] = {}
+        self._curves: dict[tuple[str, str, Method, bool], Curve] = {}
+        if rcps:
+            self._add_path(Path(rcps))
+
+    def _add_path(self, path: Path) -> None:
+        files = rcp_files(path)
+        if not files:
+            raise UsageError(f"{path} holds no rcps_*.json file, and no folder of them such as training_5.1.0.")
+        for file in files:
+            in_subfolder = path not in (file, file.parent)
+            self.add(read_records(str(file)), file.parent.name.partition("_")[2] if in_subfolder else None)
+
+    def add(self, file: RcpFile, ruleset: str | None = None) -> None:
+        """Lay one file over the shipped data."""
+        faults = list(file.faults)
+        if not faults:
+            benchmark = self.benchmark_of(file, ruleset)
+            faults += unusable(file.records, benchmark)
+        if faults:
+            raise refusal(f"{file.path} is not a usable RCP file:", faults)
+        if other := self.custom.get((benchmark.name, ruleset)):
+            raise UsageError(f"{other.path} and {file.path} both hold RCPs for {benchmark.name}. Name one of them.")
+        self.custom[benchmark.name, ruleset] = file
+
+    def benchmark_of(self, file: RcpFile, ruleset: str | None = None) -> Benchmark:
+        """The benchmark that most of a file's records name."""
+        named = statistics.mode(record.benchmark for record in file.records)
+        name = next((name for name, entry in self.table.items() if named in entry.usual.aliases), named)
+        return self.benchmark(named if named in self.table else name, ruleset, file.path)
+
+    def benchmark(self, name: str, ruleset: str | None = None, file: str | None = None) -> Benchmark:
+        if name not in self.table:
+            message = unknown("benchmark", name, sorted(self.table)) + " Describe a new one with --benchmarks."
+            raise InputError("unknown-benchmark", message, file)
+        return self.table[name].under(ruleset)
+
+    def rounds(self) -> list[Round]:
+        names: dict[tuple[str, str], set[str]] = {}
+        for name, ruleset in [*self._shipped, *self.custom]:
+            if ruleset and name in self.table:
+                names.setdefault((self.table[name].usual.usage, ruleset), set()).add(name)
+        order = sorted(names, key=lambda key: (key[0] != "training", version_key(key[1])))
+        return [Round(*key, tuple(sorted(names[key]))) for key in order]
+
+    def parse_ruleset(self, text: str | None) -> str | None:
+        """A ruleset as typed. One that we do not ship is accepted along with the user's own RCPs."""
+        if text is None:
+            return None
+        known = sorted({each.ruleset for each in self.rounds()}, key=version_key)
+        version = full_version(text)
+        if version is None or (version not in known and not self.custom):
+            raise UsageError(unknown("ruleset", text, known))
+        return version
+
+    def rulesets_with(self, name: str) -> list[str]:
+        """Oldest first. A benchmark that belongs to no ruleset goes with the newest of its usage."""
+        rounds = [each for each in self.rounds() if each.usage == self.benchmark(name).usage]
+        return [each.ruleset for each in rounds if name in each.benchmarks] or [rounds[-1].ruleset]
+
+    def newest_with(self, names: Iterable[str]) -> dict[str, str]:
+        """For each benchmark, the newest ruleset that has all those of its usage, or else its own newest."""
+        options = {name: self.rulesets_with(name) for name in set(names)}
+        usage = {name: self.benchmark(name).usage for name in options}
+        return {
+            name: max(
+                set(own).intersection(*(options[other] for other in options if usage[other] == usage[name])) or own,
+                key=version_key,
+            )
+            for name, own in options.items()
+        }
+
+    def has_rcps(self, name: str, ruleset: str) -> bool:
+        return bool(self.custom_file(name, ruleset)) or (name, ruleset) in self._shipped
+
+    def custom_file(self, name: str, ruleset: str) -> RcpFile | None:
+        return self.custom.get((name, ruleset)) or self.custom.get((name, None))
+
+    def file(self, name: str, ruleset: str) -> tuple[RcpFile, Source]:
+        if custom := self.custom_file(name, ruleset):
+            return custom, Source(custom.path, custom.sha256, shipped=False)
+        if (name, ruleset) not in self._shipped:
+            raise self._absent(name, ruleset)
+        path = self._shipped[name, ruleset]
+        file = read_records(str(path))
+        if file.faults:
+            raise refusal(f"{path} is not a usable RCP file:", file.faults)
+        return file, Source(shipped_name(path), file.sha256, shipped=True)
+
+    def _absent(self, name: str, ruleset: str) -> InputError:
+        usage = self.benchmark(name).usage
+        rulesets = [each.ruleset for each in self.rounds() if name in each.benchmarks]
+        message = f"{name} has no RCPs in {usage} {ruleset}. "
+        message += (
+            f"Give --ruleset with one of {listed(rulesets)}, or --rcps." if rulesets else "Give them with --rcps."
+        )
+        return InputError("not-in-ruleset", message)
+
+    def curve(self, name: str, ruleset: str, method: Method = "official", prune: bool = True) -> Curve:
+        key = (name, ruleset, method, prune)
+        if key not in self._curves:
+            benchmark = self.benchmark(name, ruleset)
+            file, source = self.file(name, ruleset)
+            if faults := list(unusable(file.records, benchmark)):
+                raise refusal(f"{file.path} is not a usable RCP file:", faults)
+            self._curves[key] = build_curve(benchmark, ruleset, file.records, source, method, prune)
+        return self._curves[key]

@@ -1,0 +1,133 @@
+"""A benchmark's RCPs, and the limit that they set at any batch size."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.records import Record
+from rcp_checker.stats import official
+from rcp_checker.stats.official import Method
+
+Match = Literal["exact", "interpolated", "below", "above"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Which RCP data a verdict rests on."""
+
+    name: str
+    sha256: str
+    shipped: bool
+
+
+@dataclass(frozen=True)
+class Point:
+    """One RCP with its statistics."""
+
+    record: Record
+    mean: float
+    stdev: float
+    count: int
+    """The t-test's n: the runs left after trimming."""
+    pruned_by: tuple[int, ...] = ()
+    """The batch sizes of the points that pruned it."""
+
+    @property
+    def batch_size(self) -> int:
+        return self.record.batch_size
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What a submission at one batch size is held to."""
+
+    match: Match
+    points: tuple[Point, ...]
+    mean: float
+    stdev: float
+    count: int
+    min_mean: float
+    """With any allowance already taken off."""
+    without_allowance: float
+
+    def passes(self, mean: float) -> bool:
+        return mean >= official.passing_floor(self.min_mean)
+
+    def scaling_factor(self, mean: float) -> float:
+        return max(1.0, self.mean / mean) if mean else float("inf")
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """All points in rising batch size, pruned ones included."""
+
+    benchmark: Benchmark
+    ruleset: str
+    method: Method
+    prune: bool
+    source: Source
+    points: tuple[Point, ...] = field(repr=False)
+
+    @property
+    def kept(self) -> list[Point]:
+        return [point for point in self.points if not point.pruned_by]
+
+    def point_at(self, batch_size: float) -> Point | None:
+        """The reference's own runs at this batch size, pruned or not."""
+        return next((point for point in self.points if point.batch_size == batch_size), None)
+
+    def limit_at(self, batch_size: float) -> Limit | None:
+        """None above the highest point."""
+        low, high = neighbours(self.kept, batch_size)
+        if high is None:
+            return None
+        if low is None or low is high:
+            return self.limit_of(high, "exact" if low else "below")
+        mean = official.interpolate(batch_size, (low.batch_size, low.mean), (high.batch_size, high.mean))
+        stdev = official.interpolate(batch_size, (low.batch_size, low.stdev), (high.batch_size, high.stdev))
+        return self._limit("interpolated", (low, high), mean, stdev, 2 * self.benchmark.runs)
+
+    def limit_of(self, point: Point, match: Match = "exact") -> Limit:
+        return self._limit(match, (point,), point.mean, point.stdev, point.count)
+
+    def _limit(self, match: Match, points: tuple[Point, ...], mean: float, stdev: float, count: int) -> Limit:
+        plain = official.min_mean(mean, stdev, count, self.benchmark.runs)
+        allowed = max(0.0, plain - self.benchmark.allowance_under(self.method))
+        return Limit(match, points, mean, stdev, count, allowed, plain)
+
+    def under(self, method: Method) -> "Curve":
+        records = [point.record for point in self.points]
+        return build_curve(self.benchmark, self.ruleset, records, self.source, method, self.prune)
+
+
+def neighbours(points: Sequence[Point], batch_size: float) -> tuple[Point | None, Point | None]:
+    """The nearest points at or below, and at or above."""
+    low = next((point for point in reversed(points) if point.batch_size <= batch_size), None)
+    high = next((point for point in points if point.batch_size >= batch_size), None)
+    return low, high
+
+
+def build_curve(
+    benchmark: Benchmark,
+    ruleset: str,
+    records: Sequence[Record],
+    source: Source,
+    method: Method = "official",
+    prune: bool = True,
+) -> Curve:
+    trim = benchmark.trim
+    points = [
+        Point(
+            record,
+            official.olympic_mean(record.runs, trim),
+            official.reference_stdev(record.runs, trim, method),
+            len(record.runs) - 2 * trim,
+        )
+        for record in sorted(records, key=lambda record: record.batch_size)
+    ]
+    dropped = official.prune([(point.batch_size, point.mean) for point in points], method) if prune else {}
+    for index, causes in dropped.items():
+        points[index] = dataclasses.replace(points[index], pruned_by=tuple(points[c].batch_size for c in causes))
+    return Curve(benchmark, ruleset, method, prune, source, tuple(points))

@@ -1,0 +1,86 @@
+"""The RCP test: olympic means, pruning, and the t-test limit."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+Method = Literal["official", "rules"]
+
+ALPHA = 0.05
+ROUNDING = 1e-12
+
+
+def preload() -> None:
+    """Pay for the slow imports now."""
+    import scipy.special  # noqa: F401
+
+
+def trimmed(values: Sequence[float], trim: int) -> list[float]:
+    return sorted(values)[trim : len(values) - trim]
+
+
+def trimmed_indexes(values: Sequence[float], trim: int) -> set[int]:
+    order = sorted(range(len(values)), key=values.__getitem__)
+    return {*order[:trim], *order[len(values) - trim :]}
+
+
+def olympic_mean(values: Sequence[float], trim: int) -> float:
+    """Summed by numpy in sorted order, so that ties between points break as they do in the official tool."""
+    import numpy as np
+
+    return float(np.mean(np.array(trimmed(values, trim), dtype=float)))
+
+
+def reference_stdev(values: Sequence[float], trim: int, method: Method) -> float:
+    import numpy as np
+
+    kept = trimmed(values, trim if method == "rules" else 0)
+    return 0.0 if kept[0] == kept[-1] else float(np.std(np.array(kept, dtype=float)))
+
+
+def interpolate(x: float, low: tuple[float, float], high: tuple[float, float]) -> float:
+    return (high[1] - low[1]) / (high[0] - low[0]) * (x - low[0]) + low[1]
+
+
+def prune(points: Sequence[tuple[float, float]], method: Method) -> dict[int, tuple[int, ...]]:
+    """For (batch size, mean) in rising batch size: each dropped index, and the indexes that caused it."""
+    fastest = min(range(len(points)), key=lambda index: points[index][1])
+    dropped: dict[int, tuple[int, ...]] = dict.fromkeys(range(fastest), (fastest,))
+    kept = [fastest]
+    for right in range(fastest + 1, len(points)):
+        while len(kept) > 1:
+            left, middle = kept[-2:]
+            if points[middle][1] <= interpolate(points[middle][0], points[left], points[right]):
+                break
+            dropped[kept.pop()] = (left, right)
+            if method == "official":
+                break  # It does not step back, so it can stop short of the lower convex hull.
+        kept.append(right)
+    return dropped
+
+
+def _standard_error(stdev: float, reference_runs: int, runs: int) -> tuple[float, int]:
+    """With its degrees of freedom. The submission counts as N - 2 runs, however many are trimmed."""
+    submitted = runs - 2
+    return stdev * math.sqrt(1 / reference_runs + 1 / submitted), reference_runs + submitted - 2
+
+
+def min_mean(mean: float, stdev: float, reference_runs: int, runs: int) -> float:
+    """The lowest submission mean that a one-sided pooled t-test does not call faster than the reference."""
+    from scipy.special import stdtrit
+
+    error, freedom = _standard_error(stdev, reference_runs, runs)
+    return max(0.0, mean + float(stdtrit(freedom, ALPHA)) * error)
+
+
+def p_value(submitted_mean: float, mean: float, stdev: float, reference_runs: int, runs: int) -> float | None:
+    """The same test's p-value. None if the reference has no spread."""
+    from scipy.special import stdtr
+
+    error, freedom = _standard_error(stdev, reference_runs, runs)
+    return float(stdtr(freedom, (submitted_mean - mean) / error)) if error else None
+
+
+def passing_floor(limit: float) -> float:
+    """The limit, less what floating point may have added to it."""
+    return limit - ROUNDING * max(1.0, limit)
