@@ -1,0 +1,1 @@
+"""Runs and a curve in, one frozen Result out."""

@@ -1,0 +1,49 @@
+"""What a check starts from: the user's options, and each result's files, read once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.pool import Progress, read_logs
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.stats.official import Method, preload
+from rcp_checker.submission.discovery import Folder
+from rcp_checker.submission.package import Package, read_package
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """See `rcp_checker.check` for their meaning."""
+
+    ruleset: str | None = None
+    method: Method = "official"
+    prune: bool = True
+    bypass: bool = False
+    bert_train_samples: bool = False
+    usage: str | None = None
+    explain: bool = False
+    eval_interval: float | None = None
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One result as it stands on disk."""
+
+    folder: Folder
+    package: Package
+    logs: tuple[Log, ...]
+
+
+def read_submissions(
+    folders: Sequence[Folder], catalog: Catalog, jobs: int = 1, progress: Progress | None = None
+) -> list[Submission]:
+    files = [file for folder in folders for file in folder.files]
+    logs = iter(read_logs(files, samples_keys(catalog), jobs, progress, meanwhile=preload))
+    return [Submission(f, read_package(f.path), tuple(next(logs) for _ in f.names)) for f in folders]
+
+
+def samples_keys(catalog: Catalog) -> str:
+    """A regex of the events that can stand in for an eval's position."""
+    keys = {entry.usual.reading.samples_event for entry in catalog.table.values()}
+    return "|".join(sorted(re.escape(key) for key in keys if key))

@@ -1,0 +1,70 @@
+"""The outcome of checking one result."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from rcp_checker.base.findings import Finding, any_blocking
+from rcp_checker.mllog.run import Run
+from rcp_checker.reference.curve import Curve, Limit, Match, Source
+from rcp_checker.stats.official import Method
+
+if TYPE_CHECKING:
+    from rcp_checker.check.evidence import Explanation
+
+Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
+STATUSES: tuple[Status, ...] = ("pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A verdict with its figures. docs/json.md describes each field; one that is unknown is None."""
+
+    path: str
+    usage: str | None = None
+    ruleset: str | None = None
+    benchmark: str | None = None
+    batch_size: float | None = None
+    unit: str | None = None
+    status: Status = "error"
+    bypassed: bool = False
+    reason: str = ""
+    match: Match | None = None
+    mean: float | None = None
+    rcp_mean: float | None = None
+    rcp_stdev: float | None = None
+    min_mean: float | None = None
+    margin_percent: float | None = None
+    margin_evals: float | None = None
+    eval_interval: float | None = None
+    scaling_factor: float | None = None
+    minutes: float | None = None
+    score_minutes: float | None = None
+    provisional: bool = False
+    required_runs: int | None = None
+    method: Method = "official"
+    pruned: bool = True
+    rcp_batch_sizes: tuple[int, ...] = ()
+    rcp_source: Source | None = None
+    organisation: str | None = None
+    system: str | None = None
+    division: str | None = None
+    weak_scaling: bool = False
+    runs: tuple[Run, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    explanation: "Explanation | None" = None
+
+    # What plots and later steps build on. Not part of the public interface.
+    curve: Curve | None = field(default=None, repr=False, compare=False)
+    limit: Limit | None = field(default=None, repr=False, compare=False)
+    whole_folder: bool = field(default=True, repr=False, compare=False)
+
+    def exit_code(self, strict: bool = False) -> int:
+        """0 if all is well, 1 if the result is not acceptable, 2 if it could not be checked."""
+        if self.status == "error":
+            return 2
+        accepted = self.status in ("pass", "skipped") or self.bypassed
+        return 0 if accepted and not any_blocking(self.findings, strict) else 1
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.bypassed or self.exit_code(strict=True) > 0

@@ -1,0 +1,1 @@
+"""Submission folders, their package files, and scores."""

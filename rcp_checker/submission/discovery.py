@@ -1,0 +1,120 @@
+"""Find the results below any level of a tree."""
+
+import collections
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from rcp_checker.base.files import unreadable
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.words import natural_key
+
+RESULT_NAME = re.compile(r"result_.*\.txt(\.gz)?", re.DOTALL)
+NO_RESULT = (
+    "No result found: no folder at or below this path holds result_*.txt files. Name logs with other names one by one."
+)
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The logs of one result, or the reason why a path gave none."""
+
+    path: str
+    names: tuple[str, ...] = ()
+    """Relative to `path`."""
+    whole: bool = True
+    """False for logs named one by one that are not exactly their folder's result."""
+    fault: Finding | None = None
+
+    @property
+    def files(self) -> list[tuple[str, str]]:
+        return [(os.path.join(self.path, name), name) for name in self.names]
+
+
+def find_results(paths: Sequence[str]) -> list[Folder]:
+    """Each result once, in path order. Files named one by one are together one result."""
+    found: dict[str, Folder] = {}
+    files = [path for path in paths if os.path.exists(path) and not os.path.isdir(path)]
+    for path in paths:
+        if path not in files:
+            for folder in _results_below(path):
+                found.setdefault(os.path.realpath(folder.path), folder)
+    return [*found.values(), *([loose_files(files)] if files else [])]
+
+
+def _results_below(root: str) -> list[Folder]:
+    folders = []
+    for folder in walk(root):
+        if folder.fault or (names := result_names(folder.names)):
+            folders.append(folder if folder.fault else Folder(folder.path, names))
+    return folders or [Folder(root, fault=Finding("no-result", "error", NO_RESULT))]
+
+
+def result_names(names: Sequence[str]) -> tuple[str, ...]:
+    """The logs among a folder's files. An archive beside its unpacked log is the same run."""
+    logs = {name for name in names if RESULT_NAME.fullmatch(name)}
+    return tuple(sorted((n for n in logs if not (n.endswith(".gz") and n[:-3] in logs)), key=natural_key))
+
+
+def loose_files(paths: Sequence[str]) -> Folder:
+    distinct = list({os.path.abspath(path): path for path in paths}.values())
+    parents = {os.path.dirname(path) for path in distinct}
+    if len(parents) == 1:
+        parent = parents.pop() or "."
+    else:
+        parent = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in distinct])
+        parent = parent if os.path.isabs(distinct[0]) else os.path.relpath(parent)
+    names = tuple(sorted((os.path.relpath(path, parent) for path in distinct), key=natural_key))
+    return Folder(parent, names, whole=os.access(parent, os.R_OK) and names == result_names(os.listdir(parent)))
+
+
+def walk(root: str) -> Iterator[Folder]:
+    """Every folder that could hold logs, once, with all its files. Real folders come before links to them."""
+    root = root.rstrip(os.sep) or root
+    stack, links = [root], collections.deque[str]()
+    seen = set()
+    while stack or links:
+        path = stack.pop() if stack else links.popleft()
+        try:
+            status = os.stat(path)
+            if (status.st_dev, status.st_ino) in seen:
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            with os.scandir(path) as scan:
+                entries = sorted(scan, key=lambda entry: natural_key(entry.name))
+        except OSError as error:
+            yield Folder(path, fault=unreadable(path, error).finding)
+            continue
+        folders = {entry.name: entry for entry in entries if os.path.isdir(entry)}
+        files = tuple(entry.name for entry in entries if entry.name not in folders)
+        yield Folder(path, files)
+        children = [entry for name, entry in folders.items() if _may_hold_results(name, folders.keys(), files)]
+        stack += [entry.path for entry in reversed(children) if not entry.is_symlink()]
+        links += [entry.path for entry in children if entry.is_symlink() and not _leads_up(entry.path, path)]
+
+
+def _may_hold_results(name: str, folders: Collection[str], files: Sequence[str]) -> bool:
+    if "results" in folders and "systems" in folders:
+        return name == "results"  # The rest of an organisation's folder is source code.
+    if name == "power":
+        return not result_names(files)
+    return name != "pruned_results" and not name.startswith(".")
+
+
+def _leads_up(link: str, parent: str) -> bool:
+    """A link to a folder above would bring in results that are not below the path named."""
+    target = os.path.realpath(link)
+    return os.path.commonpath([target, os.path.realpath(parent)]) == target
+
+
+def find_logs(paths: Sequence[str]) -> list[Folder]:
+    """Files of any name, by folder. In a folder that has result_*.txt files, only those."""
+    files = [path for path in paths if os.path.isfile(path)]
+    folders = [loose_files(files)] if files else []
+    for path in paths:
+        for folder in () if path in files else walk(path):
+            names = result_names(folder.names) or tuple(name for name in folder.names if not name.startswith("."))
+            if names or folder.fault:
+                folders.append(Folder(folder.path, names, fault=folder.fault))
+    return folders

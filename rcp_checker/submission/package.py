@@ -1,0 +1,94 @@
+"""What the files around a result say about it: its system, its division and the flags granted to it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from rcp_checker.base.files import parse_json, read_small, read_text
+from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.words import quoted, unknown
+
+PARAMS_NAME = "package_checker_params"
+BYPASS, TRAIN_SAMPLES, SEED_BYPASS = "rcp-bypass", "rcp-bert-train-samples", "seed-checker-bypass"
+_FLAGS = (BYPASS, TRAIN_SAMPLES, SEED_BYPASS, "werror", "quiet")
+_SCALINGS = ("strong", "weak")
+
+
+@dataclass(frozen=True)
+class Package:
+    """A result's place in a submission. Fields are None for a folder outside the submission layout."""
+
+    organisation: str | None
+    system: str | None
+    weak_scaling: bool
+    division: str | None
+    system_file: str | None
+    flags: dict[str, str]
+    """Each flag, and the file that sets it."""
+    findings: tuple[Finding, ...]
+
+
+def read_package(folder: str) -> Package:
+    """Look upwards from a result's folder, wherever the user's path began."""
+    absolute = Path(os.path.abspath(folder))
+    if _layout(absolute)[0] is None and _layout(resolved := Path(os.path.realpath(folder)))[0]:
+        absolute = resolved
+    organisation, system = _layout(absolute)
+
+    def shown(path: Path) -> str:
+        return str(path) if os.path.isabs(folder) else os.path.relpath(path)
+
+    findings: list[Finding] = []
+    flags: dict[str, str] = {}
+    for level in (organisation, system, absolute):
+        if level and os.path.lexists(level / PARAMS_NAME):
+            flags |= _flags(shown(level / PARAMS_NAME), findings)
+    system_file = division = None
+    if organisation and os.path.lexists(description := organisation / "systems" / f"{system.name}.json"):
+        system_file = shown(description)
+        division = _division(system_file, findings)
+    names = (organisation.name, system.name) if organisation else (None, None)
+    return Package(*names, absolute.parent.name == "weak", division, system_file, flags, tuple(findings))
+
+
+def _layout(folder: Path) -> tuple[Path | None, Path]:
+    """The ORG and SYSTEM folders."""
+    for system in folder.parents[:3]:
+        if system.parent.name == "results":
+            return system.parent.parent, system
+    return None, folder.parent.parent if folder.parent.name in _SCALINGS else folder.parent
+
+
+def _flags(path: str, findings: list[Finding]) -> dict[str, str]:
+    try:
+        lines = read_text(path).splitlines()
+    except InputError as error:
+        findings.append(_ignored(error, "Its flags are not applied."))
+        return {}
+    flags, odd = {}, []
+    for number, line in enumerate(lines, 1):
+        for word in line.partition("#")[0].split():
+            flag = word.lower().lstrip("-").replace("_", "-")
+            if flag in _FLAGS:
+                flags[flag] = path
+            elif not odd:
+                odd.append(Finding("unknown-flag", "warning", unknown("flag", word, _FLAGS), path, number))
+    findings += odd
+    return flags
+
+
+def _division(path: str, findings: list[Finding]) -> str | None:
+    try:
+        description = parse_json(read_small(path), path)
+        division = description.get("division") if isinstance(description, dict) else None
+        if not isinstance(division, str) or not division.strip():
+            raise InputError("wrong-type", f'"division" is {quoted(division)}, but must be "closed" or "open".', path)
+    except InputError as error:
+        findings.append(_ignored(error, "The division is taken from the logs."))
+        return None
+    return division.strip().lower()
+
+
+def _ignored(error: InputError, consequence: str) -> Finding:
+    cause = error.finding
+    return Finding("bad-package-file", "warning", f"{cause.message} {consequence}", cause.file, cause.line)

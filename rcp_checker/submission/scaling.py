@@ -1,0 +1,42 @@
+"""scaling.json, the factor by which the official summarizer multiplies a result's time."""
+
+import json
+import os
+
+from rcp_checker.base.files import parse_json, read_small, write_atomic
+from rcp_checker.base.findings import InputError
+from rcp_checker.base.values import is_number
+
+SCALING_NAME = "scaling.json"
+FOUR_DIGITS = 5e-4
+
+
+def scaling_path(folder: str) -> str:
+    return os.path.join(folder, SCALING_NAME)
+
+
+def read_scaling(folder: str) -> float | None:
+    """None if there is no file. Raises InputError if it holds no factor."""
+    path = scaling_path(folder)
+    if not os.path.lexists(path):
+        return None
+    content = parse_json(read_small(path), path)
+    if not isinstance(content, dict) or not is_number(content.get("scaling_factor")):
+        raise InputError("wrong-type", 'It must hold {"scaling_factor": NUMBER}.', path)
+    return float(content["scaling_factor"])
+
+
+def agrees(stored: float, computed: float) -> bool:
+    """Whether one could be the other rounded to four digits, as in 1.074 for 1.07406."""
+    return abs(stored - computed) <= FOUR_DIGITS * (1 + 1e-9)
+
+
+def remove_scaling(folder: str) -> None:
+    if os.path.lexists(path := scaling_path(folder)):
+        os.remove(path)
+
+
+def write_scaling(folder: str, factor: float) -> None:
+    if os.path.islink(scaling_path(folder)):
+        remove_scaling(folder)  # Whatever it points to belongs to another result.
+    write_atomic(scaling_path(folder), json.dumps({"scaling_factor": factor}))
