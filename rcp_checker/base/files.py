@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -85,17 +85,18 @@ def _json_hint(error: json.JSONDecodeError) -> str:
     return " JSON allows no comments." if after in ("/", "#") else ""
 
 
-def write_atomic(path: str | Path, content: str | bytes) -> None:
+def write_atomic(path: str | Path, content: str | Iterable[bytes]) -> None:
     """Readers see the old file or the new one, never a part. A replaced file keeps its permissions."""
-    data = content.encode() if isinstance(content, str) else content
+    chunks = [content.encode()] if isinstance(content, str) else content
     if os.path.exists(path) and not os.path.isfile(path):
-        Path(path).write_bytes(data)  # A device such as /dev/stdout must not be replaced.
+        Path(path).write_bytes(b"".join(chunks))  # A device such as /dev/stdout must not be replaced.
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".rcp-{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
-            stream.write(data)
+            stream.writelines(chunks)
+            stream.flush()
             os.fsync(stream.fileno())
         if target.exists():
             draft.chmod(stat.S_IMODE(target.stat().st_mode))

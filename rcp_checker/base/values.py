@@ -1,6 +1,7 @@
 """Numbers out of values that came from JSON."""
 
-LARGEST = 1e18
+LARGEST = 10**18
+_LARGEST_FLOAT = float(LARGEST)  # Comparing a float with so large an integer is slow.
 
 
 def is_number(value: object) -> bool:
@@ -10,11 +11,11 @@ def is_number(value: object) -> bool:
 
 def to_number(value: object) -> float | None:
     """The number in 8, 8.0 or "8", or None. Whole numbers come back as integers."""
-    if isinstance(value, str):
-        try:
-            value = float(value)
-        except ValueError:
-            return None
-    if not isinstance(value, int | float) or not is_number(value):
+    if type(value) is int:
+        return value if -LARGEST <= value <= LARGEST else None
+    if type(value) is float:
+        return (int(value) if value.is_integer() else value) if abs(value) <= _LARGEST_FLOAT else None
+    try:
+        return to_number(float(value)) if isinstance(value, str) else None
+    except ValueError:
         return None
-    return int(value) if value == int(value) else value

@@ -16,6 +16,16 @@ def figure(value: float | None) -> str:
     return f"{value:,.6g}" if abs(value) >= 1000 else f"{value:.5g}"
 
 
+def compact(value: float | None) -> str:
+    """Four significant digits, for a narrow column."""
+    if value is None or not math.isfinite(value):
+        return "-"
+    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if abs(value) >= size * 0.99995:
+            return f"{value / (size if suffix != 'k' else 1e3):.4g}{suffix}"
+    return f"{value:.4g}"
+
+
 def fixed(value: float | None, places: int = 2) -> str:
     return "-" if value is None or not math.isfinite(value) else f"{value:,.{places}f}"
 

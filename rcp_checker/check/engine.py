@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -87,19 +87,26 @@ def require_interval(eval_interval: float | None) -> None:
         raise UsageError(f"The eval interval is {eval_interval:g}, but must be a number, 0.001 or more.")
 
 
-def check_submissions(submissions: Sequence[Submission], catalog: Catalog, options: Options) -> Results:
+def check_submissions(submissions: Iterable[Submission], catalog: Catalog, options: Options) -> Results:
     given = catalog.parse_ruleset(options.ruleset)
-    stated = [given or ruleset_in_path(submission.folder.path) for submission in submissions]
+    checked: dict[int, Result] = {}
+    unplaced: dict[int, Submission] = {}
+    for index, submission in enumerate(submissions):
+        if ruleset := given or ruleset_in_path(submission.folder.path):
+            checked[index] = check_one(submission, catalog, options, ruleset)
+        else:
+            unplaced[index] = submission
+    checked.update(zip(unplaced, _under_assumed_rulesets(list(unplaced.values()), catalog, options), strict=True))
+    return Results(_explained(result, options) if options.explain else result for _, result in sorted(checked.items()))
+
+
+def _under_assumed_rulesets(submissions: Sequence[Submission], catalog: Catalog, options: Options) -> Iterator[Result]:
     names = [named_benchmark(submission.logs) or "" for submission in submissions]
-    unplaced = {name for name, ruleset in zip(names, stated, strict=True) if not ruleset and name in catalog.table}
-    newest = catalog.newest_with(unplaced)
-    results = []
-    for submission, name, ruleset in zip(submissions, names, stated, strict=True):
-        result = check_one(submission, catalog, options, ruleset or newest.get(name))
-        if not ruleset and result.ruleset and result.status != "skipped":
-            result = with_findings(result, [assumed_ruleset(result.ruleset)])
-        results.append(_explained(result, options) if options.explain else result)
-    return Results(results)
+    newest = catalog.newest_with(name for name in names if name in catalog.table)
+    for submission, name in zip(submissions, names, strict=True):
+        result = check_one(submission, catalog, options, newest.get(name))
+        relies = result.ruleset and result.status != "skipped"
+        yield with_findings(result, [assumed_ruleset(str(result.ruleset))]) if relies else result
 
 
 def assumed_ruleset(ruleset: str) -> Finding:

@@ -48,7 +48,7 @@ def batch_size_of(log: Log) -> float | None:
     return size
 
 
-def one_benchmark(logs: Sequence[Log]) -> str:
+def require_events(logs: Sequence[Log]) -> None:
     for log in logs:
         if fault := log.fault:
             raise InputError(fault.code, fault.message, fault.file, fault.line)
@@ -58,6 +58,10 @@ def one_benchmark(logs: Sequence[Log]) -> str:
             "with lines that hold :::MLLOG and a JSON object."
         )
         raise InputError("no-events", message)
+
+
+def one_benchmark(logs: Sequence[Log]) -> str:
+    require_events(logs)
     return _agreed(logs, BENCHMARK, {log.name: log.text(BENCHMARK) for log in logs})
 
 

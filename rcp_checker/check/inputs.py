@@ -1,7 +1,9 @@
 """What a check starts from: the user's options, and each result's files, read once."""
 
+import contextlib
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rcp_checker.mllog.log import Log
@@ -37,10 +39,12 @@ class Submission:
 
 def read_submissions(
     folders: Sequence[Folder], catalog: Catalog, jobs: int = 1, progress: Progress | None = None
-) -> list[Submission]:
+) -> Iterator[Submission]:
+    """Each as soon as its logs are read, so that it can be checked while others are being read."""
     files = [file for folder in folders for file in folder.files]
-    logs = iter(read_logs(files, samples_keys(catalog), jobs, progress, meanwhile=preload))
-    return [Submission(f, read_package(f.path), tuple(next(logs) for _ in f.names)) for f in folders]
+    with contextlib.closing(read_logs(files, samples_keys(catalog), jobs, progress, meanwhile=preload)) as logs:
+        for folder in folders:
+            yield Submission(folder, read_package(folder.path), tuple(itertools.islice(logs, len(folder.names))))
 
 
 def samples_keys(catalog: Catalog) -> str:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
 STATUSES: tuple[Status, ...] = ("pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error")
+JUDGED: tuple[Status, ...] = ("pass", "missing-rcp", "fail")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import figure, listed
-from rcp_checker.check.result import Result
+from rcp_checker.check.result import JUDGED, Result
 from rcp_checker.check.verdict import decide
 from rcp_checker.mllog.lines import line_at
 from rcp_checker.mllog.log import Log
@@ -19,7 +19,6 @@ from rcp_checker.submission.scaling import SCALING_NAME, agrees, read_scaling
 from rcp_checker.submission.score import mean_so_far
 
 UNIT_RATIO = 10
-JUDGED = ("pass", "fail", "missing-rcp")
 
 
 def verdict_findings(result: Result, curve: Curve, logs: Sequence[Log]) -> Iterator[Finding]:
@@ -117,9 +116,9 @@ def _scaling_mismatch(result: Result) -> Iterator[Finding]:
         stored = read_scaling(result.path)
         if stored is None or agrees(stored, result.scaling_factor):
             return
-        found = f"{SCALING_NAME} holds {stored:.6g}."
+        found = f"The file holds {stored:.6g}."
     except InputError as error:
-        found = f"{SCALING_NAME} holds no factor. {error.finding.message}"
+        found = f"The file holds no factor. {error.finding.message}"
     message = (
         f"{found} The logs give {result.scaling_factor:.6g}. Unless the review committee set the file, "
         "mend it with --write-scaling --force."
@@ -139,7 +138,7 @@ def _allowance_used(result: Result, mean: float) -> Iterator[Finding]:
 
 
 def _methods_disagree(result: Result, curve: Curve, batch_size: float, mean: float) -> Iterator[Finding]:
-    other = curve.under("rules" if curve.method == "official" else "official")
+    other = curve.by_other_method
     limit = other.limit_at(batch_size)
     if limit and (status := decide(limit, mean)) != result.status:
         message = (

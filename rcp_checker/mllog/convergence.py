@@ -51,7 +51,7 @@ def _evals(log: Log, reading: Reading, strict: bool) -> list[Eval]:
     for event in log.attempt.evals:
         if event.damaged or (position := _position(log, event, reading, strict)) is None:
             continue
-        qualities = tuple(_quality(event, target, reading) for target in reading.targets)
+        qualities = tuple([_quality(event, target, reading) for target in reading.targets])
         if reading.metric_key and position in by_position:
             index = by_position[position]
             merged = (old if new is None else new for old, new in zip(evals[index].qualities, qualities, strict=True))

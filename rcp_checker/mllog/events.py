@@ -9,11 +9,12 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rcp_checker.base.files import nested_too_deep, require_regular
+from rcp_checker.base.files import MAX_DEPTH, nested_too_deep, require_regular
 from rcp_checker.base.values import to_number
 
 CHUNK_BYTES = 4 << 20
 MAX_EVENT_BYTES = 256 << 10
+MOST_REMEMBERED = 1000
 TOKEN = b":::MLLOG"
 READ_ERRORS = (OSError, zlib.error)
 
@@ -21,7 +22,8 @@ _GAP = rb"(?:[ \t]|\x1b\[[0-9;]{0,16}[mK]){0,16}+"
 # A mention of the token in prose, or quoted inside a JSON string, opens no event.
 _OPENING = rb"(?=\{(?!\\)|[\r\n]|\Z)"
 _NEXT_EVENT = re.compile(TOKEN + _GAP + _OPENING)
-_USUAL_LAYOUT = rb' \{"namespace": "[^"\n]{0,99}+", "time_ms": \d{1,20}+, (?:"event_type": "[A-Z_]{1,20}+", )?"key": "'
+_USUAL_LAYOUT = rb' \{"namespace": "[^"]{0,99}+", "time_ms": [^,]{1,20}+, "event_type": "[^"]{1,20}+", "key": "'
+_TIME_AND_REST = rb'(?=(?:\{"namespace": "", "time_ms": ([1-9]\d{0,17}+), ([^\n]{1,600}+)\n)?)'
 _DAMAGED_KEY = re.compile(r'"key": ?"([\w./-]{1,200})"(?:,|\s*$)')
 _DAMAGED_TIME = re.compile(r'"time_ms": ?(\d{1,18}),')
 _decode = json.JSONDecoder().raw_decode
@@ -32,6 +34,7 @@ class Event(NamedTuple):
 
     key: str | None
     offset: int
+    size: int = 0
     time_ms: float | None = None
     value: Any = None
     metadata: dict[str, Any] = {}  # noqa: RUF012 (never changed)
@@ -45,18 +48,26 @@ def _candidates(keys: str) -> re.Pattern[bytes]:
     Nineteen events in twenty are thus passed over inside the regex engine. Any other layout is decoded to find out.
     """
     unwanted = _USUAL_LAYOUT + rb"(?!(?:" + keys.encode() + rb')")\w{1,200}+",'
-    return re.compile(rb"MLLOG(?!" + unwanted + rb")(?<=" + TOKEN + rb")" + _GAP + _OPENING)
+    return re.compile(rb"MLLOG(?!" + unwanted + rb")(?<=" + TOKEN + rb")" + _GAP + _OPENING + _TIME_AND_REST)
 
 
 def read_events(path: str, keys: str) -> Iterator[Event]:
     """In file order, the events whose key matches the regex `keys`, and damaged ones that might."""
     candidates, wanted = _candidates(keys), re.compile(keys).fullmatch
+    # Most wanted events are one line that every rank logs at its own time. Such a line is decoded once.
+    repeated: dict[bytes | None, Event] = {}
     for window, base, limit in _windows(path):
         for match in candidates.finditer(window):
             offset = match.start() - len(b":::")
             if offset >= limit:
                 break
-            event = _parse(_event_text(window, match.end()), base + offset)
+            time, rest = match.groups()
+            if same := repeated.get(rest):
+                event = Event(same.key, base + offset, same.size, int(time), same.value, same.metadata)
+            else:
+                event = _parse(_event_text(window, match.end()), base + offset)
+                if rest and not event.damaged and event.time_ms == int(time) and len(repeated) < MOST_REMEMBERED:
+                    repeated[rest] = event
             if event.key is None or wanted(event.key):
                 yield event
 
@@ -97,21 +108,19 @@ def _event_text(window: bytes, start: int) -> str:
 
 def _parse(text: str, offset: int) -> Event:
     try:
-        body, length = _decode(text)
+        body, size = _decode(text)
     except (ValueError, RecursionError):
         return _damaged(text, offset)
     key, metadata = body.get("key"), body.get("metadata")
-    if not isinstance(key, str) or (
-        text.count("[", 0, length) + text.count("{", 0, length) > 8 and nested_too_deep(body)
-    ):
+    if not isinstance(key, str) or (text.count("[") + text.count("{") > MAX_DEPTH and nested_too_deep(body)):
         return _damaged(text, offset)
     if not isinstance(metadata, dict):
         metadata = {}
     metadata.pop("file", None)
     metadata.pop("lineno", None)
-    return Event(key, offset, to_number(body.get("time_ms")), body.get("value"), metadata)
+    return Event(key, offset, size, to_number(body.get("time_ms")), body.get("value"), metadata)
 
 
 def _damaged(text: str, offset: int) -> Event:
     key, time = _DAMAGED_KEY.search(text), _DAMAGED_TIME.search(text)
-    return Event(key[1] if key else None, offset, int(time[1]) if time else None, damaged=True)
+    return Event(key[1] if key else None, offset, 0, int(time[1]) if time else None, damaged=True)

@@ -1,6 +1,7 @@
 """Fold a file's events into its last attempt. Needs no benchmark: some logs name theirs after `run_stop`."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError
@@ -12,7 +13,7 @@ IDENTITY_KEYS = ("submission_benchmark", "submission_division", "global_batch_si
 KEYS = "|".join((*EVAL_KEYS, *IDENTITY_KEYS, "init_start", "run_start", "run_stop", "seed", "cache_clear"))
 
 MAX_KEPT_EVENTS = 150_000
-MAX_KEPT_CHARACTERS = 16 << 20
+MAX_KEPT_CHARACTERS = 32 << 20
 RANK_SKEW_MS = 60_000
 
 
@@ -34,6 +35,13 @@ class Attempt:
     stops_conflict: bool = False
     launched_ms: float | None = None
 
+    # Plain tuples cross from a worker to its parent several times faster than named ones.
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"evals": list(map(tuple, self.evals))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, evals=list(map(Event._make, state["evals"])))
+
 
 @dataclass
 class Log:
@@ -46,6 +54,12 @@ class Log:
     identity: dict[str, Event] = field(default_factory=dict)
     has_events: bool = False
     fault: Finding | None = None
+
+    @property
+    def started_ms(self) -> float | None:
+        """When the run began, or else when its job was launched."""
+        start = self.attempt.start
+        return start.time_ms if start and start.time_ms is not None else self.attempt.launched_ms
 
     def line(self, event: Event | None) -> int | None:
         return line_at(self.path, event.offset) if event else None
@@ -115,21 +129,25 @@ class _Folder:
             attempt.evals = self.evals
         self._discount_repeat()
 
-    def _keep(self, text: str) -> None:
+    def _keep(self, event: Event) -> None:
         self.kept += 1
-        self.characters += len(text)
+        self.characters += event.size
         if self.kept > MAX_KEPT_EVENTS or self.characters > MAX_KEPT_CHARACTERS:
             raise self.log.error(
                 "too-large",
                 f"One attempt logs more than the limit of {MAX_KEPT_EVENTS:,} different evals, seeds and damaged "
-                f"events, or {MAX_KEPT_CHARACTERS >> 20} MiB of their values.",
+                f"events, or {MAX_KEPT_CHARACTERS >> 20} MiB of them.",
             )
 
     def _eval(self, event: Event) -> None:
         last = self.evals[-1] if self.evals else None
-        if last and not event.damaged and last.key == event.key and last[3:] == event[3:]:
+        if (
+            last
+            and not event.damaged
+            and (last.value, last.metadata, last.key) == (event.value, event.metadata, event.key)
+        ):
             return
-        self._keep(f"{event.value}{event.metadata}")
+        self._keep(event)
         self.evals.append(event)
         if not event.damaged:
             self.evaluated = True
@@ -188,12 +206,12 @@ class _Folder:
             seed = _seed_text(event.value)
             if seed is not None and seed not in attempt.seeds:
                 attempt.seeds.add(seed)
-                self._keep(seed)
+                self._keep(event)
         elif key == "cache_clear":
             attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
         else:
             if key not in attempt.latest:
-                self._keep(repr(event))
+                self._keep(event)
             if not event.damaged and (attempt.start is None or key not in attempt.settings):
                 attempt.settings[key] = event
             if attempt.stop is None or key not in attempt.latest:
@@ -207,5 +225,4 @@ def _seed_text(value: object) -> str | None:
 
 
 def _outline(attempt: Attempt) -> tuple[object, ...]:
-    ends = [event and event[2:] for event in (attempt.start, attempt.stop)]
-    return *ends, [event[2:] for event in attempt.evals]
+    return tuple(e and (e.time_ms, e.value, e.metadata) for e in (attempt.start, attempt.stop, *attempt.evals))

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 
 from rcp_checker.mllog.log import Log, read_log
 
@@ -20,17 +20,15 @@ def read_logs(
     jobs: int = 1,
     progress: Progress | None = None,
     meanwhile: Callable[[], object] | None = None,
-) -> list[Log]:
+) -> Generator[Log, None, None]:
     """Read each (path, name), in order. `meanwhile` runs in this process once the workers have their work."""
-    logs = []
     with _reading(files, extra_keys, jobs) as stream:
         if meanwhile:
             meanwhile()
-        for log in stream:
-            logs.append(log)
+        for done, log in enumerate(stream, 1):
             if progress:
-                progress(len(logs), len(files))
-    return logs
+                progress(done, len(files))
+            yield log
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """What must be known about a benchmark to read its logs."""
 
-import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +18,8 @@ class Target:
     """Which event holds this quality in a log that has both kinds of eval."""
 
     def met_by(self, quality: float | None) -> bool:
-        return quality is not None and not math.isnan(quality) and bool(DIRECTIONS[self.direction](quality, self.value))
+        """Never by NaN, which fails every comparison."""
+        return quality is not None and bool(DIRECTIONS[self.direction](quality, self.value))
 
     def __str__(self) -> str:
         return f"{self.name} {self.direction.replace('_', ' ')} {self.value:g}"
@@ -38,7 +38,7 @@ class Reading:
     """The event that gives the run's value instead, on request."""
 
     def met_by(self, qualities: Sequence[float | None]) -> bool:
-        return all(target.met_by(quality) for target, quality in zip(self.targets, qualities, strict=True))
+        return all(map(Target.met_by, self.targets, qualities))
 
     @property
     def goal(self) -> str:

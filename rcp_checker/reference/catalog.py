@@ -13,7 +13,7 @@ from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import unusable
 from rcp_checker.reference.records import RcpFile, read_records
-from rcp_checker.reference.rulesets import full_version, version_key
+from rcp_checker.reference.rulesets import full_version, ruleset_in_path, version_key
 from rcp_checker.reference.table import read_table
 from rcp_checker.stats.official import Method
 
@@ -43,8 +43,9 @@ def rcp_files(path: str | Path) -> list[Path]:
     return loose + sorted(file for file in path.glob("*/rcps_*.json") if _ROUND.fullmatch(file.parent.name))
 
 
-def shipped_name(file: Path) -> str:
-    return f"{(SHIPPED / 'SOURCE').read_text(encoding='utf-8').strip()}, {file.parent.name}/{file.name}"
+def shipped_name(file: Path | None = None) -> str:
+    source = (SHIPPED / "SOURCE").read_text(encoding="utf-8").strip()
+    return f"{source}, {file.parent.name}/{file.name}" if file else source
 
 
 class Catalog:
@@ -131,6 +132,11 @@ class Catalog:
             )
             for name, own in options.items()
         }
+
+    def ruleset_for(self, name: str, typed: str | None, paths: Iterable[str] = ()) -> tuple[str, bool]:
+        """As typed, else as the first of these paths names it, else the newest. Also whether it is that assumption."""
+        stated = self.parse_ruleset(typed) or next(filter(None, map(ruleset_in_path, paths)), None)
+        return (stated, False) if stated else (self.rulesets_with(name)[-1], True)
 
     def has_rcps(self, name: str, ruleset: str) -> bool:
         return bool(self.custom_file(name, ruleset)) or (name, ruleset) in self._shipped

@@ -1,6 +1,7 @@
 """A benchmark's RCPs, and the limit that they set at any batch size."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -97,7 +98,9 @@ class Curve:
         allowed = max(0.0, plain - self.benchmark.allowance_under(self.method))
         return Limit(match, points, mean, stdev, count, allowed, plain)
 
-    def under(self, method: Method) -> "Curve":
+    @functools.cached_property
+    def by_other_method(self) -> "Curve":
+        method: Method = "rules" if self.method == "official" else "official"
         records = [point.record for point in self.points]
         return build_curve(self.benchmark, self.ruleset, records, self.source, method, self.prune)
 

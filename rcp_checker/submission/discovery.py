@@ -51,6 +51,14 @@ def _results_below(root: str) -> list[Folder]:
     return folders or [Folder(root, fault=Finding("no-result", "error", NO_RESULT))]
 
 
+def result_in(path: str) -> Folder:
+    """The result in this very folder."""
+    folder = next(walk(path))
+    if names := result_names(folder.names):
+        return Folder(path, names)
+    return Folder(path, fault=folder.fault or Finding("no-result", "error", "The folder holds no result_*.txt files."))
+
+
 def result_names(names: Sequence[str]) -> tuple[str, ...]:
     """The logs among a folder's files. An archive beside its unpacked log is the same run."""
     logs = {name for name in names if RESULT_NAME.fullmatch(name)}

@@ -28,6 +28,9 @@ class Package:
     findings: tuple[Finding, ...]
 
 
+NO_PACKAGE = Package(None, None, False, None, None, {}, ())
+
+
 def read_package(folder: str) -> Package:
     """Look upwards from a result's folder, wherever the user's path began."""
     absolute = Path(os.path.abspath(folder))
@@ -47,8 +50,10 @@ def read_package(folder: str) -> Package:
     if organisation and os.path.lexists(description := organisation / "systems" / f"{system.name}.json"):
         system_file = shown(description)
         division = _division(system_file, findings)
-    names = (organisation.name, system.name) if organisation else (None, None)
-    return Package(*names, absolute.parent.name == "weak", division, system_file, flags, tuple(findings))
+    organisation_name, system_name = (organisation.name, system.name) if organisation else (None, None)
+    return Package(
+        organisation_name, system_name, absolute.parent.name == "weak", division, system_file, flags, tuple(findings)
+    )
 
 
 def _layout(folder: Path) -> tuple[Path | None, Path]:
@@ -65,7 +70,7 @@ def _flags(path: str, findings: list[Finding]) -> dict[str, str]:
     except InputError as error:
         findings.append(_ignored(error, "Its flags are not applied."))
         return {}
-    flags, odd = {}, []
+    flags, odd = {}, list[Finding]()
     for number, line in enumerate(lines, 1):
         for word in line.partition("#")[0].split():
             flag = word.lower().lstrip("-").replace("_", "-")
