@@ -1,0 +1,62 @@
+"""The change of one metric between two sets of runs, and signs that a set's runs are not independent."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy import stats
+
+from rcp_checker.stats.fit import CONFIDENCE
+
+LEAST_RUNS = 3
+LEAST_ORDERED_RUNS = 5
+DRIFT_ALPHA = 0.02  # Five runs in perfect order have p = 0.017.
+FIRST_RUN_ALPHA = 0.01
+FIRST_RUN_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Summary:
+    runs: int
+    mean: float
+    median: float
+    stdev: float | None
+    values: tuple[float, ...]
+
+
+def summarise(values: Sequence[float]) -> Summary:
+    stdev = statistics.stdev(values) if len(values) > 1 else None
+    return Summary(len(values), statistics.mean(values), statistics.median(values), stdev, tuple(values))
+
+
+def difference_interval(base: Summary, candidate: Summary) -> tuple[float, float] | None:
+    """Welch's interval for the candidate's mean less the base's. None with too few runs."""
+    if min(base.runs, candidate.runs) < LEAST_RUNS:
+        return None
+    difference = candidate.mean - base.mean
+    parts = [((side.stdev or 0) ** 2 / side.runs, side.runs - 1) for side in (base, candidate)]
+    variance = sum(part for part, _ in parts)
+    if not variance:
+        return difference, difference
+    freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)
+    low, high = stats.t.interval(CONFIDENCE, freedom, difference, math.sqrt(variance))
+    return float(low), float(high)
+
+
+def drift(values: Sequence[float]) -> tuple[float, float] | None:
+    """Kendall's tau of values in run order, and its p-value, if chance is an unlikely cause."""
+    if len(values) < LEAST_ORDERED_RUNS or min(values) == max(values):
+        return None
+    outcome = stats.kendalltau(range(len(values)), values)
+    return (float(outcome.statistic), float(outcome.pvalue)) if outcome.pvalue < DRIFT_ALPHA else None
+
+
+def first_run_offset(values: Sequence[float]) -> float | None:
+    """How far the first value is from the others' mean, as a share, if it is outside their prediction interval."""
+    if len(values) <= LEAST_RUNS:
+        return None
+    rest = summarise(values[1:])
+    reach = stats.t.ppf(1 - FIRST_RUN_ALPHA / 2, rest.runs - 1) * (rest.stdev or 0) * math.sqrt(1 + 1 / rest.runs)
+    offset = values[0] - rest.mean
+    return offset / abs(rest.mean) if rest.mean and abs(offset) > max(reach, FIRST_RUN_SHARE * abs(rest.mean)) else None

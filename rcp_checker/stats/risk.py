@@ -1,0 +1,89 @@
+"""What a fitted distribution implies for a submission that has not been run, or not finished."""
+
+import functools
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+from rcp_checker.stats.fit import CONFIDENCE, Fit, draw
+from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.official import olympic_mean, passing_floor
+from rcp_checker.stats.sampling import Floats, draws_for, failing, generator, olympic_means, onto_grid
+
+FIT_DRAWS = 100_000
+PLAUSIBLE_FITS = 200
+TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
+
+
+@dataclass(frozen=True)
+class Test:
+    """The RCP test at one batch size."""
+
+    runs: int
+    trim: int
+    rcp_mean: float
+    limit: float
+
+    def factors(self, means: Floats) -> Floats:
+        return np.maximum(1.0, self.rcp_mean / means)
+
+
+@dataclass(frozen=True)
+class Risk:
+    fail_probability: float
+    fail_interval: tuple[float, float]
+    """From the uncertainty of the fit, which rests on few runs."""
+    expected_mean: float
+    expected_scaling_factor: float | None
+    """Among the submissions that pass."""
+
+
+@functools.lru_cache(maxsize=256)
+def risk_of(fit: Fit, grid: Grid, test: Test) -> Risk:
+    rng, draws = generator(), draws_for(test.runs, FIT_DRAWS)
+
+    def simulate(mean: Floats | float, stdev: Floats | float, *shape: int) -> Floats:
+        return olympic_means(onto_grid(draw(fit.family, mean, stdev, (*shape, test.runs), rng), grid), test.trim)
+
+    means = simulate(fit.mean, fit.stdev, draws)
+    fails = failing(means, test.limit)
+    centres, spreads = (each[:, None, None] for each in fit.plausible(rng, PLAUSIBLE_FITS))
+    others = simulate(centres, spreads, PLAUSIBLE_FITS, draws // PLAUSIBLE_FITS)
+    low, high = np.quantile(failing(others, test.limit).mean(axis=1), TAILS)
+    chance = float(fails.mean())
+    factor = None if fails.all() else float(test.factors(means[~fails]).mean())
+    return Risk(chance, (min(float(low), chance), max(float(high), chance)), float(means.mean()), factor)
+
+
+def needed_value(done: Sequence[float], test: Test) -> float:
+    """The lowest value that passes if every remaining run has it: 0 if any does, and infinite if none does."""
+
+    def margin(value: float) -> float:
+        return olympic_mean([*done, *[value] * (test.runs - len(done))], test.trim) - passing_floor(test.limit)
+
+    ample = test.runs * max([test.limit, *filter(math.isfinite, done)]) + 1
+    if margin(0) >= 0:
+        return 0.0
+    return float(optimize.brentq(margin, 0, ample, rtol=1e-14)) if margin(ample) >= 0 else math.inf
+
+
+def remaining_runs(done: Sequence[float], fit: Fit, grid: Grid, test: Test, like_done: bool) -> Floats:
+    """Simulated values of the runs still to come, a row for each submission.
+
+    They have the reference's spread. With `like_done` they centre on the runs so far, as far as those tell.
+    """
+    rng, draws = generator(), draws_for(test.runs, FIT_DRAWS)
+    drawn = draw(fit.family, fit.mean, fit.stdev, (draws, test.runs - len(done)), rng)
+    seen = [value for value in done if math.isfinite(value)]
+    if like_done and seen:
+        error = math.sqrt((fit.stdev**2 + grid.step**2 / 12) / len(seen))
+        drawn += rng.normal(statistics.fmean(seen) - grid.step / 2 - fit.mean, error, (draws, 1))
+    return onto_grid(drawn, grid)
+
+
+def completed_means(done: Sequence[float], remaining: Floats, trim: int) -> Floats:
+    return olympic_means(np.hstack([np.tile(np.array(done, dtype=float), (len(remaining), 1)), remaining]), trim)

@@ -1,0 +1,47 @@
+"""Seeded simulation of whole submissions. Needs numpy alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rcp_checker.stats.grid import ON_GRID, SLACK, Grid
+from rcp_checker.stats.official import passing_floor
+
+Floats = NDArray[np.float64]
+
+SEED = 20_240_612
+DRAWS = 200_000
+MOST_VALUES = 4_000_000
+
+
+def generator() -> np.random.Generator:
+    """A fresh one for each question, so that an answer never depends on what was asked before."""
+    return np.random.default_rng(SEED)
+
+
+def draws_for(runs: int, draws: int = DRAWS) -> int:
+    return min(draws, MOST_VALUES // runs)
+
+
+def onto_grid(positions: Floats, grid: Grid) -> Floats:
+    """`Grid.round_up` for arrays."""
+    steps = np.ceil((np.maximum(positions, max(grid.first, grid.step * ON_GRID)) - grid.anchor) / grid.step - SLACK)
+    return np.asarray(np.round(grid.anchor + steps * grid.step, 9))
+
+
+def olympic_means(values: Floats, trim: int) -> Floats:
+    """Along the last axis."""
+    return np.asarray(np.sort(values, axis=-1)[..., trim : values.shape[-1] - trim].mean(axis=-1))
+
+
+def failing(means: Floats, limit: float) -> NDArray[np.bool_]:
+    return means < passing_floor(limit)
+
+
+def resampled_failure(values: Sequence[float], runs: int, trim: int, limit: float, draws: int = DRAWS) -> float:
+    """The share of submissions that fail, if each is `runs` draws from these values."""
+    if min(values) >= limit:
+        return 0.0
+    drawn = generator().choice(np.array(values, dtype=float), (draws_for(runs, draws), runs))
+    return float(failing(olympic_means(drawn, trim), limit).mean())
