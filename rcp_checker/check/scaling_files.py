@@ -1,0 +1,47 @@
+"""Bring scaling.json files into line with results, when the user asks for it."""
+
+from dataclasses import replace
+
+from rcp_checker.base.findings import Finding, InputError, Severity
+from rcp_checker.check.result import JUDGED, Result
+from rcp_checker.check.single import with_findings
+from rcp_checker.submission.scaling import SCALING_NAME, agrees, read_scaling, remove_scaling, write_scaling
+
+
+def with_scaling_written(result: Result, force: bool) -> Result:
+    """A passing result with a factor above 1 gets the file. One that differs may be the committee's."""
+    if result.status not in JUDGED or result.weak_scaling:
+        return result
+    factor = result.scaling_factor if result.status == "pass" and (result.scaling_factor or 1) > 1 else None
+    if not result.whole_folder:
+        message = "The logs named are not a whole result folder, so no file is written. Name the folder."
+        return _noted(result, "scaling-not-written", "warning", message) if factor else result
+    try:
+        stored = read_scaling(result.path)
+        if (stored is None and factor is None) or (stored is not None and agrees(stored, factor or 1)):
+            return result
+        differs = stored is not None
+    except InputError:
+        differs = True
+    if differs and not force:
+        step = f"set it to {factor:.6g}" if factor else "remove it"
+        message = f"The file differs and is kept, as the review committee may have set it. Give --force to {step}."
+        return _noted(result, "scaling-not-written", "warning", message)
+    return _written(result, factor)
+
+
+def _written(result: Result, factor: float | None) -> Result:
+    try:
+        if factor:
+            write_scaling(result.path, factor)
+        else:
+            remove_scaling(result.path)
+    except OSError as error:
+        return _noted(result, "scaling-not-written", "error", f"It cannot be written: {error.strerror}.")
+    result = replace(result, findings=tuple(f for f in result.findings if f.code != "scaling-mismatch"))
+    message = f"Wrote the factor {factor:.6g}." if factor else "Removed, as no factor applies."
+    return _noted(result, "scaling-written", "note", message)
+
+
+def _noted(result: Result, code: str, severity: Severity, message: str) -> Result:
+    return with_findings(result, [Finding(code, severity, message, SCALING_NAME)])
