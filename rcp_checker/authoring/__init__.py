@@ -1,0 +1,1 @@
+"""Build, lint and diff RCP files."""

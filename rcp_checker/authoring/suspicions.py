@@ -1,0 +1,143 @@
+"""The linter's warnings and notes: what is often a mistake, but can be right."""
+
+import math
+import re
+import statistics
+from collections.abc import Collection, Iterator
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.words import chance, figure, listed
+from rcp_checker.check.experiment import most_common
+from rcp_checker.check.verdict_findings import UNIT_RATIO
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.curve import Curve, Point
+from rcp_checker.reference.faults import far_runs
+from rcp_checker.reference.records import Record
+from rcp_checker.stats.grid import grid_of_values
+from rcp_checker.stats.official import ALPHA
+from rcp_checker.stats.sampling import resampled_failure
+
+CREDITS = ("Creator", "Platform", "Precision")
+SCREENING_DRAWS = 4000
+STEPS_SLOPE = -0.5
+"""Counted in steps, means fall almost in proportion to the batch size. Counted in samples, they stay or rise."""
+
+_SIZE_IN_NAME = re.compile(r"(?<![\d.])(\d{1,12}(?:\.\d{1,3})?)(k?)$", re.IGNORECASE)
+
+
+def of_record(record: Record, benchmark: Benchmark, known: Collection[str]) -> Iterator[Finding]:
+    if len(record.runs) < 2 * benchmark.runs:
+        message = f"it has {len(record.runs)} runs, and the rules ask for {2 * benchmark.runs}. Add the rest."
+        yield record.finding("too-few-runs", "warning", message)
+    if min(record.runs) == max(record.runs):
+        message = (
+            f"all {len(record.runs)} runs are {figure(record.runs[0])}, so the limit equals the mean, and any faster "
+            "mean fails. Evaluate more often, so that the spread shows."
+        )
+        yield record.finding("no-spread", "warning", message)
+    yield from _name_mismatch(record, benchmark, known)
+    yield from _off_grid(record)
+    if missing := [key for key in CREDITS if not str(record.fields.get(key) or "").strip()]:
+        message = f"it has no {listed(missing)}. Say who ran the reference, on what, and in which precision."
+        yield record.finding("missing-provenance", "note", message)
+
+
+def _name_mismatch(record: Record, benchmark: Benchmark, known: Collection[str]) -> Iterator[Finding]:
+    name = record.name.lower()
+    own = [each.lower() for each in (benchmark.name, *benchmark.aliases) if name.startswith(each.lower())]
+    prefix = max(own, key=len, default="")
+    if not prefix or any(name.startswith(other) and len(other) > len(prefix) for other in known):
+        message = f"the name does not begin with its benchmark, {benchmark.name}. Correct one of the two."
+        yield record.finding("name-mismatch", "warning", message)
+    if match := _SIZE_IN_NAME.search(name.removeprefix(prefix)):
+        # 1.5k may stand for 1,500 or 1,536, and 54k for 55,296.
+        named, slack = (float(match[1]) * 1024, 0.05) if match[2] else (float(match[1]), 0)
+        if not math.isclose(named, record.batch_size, rel_tol=slack):
+            message = f'the name says batch size {match[0]}, but "BS" is {record.batch_size}. Correct one of the two.'
+            yield record.finding("name-mismatch", "warning", message)
+
+
+def _off_grid(record: Record) -> Iterator[Finding]:
+    far = set(far_runs(record, 3))
+    grid = grid_of_values([run for run in record.runs if run not in far])
+    if grid and (odd := sorted({run for run in record.runs if run not in far and not grid.holds(run)})):
+        message = (
+            f"the runs lie on evals {figure(grid.step)} apart, but for {listed((f'{run:.15g}' for run in odd), 3)}. "
+            "Compare each with its log."
+        )
+        yield record.finding("off-grid", "warning", message)
+
+
+def of_curve(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
+    yield from _wrong_unit(curve, shipped)
+    yield from _odd_hyperparameters(curve)
+    for point in curve.points:
+        if point.pruned_by:
+            message = (
+                f"it is pruned by {listed(point.pruned_by)}, so no check uses it: its mean of {figure(point.mean)} is "
+                "above what they imply. Tune it, or accept that it has no effect."
+            )
+            yield point.record.finding("pruned-point", "note", message)
+        yield from _self_failure(point, curve)
+
+
+def _wrong_unit(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
+    if _falls_like_steps(curve.points):
+        first, last = curve.points[0], curve.points[-1]
+        message = (
+            f"the mean falls from {figure(first.mean)} at batch size {first.batch_size} to {figure(last.mean)} at "
+            f"{last.batch_size}, as it does when runs are counted in steps. Pruning then drops the smaller batch "
+            "sizes. `rcp-tool author --steps-to-samples` converts the file."
+        )
+        yield first.record.finding("wrong-unit", "warning", message)
+        return
+    peers = shipped.points if shipped else curve.points
+    usual = statistics.median_high(point.mean for point in peers)
+    for point in curve.points:
+        ratio = max(usual, point.mean) / min(usual, point.mean)
+        like_steps = point.batch_size > 4 and 0.5 <= ratio / point.batch_size <= 2
+        if ratio > UNIT_RATIO or (like_steps and ratio > UNIT_RATIO / 2):
+            cause = "That is about its batch size, so steps and samples may be confused. " if like_steps else ""
+            message = (
+                f"its mean of {figure(point.mean)} is {figure(round(ratio, 1))} times away from the "
+                f"{'shipped' if shipped else 'other'} points' {figure(usual)}. {cause}It must count "
+                f"{curve.benchmark.unit}."
+            )
+            yield point.record.finding("wrong-unit", "warning", message)
+
+
+def _falls_like_steps(points: tuple[Point, ...]) -> bool:
+    means = [point.mean for point in points]
+    if len(points) < 2 or means != sorted(means, reverse=True) or points[-1].batch_size < 2 * points[0].batch_size:
+        return False
+    slope = math.log(means[-1] / means[0]) / math.log(points[-1].batch_size / points[0].batch_size)
+    return 3 * STEPS_SLOPE < slope < STEPS_SLOPE
+
+
+def _odd_hyperparameters(curve: Curve) -> Iterator[Finding]:
+    keys = {point.batch_size: tuple(sorted(point.record.hyperparameters)) for point in curve.points}
+    usual = set(most_common(list(keys.values())) or ())
+    for point in curve.points:
+        own = set(keys[point.batch_size])
+        parts = [
+            f"{verb} {listed(sorted(odd), 4)}" for verb, odd in (("lacks", usual - own), ("adds", own - usual)) if odd
+        ]
+        if parts:
+            message = (
+                f"unlike the usual point of the file, its Hyperparams {' and '.join(parts)}. List the same keys in all."
+            )
+            yield point.record.finding("hyperparameter-keys", "note", message)
+
+
+def _self_failure(point: Point, curve: Curve) -> Iterator[Finding]:
+    limit = curve.limit_at(point.batch_size)
+    if limit is None:
+        return
+    test = (point.record.runs, curve.benchmark.runs, curve.benchmark.trim, limit.min_mean)
+    if resampled_failure(*test, SCREENING_DRAWS) > ALPHA / 2 and (risk := resampled_failure(*test)) > ALPHA:
+        message = (
+            f"the reference itself would fail here {chance(risk)} of the time, and the test is meant for "
+            f"{ALPHA:.0%}: its own runs, resampled, against the limit of {figure(limit.min_mean)}. More runs or "
+            "more frequent evals would help."
+        )
+        yield point.record.finding("reference-fails", "warning", message)
