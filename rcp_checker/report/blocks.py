@@ -1,0 +1,70 @@
+"""A report as a list of blocks. They hold plain text; each renderer escapes all of it in one place."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rcp_checker.base.findings import Finding
+
+Tone = Literal["good", "bad", "warn", "dim", "strong"]
+
+_SEVERITY_TONES: dict[str, Tone] = {"error": "bad", "warning": "warn", "note": "dim"}
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+    tone: Tone = "strong"
+
+
+@dataclass(frozen=True)
+class Para:
+    text: str
+    tone: Tone | None = None
+
+
+@dataclass(frozen=True)
+class Items:
+    items: Sequence[Para]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labels, each with a value."""
+
+    pairs: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[str]
+    tone: Tone | None = None
+    group: str = ""
+    """Too long for a terminal's column, so it stands above the rows that share it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    align: str
+    """`<` or `>` for each column."""
+    rows: Sequence[Row]
+    group_header: str = ""
+
+
+Block = Heading | Para | Items | Facts | Table
+
+
+def finding_item(finding: Finding) -> Para:
+    return Para(f"{finding.severity} [{finding.code}] {finding}", _SEVERITY_TONES[finding.severity])
+
+
+def finding_items(findings: Iterable[Finding]) -> list[Block]:
+    items = [finding_item(finding) for finding in findings]
+    return [Items(items)] if items else []
+
+
+def note_items(notes: Iterable[str]) -> list[Block]:
+    items = [Para(note) for note in notes]
+    return [Items(items)] if items else []

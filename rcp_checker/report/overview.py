@@ -1,0 +1,82 @@
+"""`rcp-tool show`."""
+
+import json
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.words import figure, fixed, listed
+from rcp_checker.check.overview import Listing, Overview, PointView
+from rcp_checker.report.blocks import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
+from rcp_checker.report.evidence import risk_facts
+from rcp_checker.report.result import match_phrase
+from rcp_checker.report.review import source_label
+
+if TYPE_CHECKING:
+    from rcp_checker.check.forecast import Forecast
+
+
+def listing_blocks(listing: Listing) -> list[Block]:
+    rounds = [(f"{each.usage} {each.ruleset}", ", ".join(each.benchmarks)) for each in listing.rulesets]
+    rounds += [("--rcps", ", ".join(listing.custom))] if listing.custom else []
+    hint = Para("`rcp-tool show BENCHMARK --ruleset R` prints one curve.")
+    return [Heading(f"Rulesets and their RCPs, from {listing.source}", 1), *([Facts(rounds)] if rounds else []), hint]
+
+
+def overview_blocks(overview: Overview) -> list[Block]:
+    facts = [
+        ("Result", f"{overview.required_runs} runs to {overview.target}, counted in {overview.unit}"),
+        ("Method", overview.method),
+        ("RCP data", source_label(overview.rcp_source)),
+    ]
+    header = ("batch size", "runs", "mean", "stdev", "limit", "")
+    blocks: list[Block] = [
+        Heading(f"{overview.benchmark}, {overview.usage} {overview.ruleset}", 1),
+        Facts(facts),
+        Table(header, ">>>>><", [_row(point) for point in overview.points]),
+    ]
+    blocks += _runs_and_hyperparameters(overview.points)
+    for forecast in overview.at:
+        blocks += _forecast_blocks(forecast, overview.unit)
+    return [*blocks, *finding_items(overview.findings)]
+
+
+def _row(point: PointView) -> Row:
+    figures = map(figure, (point.batch_size, len(point.runs), point.mean, point.stdev, point.min_mean))
+    pruning = f"pruned by {' and '.join(map(str, point.pruned_by))}" if point.pruned else ""
+    return Row((*figures, pruning), "dim" if point.pruned else None)
+
+
+def _runs_and_hyperparameters(points: tuple[PointView, ...]) -> list[Block]:
+    settings = [[f"{key}={json.dumps(value)}" for key, value in point.hyperparameters.items()] for point in points]
+    shared = [setting for setting in settings[0] if all(setting in others for others in map(set, settings))]
+    rows = [("all", shared)]
+    rows += [
+        (figure(p.batch_size), [s for s in own if s not in shared]) for p, own in zip(points, settings, strict=True)
+    ]
+    runs = [
+        (
+            figure(point.batch_size),
+            listed((f"{run:.15g} ({point.runs.count(run)})" for run in sorted(set(point.runs))), 40),
+        )
+        for point in points
+    ]
+    blocks: list[Block] = [Heading("Runs by batch size: value (count)", 3), Facts(runs)]
+    if facts := [(label, ", ".join(values)) for label, values in rows if values]:
+        blocks += [Heading("Hyperparameters by batch size", 3), Facts(facts)]
+    return blocks
+
+
+def _forecast_blocks(forecast: "Forecast", unit: str) -> list[Block]:
+    facts = [("Match", "above the largest RCP: any result is missing-rcp")]
+    if forecast.min_mean is not None:
+        source = match_phrase(forecast.match, forecast.rcp_batch_sizes).removeprefix("interpolated ")
+        facts = [
+            ("Match", f"{forecast.match}: {source}"),
+            ("Limit", f"{figure(forecast.min_mean)} {unit}; the reference's mean is {figure(forecast.rcp_mean)}"),
+        ]
+    if forecast.first_passing_eval is not None:
+        first = f"{figure(forecast.first_passing_eval)}, with evals {figure(forecast.eval_interval)} apart"
+        facts.append(("First passing eval", first))
+    if forecast.expected_scaling_factor is not None:
+        facts.append(("Expected factor", fixed(forecast.expected_scaling_factor, 4)))
+    heading = Heading(f"At batch size {figure(forecast.batch_size)}", 3)
+    return [heading, Facts([*facts, *risk_facts(forecast)]), *note_items(forecast.notes)]

@@ -1,0 +1,69 @@
+"""The figure of `rcp-tool compare`."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rcp_checker.base.words import signed_percent
+from rcp_checker.check.comparison import Change, Comparison, Pair
+from rcp_checker.check.measure import metric_label
+from rcp_checker.report.comparison import pair_label
+from rcp_checker.report.plot.canvas import BLUE, GREEN, GREY, ORANGE, RED, TICKS, caption, panels, short, spread
+
+_VERDICT_MARKS = {
+    "regressed": (RED, "X"),
+    "improved": (GREEN, "^"),
+    "within-noise": (GREY, "o"),
+    "too-few-runs": (ORANGE, "s"),
+}
+MOST_ROWS = 400
+
+
+def comparison_figure(comparison: Comparison) -> Figure:
+    pairs = comparison.pairs[:MOST_ROWS]
+    metrics = len(pairs[0].metrics)
+    if len(pairs) == 1:
+        figure, all_axes = panels(metrics, 3, width=3.8 if metrics > 1 else 5.5, height=3.8)
+        for axes, change in zip(all_axes, pairs[0].metrics, strict=True):
+            _draw_runs(axes, change)
+        return caption(
+            figure, ["Each point is a run, and each line its side's mean. Titles give the change of the mean."]
+        )
+    figure, all_axes = panels(metrics, 3, width=4.2 if metrics > 1 else 8, height=1.8 + 0.22 * len(pairs))
+    for index, axes in enumerate(all_axes):
+        _draw_intervals(axes, pairs, index)
+    entries = {
+        label: handle for axes in all_axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries.keys(), loc="outside upper right", ncols=4)
+    reading = "Each mark is a result's change, and its line the 95% interval. One that crosses zero is within noise."
+    rest = len(comparison.pairs) - len(pairs)
+    return caption(figure, [reading + (f" {rest} more results are not drawn." if rest else "")])
+
+
+def _draw_runs(axes: Axes, change: Change) -> None:
+    for column, (side, colour, marker) in enumerate(((change.base, BLUE, "o"), (change.candidate, ORANGE, "s"))):
+        axes.scatter(
+            column + np.array(spread(side.values, 0.08, 0.7)), side.values, 24, colour, marker=marker, alpha=0.8
+        )
+        axes.hlines(side.mean, column - 0.4, column + 0.4, "black", linewidth=1.5)
+    name = short(metric_label(change.metric), 40)
+    axes.set_xticks((0, 1), ("base", "candidate"))
+    axes.set_ylabel(f"{change.unit or name} ({change.better} is better)")
+    axes.set_title(f"{name}\n{signed_percent(change.change_percent)}, {change.verdict.replace('-', ' ')}")
+    axes.yaxis.set_major_formatter(TICKS)
+
+
+def _draw_intervals(axes: Axes, pairs: tuple[Pair, ...], index: int) -> None:
+    for row, change in enumerate(pair.metrics[index] for pair in pairs):
+        colour, marker = _VERDICT_MARKS[change.verdict]
+        if math.isfinite(change.change_percent):
+            axes.plot(change.interval_percent or (), [row] * len(change.interval_percent or ()), color=colour)
+            axes.plot(change.change_percent, row, marker, color=colour, label=change.verdict.replace("-", " "))
+    first = pairs[0].metrics[index]
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.set_yticks(range(len(pairs)), [short(pair_label(pair), 50) if index == 0 else "" for pair in pairs])
+    axes.set(ylim=(len(pairs) - 0.5, -0.5), xlabel=f"change in % ({first.better} is better)")
+    axes.set_title(short(metric_label(first.metric), 40))

@@ -1,0 +1,71 @@
+"""The figures of `rcp-check`, `rcp-tool show` and `rcp-tool diff`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+
+from rcp_checker.base.findings import UsageError
+from rcp_checker.check.result import Result
+from rcp_checker.reference.curve import Curve
+from rcp_checker.report.plot.canvas import caption, panels, short
+from rcp_checker.report.plot.curve import HOW_TO_READ, Mark, draw_curve
+from rcp_checker.report.review import status_label
+
+if TYPE_CHECKING:
+    from rcp_checker.authoring.diff import Diff
+    from rcp_checker.check.overview import Overview
+
+
+def marks_by_curve(results: Sequence[Result]) -> dict[Curve, list[Mark]]:
+    """Each mark's key holds its result's index."""
+    marks: dict[Curve, list[Mark]] = {}
+    for index, result in enumerate(results):
+        if result.curve and result.batch_size and result.mean is not None:
+            marks.setdefault(result.curve, []).append(
+                Mark(result.batch_size, result.mean, result.status, f"mark-{index}")
+            )
+    return dict(sorted(marks.items(), key=lambda item: (item[0].benchmark.name, item[0].ruleset)))
+
+
+def review_figure(results: Sequence[Result]) -> Figure:
+    curves = marks_by_curve(results)
+    if len(results) == 1 and results[0].curve:
+        return _result_figure(results[0], results[0].curve, curves.get(results[0].curve, []))
+    if not curves:
+        raise UsageError("There is nothing to plot: no result was measured against an RCP.")
+    figure, all_axes = panels(len(curves), 2 if len(curves) <= 12 else 4)
+    for axes, (curve, marks) in zip(all_axes, curves.items(), strict=True):
+        draw_curve(axes, curve, marks)
+    return caption(figure, [HOW_TO_READ])
+
+
+def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
+    from rcp_checker.report.plot import runs  # It fits the reference, and so imports scipy.stats.
+
+    figure, (first, second, *rest) = panels(2 + len(curve.benchmark.reading.targets))
+    draw_curve(first, curve, marks)
+    runs.draw_runs(second, result, curve)
+    for index, axes in enumerate(rest):
+        if len(rest) == 1:
+            axes.set_subplotspec(axes.get_gridspec()[1, :])  # type: ignore[index]
+        runs.draw_quality(axes, result, curve, index)
+    figure.suptitle(f"{status_label(result).upper()}: {short(result.path, 100)}", fontweight="bold")
+    readings = {"Top left": HOW_TO_READ, "Top right": runs.RUNS_HOW_TO_READ, "Below": runs.QUALITY_HOW_TO_READ}
+    return caption(figure, [f"{place}: {text}" for place, text in readings.items()])
+
+
+def overview_figure(overview: "Overview") -> Figure:
+    figure, (axes,) = panels(1, width=7.5, height=5)
+    draw_curve(axes, overview.curve, sizes=[forecast.batch_size for forecast in overview.at])
+    return caption(figure, [HOW_TO_READ])
+
+
+def diff_figure(diff: "Diff") -> Figure:
+    figure, (axes,) = panels(1, width=7.5, height=5)
+    marks = marks_by_curve([each.result for each in diff.affected]).get(diff.new_curve, [])
+    draw_curve(axes, diff.new_curve, marks, old=diff.old_curve)
+    change = "Where the dashed limit lies above the dotted one, the new file is stricter."
+    return caption(
+        figure, [f"{change}{' Marks are the affected results, by their new status.' * bool(marks)} {HOW_TO_READ}"]
+    )

@@ -1,0 +1,119 @@
+"""One result: its runs beside the reference's, and each run's quality as it trained."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rcp_checker.check.forecast import expected_grid, fit_at
+from rcp_checker.check.result import Result
+from rcp_checker.check.verdict import logged_grid
+from rcp_checker.reference.curve import Curve
+from rcp_checker.reference.faults import far_runs
+from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, spread
+from rcp_checker.report.plot.curve import FARTHEST
+from rcp_checker.stats.fit import Unfittable, eval_shares
+
+RUNS_HOW_TO_READ = (
+    "Each point is a run, and the verdict compares the thick line, their olympic mean, with the dashed limit. Bars "
+    "give the share of runs that the fit to the reference expects at each of this result's evals."
+)
+QUALITY_HOW_TO_READ = (
+    "Each line is one run's quality at its evals, and should end at the first eval that meets the target."
+)
+MOST_BARS = 60
+
+
+def draw_runs(axes: Axes, result: Result, curve: Curve) -> None:
+    points = result.limit.points if result.limit else curve.points[-1:]
+    labels = [f"reference\nat {point.batch_size:,}" for point in points]
+    for column, point in enumerate(points):
+        far = set(far_runs(point.record, FARTHEST))
+        runs = [run for run in point.record.runs if run not in far]
+        labels[column] += f"\n({len(point.record.runs) - len(runs)} off the scale)" if far else ""
+        axes.scatter(
+            column + np.array(spread(runs, 0.07, 0.85)),
+            runs,
+            22,
+            SKY,
+            edgecolors=BLUE,
+            linewidths=0.5,
+            label="reference run",
+        )
+    labels.append(_own_runs(axes, result, len(points)))
+    labels += _fit(axes, result, curve, len(labels))
+    if result.min_mean is not None and result.rcp_mean is not None:
+        axes.axhline(result.rcp_mean, color=BLUE, linewidth=1, label="reference mean")
+        axes.axhline(result.min_mean, color=RED, linestyle="--", linewidth=1.4, label="limit")
+    axes.margins(y=0.1)
+    axes.set_xticks(range(len(labels)), labels)
+    axes.set(xlim=(-0.6, len(labels) - 0.4), ylabel=f"{result.unit} to converge")
+    axes.set_title("The runs beside the reference's")
+    axes.yaxis.set_major_formatter(TICKS)
+    legend_below(axes)
+
+
+def _own_runs(axes: Axes, result: Result, column: int) -> str:
+    colour, marker = STATUS_MARKS.get(result.status, (GREY, "s"))
+    runs = [run for run in result.runs if math.isfinite(run.value)]
+    for run, offset in zip(runs, spread([run.value for run in runs], 0.09, 0.85), strict=True):
+        face, label = ("white", "trimmed run") if run.trimmed else (colour, "run")
+        axes.plot(column + offset, run.value, marker, color=colour, markerfacecolor=face, label=label, zorder=4)
+    if result.mean is not None:
+        axes.hlines(result.mean, column - 0.45, column + 0.45, "black", linewidth=2.5, label="olympic mean")
+    missing = len(result.runs) - len(runs)
+    return "this result" + (f"\n({missing} not converged)" if missing else "")
+
+
+def _fit(axes: Axes, result: Result, curve: Curve, column: int) -> list[str]:
+    size = result.batch_size or 1
+    grid = expected_grid(curve, size, result.eval_interval, logged_grid(result.runs))
+    if result.explanation and result.explanation.reference.eval_interval:
+        grid = expected_grid(curve, size, result.explanation.reference.eval_interval, grid)
+    try:
+        fit = fit_at(curve, size)
+    except Unfittable:
+        return []
+    if grid is None:
+        return []
+    evals, shares = eval_shares(fit, grid, MOST_BARS)
+    height = min(
+        0.7 * float(np.min(np.diff(evals), initial=math.inf)), 0.06 * max(np.ptp(axes.dataLim.intervaly), fit.stdev)
+    )
+    axes.barh(evals, 0.7 * shares / shares.max(), height, column - 0.4, color=(BLUE, 0.45), label=f"fit ({fit.family})")
+    for position, share in zip(evals, shares, strict=True) if len(evals) <= 10 else ():
+        axes.text(column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", fontsize=8)
+    return ["fitted\nreference"]
+
+
+def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
+    """For the benchmark's target of this index."""
+    target = curve.benchmark.reading.targets[index]
+    distances = []
+    for run in result.runs:
+        evals = [
+            (e.position, quality)
+            for e in run.evals
+            if (quality := e.qualities[index]) is not None and math.isfinite(quality)
+        ]
+        evals.sort()
+        style, label = ("-", "run") if run.converged else (":", "run that did not converge")
+        axes.plot(
+            [x for x, _ in evals],
+            [y for _, y in evals],
+            style,
+            marker=".",
+            color=BLUE,
+            alpha=0.6,
+            linewidth=0.9,
+            label=label,
+        )
+        distances += [quality - target.value for _, quality in evals[len(evals) // 3 :]]
+    axes.axhline(target.value, color=RED, linestyle="--", linewidth=1.4, label=f"target: {target}")
+    low, high = min([0, *distances]), max([0, *distances])
+    if high > low:  # The first evals are far from the target, and would flatten the ones that matter.
+        axes.set_ylim(target.value + low - 0.15 * (high - low), target.value + high + 0.15 * (high - low))
+    axes.set(xlabel=f"{result.unit} trained", ylabel=target.name)
+    axes.set_title(f"{target.name} of each run, near the target")
+    axes.xaxis.set_major_formatter(TICKS)
+    legend_below(axes)
