@@ -1,0 +1,1 @@
+"""`rcp-check` and `rcp-tool`: the only place that prints or exits."""

@@ -1,0 +1,97 @@
+"""Reports to stdout or a file, plots to a file, and progress to a terminal."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.files import write_atomic
+from rcp_checker.mllog.pool import Progress
+from rcp_checker.report.blocks import Block, Tone
+from rcp_checker.report.data import to_json
+from rcp_checker.report.formats import format_for
+from rcp_checker.report.markdown import to_markdown
+from rcp_checker.report.text import to_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LONG_WORK = 100
+_STYLES: dict[Tone, str] = {"good": "green", "bad": "bold red", "warn": "yellow", "dim": "dim", "strong": "bold"}
+
+
+def emit(text: str, output: str | None = None) -> None:
+    if output:
+        write_atomic(output, text)
+        return
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # `| head` has seen enough. The exit code is still the verdict's.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def emit_text(blocks: Sequence[Block], output: str | None = None) -> None:
+    coloured = (
+        not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+    emit(to_text(blocks, _paint if coloured else None), output)
+
+
+def _paint(text: str, tone: Tone) -> str:
+    from rich.style import Style
+
+    return Style.parse(_STYLES[tone]).render(text)
+
+
+def report(
+    outcome: object,
+    blocks: Sequence[Block],
+    format: str | None,
+    output: str | None,
+    markdown: Sequence[Block] | None = None,
+) -> None:
+    """One of `rcp-tool`'s reports. `markdown` is its layout in that format, if it has its own."""
+    format = format or format_for(output)
+    if format == "json":
+        emit(to_json(outcome), output)
+    elif format == "markdown":
+        emit(to_markdown(markdown or blocks), output)
+    else:
+        emit_text(blocks, output)
+
+
+def save_plot(path: str, draw: Callable[[], "Figure"]) -> None:
+    from rcp_checker.report.plot.canvas import render
+
+    write_atomic(path, [render(draw, os.path.splitext(path)[1][1:].lower())])
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, least: int = LONG_WORK) -> Iterator[Progress | None]:
+    """Shown on a terminal, for `least` steps or more. It has no thread, which would not survive the workers' fork."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    with contextlib.ExitStack() as stack:
+        advance: list[Progress] = []
+
+        def update(done: int, total: int) -> None:
+            if not advance and total >= least:
+                advance.append(stack.enter_context(_bar(label)))
+            if advance and (done % max(1, total // 50) == 0):
+                advance[0](done, total)
+
+        yield update
+
+
+@contextlib.contextmanager
+def _bar(label: str) -> Iterator[Progress]:
+    import rich.console
+    import rich.progress
+
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(label)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

@@ -1,0 +1,28 @@
+"""`rcp-tool`. Each command imports what it needs when it runs, as scipy.stats alone takes a second."""
+
+from rcp_checker.cli import options as shared
+from rcp_checker.cli import owner, submitter
+
+app = shared.new_app(no_args_is_help=True)
+
+
+@app.callback()
+def main(version: shared.Version = False) -> None:
+    """Plan, select and compare MLPerf Training runs, check a package, and author RCPs.
+
+    \b
+    Example:
+      rcp-tool show llama31_8b --ruleset 5.1 --batch-size 48
+    """
+
+
+for command in (
+    submitter.show,
+    submitter.select,
+    submitter.compare,
+    submitter.package,
+    owner.author,
+    owner.lint,
+    owner.diff,
+):
+    app.command()(command)

@@ -1,0 +1,113 @@
+"""Rewrite sample_logs/ through MLCommons' mllog logger. Every figure in them is made up, from a fixed seed.
+
+Usage: python scripts/make_sample_logs.py [FOLDER]
+"""
+
+import logging
+import random
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlperf_logging.mllog.mllog import MLLogger
+
+NOTICE = "Generated sample log: no model was trained. Written by scripts/make_sample_logs.py.\n"
+FIRST_START_MS = 1_760_000_000_000
+
+Qualities = Callable[[float], Iterator[tuple[float, dict[str, str]]]]
+
+
+def perplexity(progress: float) -> Iterator[tuple[float, dict[str, str]]]:
+    """At this share of the samples that the run needs."""
+    yield 3.3 * progress**-0.17, {}
+
+
+def fid_and_clip(progress: float) -> Iterator[tuple[float, dict[str, str]]]:
+    yield 90 * progress**-0.55, {"metric": "FID"}
+    yield 0.158 * progress**0.5, {"metric": "CLIP"}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    benchmark: str
+    batch_size: int
+    eval_interval: int
+    samples_per_second: float
+    qualities: Qualities
+    last_evals: list[int]
+    """For each run, the number of the eval at which it converges."""
+    file_name: str = "result_{}.txt"
+    shuffled: bool = False
+
+
+def llama(batch_size: int, speed: float, last_evals: list[int], **rest: str | bool) -> Experiment:
+    return Experiment("llama31_8b", batch_size, 12_288, speed, perplexity, last_evals, **rest)
+
+
+EXPERIMENTS = {
+    "stable_diffusion": Experiment(
+        "stable_diffusion", 1024, 512_000, 6900, fid_and_clip, [6, 5, 6, 5, 5, 6, 6, 5, 6, 5]
+    ),
+    "llama31_8b": llama(32, 46, [15, 14, 15, 15, 14, 14, 15, 14, 15, 14]),
+    "too_fast": llama(48, 61, [14, 15, 14, 14, 15, 15, 14, 16, 15, 15]),
+    "partial": llama(32, 46, [14, 15, 14, 14, 15, 14, 14]),
+    "extra_runs": llama(64, 88, [19, 18, 20, 19, 19, 18, 19, 20, 19, 18, 19, 19, 20, 19], shuffled=True),
+    "reference": llama(
+        48,
+        24,
+        [15, 14, 15, 15, 16, 14, 15, 15, 14, 15, 15, 14, 16, 15, 15, 14, 15, 15, 14, 15],
+        file_name="run_{:02}.log",
+    ),
+}
+
+
+def write_run(path: Path, experiment: Experiment, last_eval: int, start_ms: int, rng: random.Random) -> int:
+    """Returns the time at which the run stopped."""
+    path.write_text(NOTICE, encoding="utf-8")
+    logger, handler = logging.Logger("sample"), logging.FileHandler(path, encoding="utf-8")
+    logger.addHandler(handler)
+    log = MLLogger(logger, root_dir=str(Path(__file__).resolve().parent))
+    settings = {
+        "cache_clear": True,
+        "submission_benchmark": experiment.benchmark,
+        "submission_division": "closed",
+        "submission_org": "generated sample",
+        "seed": rng.randrange(2**31),
+        "global_batch_size": experiment.batch_size,
+        "opt_base_learning_rate": 0.0008,
+        "opt_learning_rate_warmup_samples": 4096,
+        "gradient_accumulation_steps": 1,
+    }
+    log.start("init_start", time_ms=start_ms)
+    for key, value in settings.items():
+        log.event(key, value, time_ms=start_ms)
+    now = start_ms + 90_000
+    log.start("run_start", time_ms=now)
+    needed, speed = last_eval - rng.uniform(0.05, 0.95), experiment.samples_per_second * rng.gauss(1, 0.004)
+    for number in range(1, last_eval + 1):
+        now += round(1000 * experiment.eval_interval / speed)
+        for quality, metadata in experiment.qualities(number / needed):
+            position = {"samples_count": number * experiment.eval_interval}
+            log.event("eval_accuracy", round(quality, 5), position | metadata, time_ms=now)
+    log.end("run_stop", metadata={"status": "success"}, time_ms=now)
+    handler.close()
+    return now
+
+
+def make(target: Path) -> None:
+    for name, experiment in EXPERIMENTS.items():
+        rng, now = random.Random(name), FIRST_START_MS
+        numbers = list(range(len(experiment.last_evals)))
+        if experiment.shuffled:
+            rng.shuffle(numbers)
+        (target / name).mkdir(parents=True, exist_ok=True)
+        for number, last_eval in zip(numbers, experiment.last_evals, strict=True):
+            now = (
+                write_run(target / name / experiment.file_name.format(number), experiment, last_eval, now, rng)
+                + 600_000
+            )
+
+
+if __name__ == "__main__":
+    make(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent.parent / "sample_logs")
