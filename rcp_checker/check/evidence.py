@@ -1,7 +1,6 @@
 """The statistics around a verdict, and the outlook of an unfinished result. None of it changes the verdict."""
 
 import math
-import statistics
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +12,8 @@ from rcp_checker.reference.curve import Limit
 from rcp_checker.stats import official
 from rcp_checker.stats.fit import Fit
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.risk import TAILS, Test, completed_means, needed_value, remaining_runs
-from rcp_checker.stats.sampling import Floats, failing
+from rcp_checker.stats.risk import TAILS, Test, completed_means, needed_value, remaining_runs, runs_needed_at
+from rcp_checker.stats.sampling import Floats, failing, generator
 from rcp_checker.stats.speedup import permutation_p, speedup_interval
 
 
@@ -26,6 +25,7 @@ class Outlook:
     can_pass: bool
     needed_value: float | None
     needed_eval: float | None = None
+    runs_at_needed_eval: int | None = None
     pass_probability: float | None = None
     pass_probability_as_reference: float | None = None
     expected_score_minutes: float | None = None
@@ -91,11 +91,13 @@ def _outlook(result: Result, fit: Fit | None, grid: Grid | None, test: Test) -> 
     needed = needed_value(done, test)
     possible = math.isfinite(needed)
     decided = None if possible and needed else float(possible)
+    needed_eval = grid.round_up(needed) if grid and decided is None else None
     outlook = Outlook(
         remaining_runs=test.runs - len(done),
         can_pass=possible,
         needed_value=needed if possible else None,
-        needed_eval=grid.round_up(needed) if grid and decided is None else None,
+        needed_eval=needed_eval,
+        runs_at_needed_eval=runs_needed_at(needed_eval, done, grid, test) if grid and needed_eval else None,
         pass_probability=decided,
         pass_probability_as_reference=decided,
     )
@@ -111,12 +113,12 @@ def _outlook(result: Result, fit: Fit | None, grid: Grid | None, test: Test) -> 
 
 
 def _with_score(outlook: Outlook, result: Result, remaining: Floats, test: Test) -> Outlook:
-    """The remaining runs train at the median pace of those so far."""
+    """The remaining runs each train at the pace of one of those so far."""
     paces = [run.minutes / run.value for run in result.runs if run.converged and run.minutes and run.value]
     if result.minutes is None or not paces:
         return outlook
     minutes = [run.minutes or 0 if run.converged else math.inf for run in result.runs]
-    times = completed_means(minutes, remaining * statistics.median(paces), test.trim)
+    times = completed_means(minutes, remaining * generator().choice(paces, remaining.shape), test.trim)
     scores = times * test.factors(completed_means([run.value for run in result.runs], remaining, test.trim))
     low, high = np.quantile(scores, TAILS)
     return replace(outlook, expected_score_minutes=float(scores.mean()), score_interval=(float(low), float(high)))

@@ -59,11 +59,11 @@ def _fit_phrase(fit: "Fit") -> str:
 def _outlook_facts(outlook: "Outlook", unit: str) -> list[tuple[str, str]]:
     if not outlook.can_pass:
         return [("To pass", "no values of the remaining runs can lift the mean to the limit")]
-    need = "they only have to converge"
-    if outlook.needed_value:
-        first = f"; the first eval there is at {figure(outlook.needed_eval)}" if outlook.needed_eval else ""
-        need = f"they must converge at {figure(outlook.needed_value)} {unit} or later, if all are alike{first}"
-    facts = [("To pass", need)]
+    need = f"converge at {figure(outlook.needed_value)} {unit} or later, if they are all alike"
+    facts = [("To pass", f"they must {need if outlook.needed_value else 'only converge'}")]
+    if count := outlook.runs_at_needed_eval:
+        others = ", and the rest one eval earlier" if count < outlook.remaining_runs else ""
+        facts.append(("In evals", f"{count} of them at {figure(outlook.needed_eval)} or later{others}"))
     if outlook.pass_probability is not None:
         own, as_reference = chance(outlook.pass_probability), chance(outlook.pass_probability_as_reference)
         facts.append(

@@ -85,7 +85,7 @@ def _blocks(result: Result) -> list[Block]:
 
 def _curves(entries: Sequence[Entry]) -> Iterator[Plot]:
     links = {f"mark-{index}": (f"#{entry.anchor}", _mark_name(entry)) for index, entry in enumerate(entries)}
-    for index, (curve, marks) in enumerate(marks_by_curve([entry.result for entry in entries]).items()):
+    for index, (curve, marks) in enumerate(marks_by_curve([entry.result for entry in entries], keyed=True).items()):
         title = f"{curve.benchmark.name}: {counted(len(marks), 'result')}"
         svg = inline_svg(functools.partial(draw_curve, curve=curve, marks=marks), f"curve-{index}", title, links)
         yield Plot(Markup(svg), f"{title}. {HOW_TO_READ}")

@@ -71,6 +71,16 @@ def needed_value(done: Sequence[float], test: Test) -> float:
     return float(optimize.brentq(margin, 0, ample, rtol=1e-14)) if margin(ample) >= 0 else math.inf
 
 
+def runs_needed_at(position: float, done: Sequence[float], grid: Grid, test: Test) -> int:
+    """How many of the remaining runs must reach this eval, if the others converge one eval earlier."""
+    remaining = test.runs - len(done)
+    for count in range(1, remaining):
+        values = [*done, *[position] * count, *[position - grid.step] * (remaining - count)]
+        if olympic_mean(values, test.trim) >= passing_floor(test.limit):
+            return count
+    return remaining
+
+
 def remaining_runs(done: Sequence[float], fit: Fit, grid: Grid, test: Test, like_done: bool) -> Floats:
     """Simulated values of the runs still to come, a row for each submission.
 

@@ -4,7 +4,6 @@ import collections
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,25 +12,14 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.faults import far_runs
-from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below
+from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, TICKS, legend_below
+from rcp_checker.report.plot.marks import Mark, draw_marks, off_scale
 
 HOW_TO_READ = (
     "A submission passes if its mean is on or above the dashed limit, and fails in the hatched region. Lines are "
     "straight in batch size, so they bend on this logarithmic axis. Hollow points are pruned, and set no limit."
 )
-# The room that one mark takes, as shares of the axes' width and height.
-MARK_WIDTH, MARK_HEIGHT = 0.019, 0.034
 FARTHEST = 3
-
-
-@dataclass(frozen=True)
-class Mark:
-    """A submission. `key` becomes the id of its element in an SVG."""
-
-    batch_size: float
-    mean: float
-    status: str
-    key: str | None = None
 
 
 def draw_curve(
@@ -45,8 +33,8 @@ def draw_curve(
     _points(axes, curve)
     for size in sizes:
         axes.axvline(size, color=GREY, linestyle="-.", linewidth=0.8, label="batch size asked for")
-    _marks(axes, marks)
-    axes.set_title(f"{curve.benchmark.name}, {curve.benchmark.usage} {curve.ruleset}")
+    room = draw_marks(axes, marks)
+    axes.set_title(f"{curve.benchmark.name}, {curve.benchmark.usage} {curve.ruleset}", pad=6 + room)
     legend_below(axes, 4)
 
 
@@ -76,7 +64,9 @@ def _frame(axes: Axes, curves: Sequence[Curve], left: float, right: float, means
 def _sampled(curve: Curve, left: float) -> tuple[list[float], list[float], list[float]]:
     """What the check itself gives at many batch sizes. Below the lowest point, that point applies."""
     knots = [left, *(point.batch_size for point in curve.kept)]
-    sizes = [float(size) for low, high in itertools.pairwise(knots) for size in np.geomspace(low, high, 24)[1:-1]]
+    sizes = [
+        float(size) for low, high in itertools.pairwise(knots) for size in np.geomspace(low * 1.001, high / 1.001, 24)
+    ]
     limits = {size: limit for size in sorted({*sizes, *knots}) if (limit := curve.limit_at(size))}
     return list(limits), [limit.mean for limit in limits.values()], [limit.min_mean for limit in limits.values()]
 
@@ -91,9 +81,10 @@ def _lines(axes: Axes, curve: Curve, old: Curve | None) -> None:
         sizes[first:],
         0,
         limits[first:],
-        facecolor=(RED, 0.08),
-        edgecolor=(RED, 0.3),
+        facecolor="#FCF2EB",
+        edgecolor="#F0C3A0",
         hatch="//",
+        zorder=0,
         linewidth=0,
         label="fails",
     )
@@ -120,42 +111,7 @@ def _points(axes: Axes, curve: Curve) -> None:
         label="reference runs (area: count)",
     )
     for size, run in counts.keys() - shown.keys():
-        _off_scale(axes, size, run)
+        off_scale(axes, size, run)
     for point in curve.points:
         face, label = ("white", "pruned RCP") if point.pruned_by else (BLUE, "RCP")
         axes.plot(point.batch_size, point.mean, "o", color=BLUE, markerfacecolor=face, markersize=6, label=label)
-
-
-def _off_scale(axes: Axes, size: float, value: float) -> None:
-    above = value > axes.get_ylim()[1]
-    text = f"{'↑' if above else '↓'} {TICKS(value)}"
-    place = (size, 0.97 if above else 0.03)
-    axes.annotate(text, place, (7, -3), xycoords=("data", "axes fraction"), textcoords="offset points", fontsize=8)
-
-
-def _marks(axes: Axes, marks: Sequence[Mark]) -> None:
-    """Marks that would hide each other move aside, and a thin line ties each to its true place."""
-    to_share = axes.transData + axes.transAxes.inverted()
-    taken: set[tuple[int, int]] = set()
-    for mark in sorted(marks, key=lambda mark: (mark.status == "pass", mark.batch_size, mark.mean)):
-        x, y = to_share.transform((mark.batch_size, mark.mean))
-        if not 0 <= y <= 1:
-            _off_scale(axes, mark.batch_size, mark.mean)
-            y = min(max(y, 0.02), 0.98)
-        moved = _free_place(x, y, taken)
-        if moved != x:
-            axes.plot([x, moved], [y, y], color=GREY, linewidth=0.4, transform=axes.transAxes, zorder=3)
-        colour, marker = STATUS_MARKS[mark.status]
-        size = 6.5 if len(marks) > 3 else 10
-        axes.plot(moved, y, marker, color=colour, markeredgecolor="black", markeredgewidth=0.5, markersize=size,
-                  transform=axes.transAxes, zorder=4, label=mark.status, gid=mark.key, clip_on=False)  # fmt: skip
-
-
-def _free_place(x: float, y: float, taken: set[tuple[int, int]]) -> float:
-    """The nearest x at which a mark covers no other. `taken` holds cells of a quarter of a mark each way."""
-    row = round(4 * y / MARK_HEIGHT)
-    places = (x + side * step * MARK_WIDTH for step in range(int(1 / MARK_WIDTH)) for side in (1, -1))
-    place = next((p for p in places if 0.01 < p < 0.99 and (round(4 * p / MARK_WIDTH), row) not in taken), x)
-    column = round(4 * place / MARK_WIDTH)
-    taken.update(itertools.product(range(column - 3, column + 4), range(row - 2, row + 3)))
-    return place

@@ -9,7 +9,8 @@ from rcp_checker.base.findings import UsageError
 from rcp_checker.check.result import Result
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.plot.canvas import caption, panels, short
-from rcp_checker.report.plot.curve import HOW_TO_READ, Mark, draw_curve
+from rcp_checker.report.plot.curve import HOW_TO_READ, draw_curve
+from rcp_checker.report.plot.marks import Mark
 from rcp_checker.report.review import status_label
 
 if TYPE_CHECKING:
@@ -17,13 +18,13 @@ if TYPE_CHECKING:
     from rcp_checker.check.overview import Overview
 
 
-def marks_by_curve(results: Sequence[Result]) -> dict[Curve, list[Mark]]:
-    """Each mark's key holds its result's index."""
+def marks_by_curve(results: Sequence[Result], keyed: bool = False) -> dict[Curve, list[Mark]]:
+    """With `keyed`, each mark's key holds its result's index."""
     marks: dict[Curve, list[Mark]] = {}
     for index, result in enumerate(results):
         if result.curve and result.batch_size and result.mean is not None:
             marks.setdefault(result.curve, []).append(
-                Mark(result.batch_size, result.mean, result.status, f"mark-{index}")
+                Mark(result.batch_size, result.mean, result.status, f"mark-{index}" if keyed else None)
             )
     return dict(sorted(marks.items(), key=lambda item: (item[0].benchmark.name, item[0].ruleset)))
 

@@ -22,6 +22,7 @@ QUALITY_HOW_TO_READ = (
     "Each line is one run's quality at its evals, and should end at the first eval that meets the target."
 )
 MOST_BARS = 60
+_BLANK = {"color": "white", "pad": 0.5}
 
 
 def draw_runs(axes: Axes, result: Result, curve: Curve) -> None:
@@ -82,14 +83,16 @@ def _fit(axes: Axes, result: Result, curve: Curve, column: int) -> list[str]:
     )
     axes.barh(evals, 0.7 * shares / shares.max(), height, column - 0.4, color=(BLUE, 0.45), label=f"fit ({fit.family})")
     for position, share in zip(evals, shares, strict=True) if len(evals) <= 10 else ():
-        axes.text(column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", fontsize=8)
+        axes.text(
+            column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", fontsize=8, bbox=_BLANK
+        )
     return ["fitted\nreference"]
 
 
 def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
     """For the benchmark's target of this index."""
     target = curve.benchmark.reading.targets[index]
-    distances = []
+    distances, positions = [], []
     for run in result.runs:
         evals = [
             (e.position, quality)
@@ -109,10 +112,12 @@ def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
             label=label,
         )
         distances += [quality - target.value for _, quality in evals[len(evals) // 3 :]]
+        positions += [position for position, _ in evals[len(evals) // 3 :]]
     axes.axhline(target.value, color=RED, linestyle="--", linewidth=1.4, label=f"target: {target}")
     low, high = min([0, *distances]), max([0, *distances])
     if high > low:  # The first evals are far from the target, and would flatten the ones that matter.
         axes.set_ylim(target.value + low - 0.15 * (high - low), target.value + high + 0.15 * (high - low))
+        axes.set_xlim(left=max(axes.get_xlim()[0], 0.85 * min(positions)))
     axes.set(xlabel=f"{result.unit} trained", ylabel=target.name)
     axes.set_title(f"{target.name} of each run, near the target")
     axes.xaxis.set_major_formatter(TICKS)
