@@ -13,7 +13,7 @@ from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, Point
 from rcp_checker.reference.faults import far_runs
 from rcp_checker.reference.records import Record
-from rcp_checker.stats.grid import grid_of_values
+from rcp_checker.stats.grid import MOST_RUNS, grid_of_values
 from rcp_checker.stats.official import ALPHA
 from rcp_checker.stats.sampling import resampled_failure
 
@@ -22,7 +22,8 @@ SCREENING_DRAWS = 4000
 STEPS_SLOPE = -0.5
 """Counted in steps, means fall almost in proportion to the batch size. Counted in samples, they stay or rise."""
 
-_SIZE_IN_NAME = re.compile(r"(?<![\d.])(\d{1,12}(?:\.\d{1,3})?)(k?)$", re.IGNORECASE)
+# A number that stands alone: those in fp32 or s128 are no batch sizes.
+_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(?:bs|gbs|ref)?(\d{1,12}(?:\.\d{1,3})?)(k?)(?![a-z\d.])")
 
 
 def of_record(record: Record, benchmark: Benchmark, known: Collection[str]) -> Iterator[Finding]:
@@ -31,8 +32,8 @@ def of_record(record: Record, benchmark: Benchmark, known: Collection[str]) -> I
         yield record.finding("too-few-runs", "warning", message)
     if min(record.runs) == max(record.runs):
         message = (
-            f"all {len(record.runs)} runs are {figure(record.runs[0])}, so the limit equals the mean, and any faster "
-            "mean fails. Evaluate more often, so that the spread shows."
+            f"all {len(record.runs)} runs are {figure(record.runs[0])}, so the t-test leaves no room below the "
+            "mean. Evaluate more often, so that the spread shows."
         )
         yield record.finding("no-spread", "warning", message)
     yield from _name_mismatch(record, benchmark, known)
@@ -49,22 +50,24 @@ def _name_mismatch(record: Record, benchmark: Benchmark, known: Collection[str])
     if not prefix or any(name.startswith(other) and len(other) > len(prefix) for other in known):
         message = f"the name does not begin with its benchmark, {benchmark.name}. Correct one of the two."
         yield record.finding("name-mismatch", "warning", message)
-    if match := _SIZE_IN_NAME.search(name.removeprefix(prefix)):
-        # 1.5k may stand for 1,500 or 1,536, and 54k for 55,296.
-        named, slack = (float(match[1]) * 1024, 0.05) if match[2] else (float(match[1]), 0)
-        if not math.isclose(named, record.batch_size, rel_tol=slack):
-            message = f'the name says batch size {match[0]}, but "BS" is {record.batch_size}. Correct one of the two.'
-            yield record.finding("name-mismatch", "warning", message)
+    sizes = _SIZE_IN_NAME.findall(name.removeprefix(prefix))
+    # 1.5k may stand for 1,500 or 1,536, and 54k for 55,296.
+    named = [(float(number) * 1024, 0.05) if kilo else (float(number), 0) for number, kilo in sizes]
+    if sizes and not any(math.isclose(size, record.batch_size, rel_tol=slack) for size, slack in named):
+        message = (
+            f'the name says batch size {"".join(sizes[0])}, but "BS" is {record.batch_size}. Correct one of the two.'
+        )
+        yield record.finding("name-mismatch", "warning", message)
 
 
 def _off_grid(record: Record) -> Iterator[Finding]:
     far = set(far_runs(record, 3))
     grid = grid_of_values([run for run in record.runs if run not in far])
-    if grid and (odd := sorted({run for run in record.runs if run not in far and not grid.holds(run)})):
-        message = (
-            f"the runs lie on evals {figure(grid.step)} apart, but for {listed((f'{run:.15g}' for run in odd), 3)}. "
-            "Compare each with its log."
-        )
+    odd = [run for run in record.runs if grid and run not in far and not grid.holds(run)]
+    # Where many are off it, the runs share no grid, and none of them stands out.
+    if grid and 0 < len(odd) <= (1 - MOST_RUNS) * len(record.runs):
+        values = listed((f"{run:.15g}" for run in sorted(set(odd))), 3)
+        message = f"the runs lie on evals {figure(grid.step)} apart, but for {values}. Compare each with its log."
         yield record.finding("off-grid", "warning", message)
 
 

@@ -27,7 +27,7 @@ app = shared.new_app()
 
 @app.command(no_args_is_help=True)
 def main(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders at any level, or one result's logs.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Folders at any level, or one result's logs.")],
     ruleset: shared.Ruleset = None,
     method: shared.MethodName = "official",
     rcps: shared.Rcps = None,

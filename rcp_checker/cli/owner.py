@@ -15,9 +15,7 @@ from rcp_checker.report.text import to_text
 
 
 def author(
-    paths: Annotated[
-        list[str], typer.Argument(metavar="LOGS...", help="Reference logs: folders, or files of any name.")
-    ],
+    paths: Annotated[list[str], typer.Argument(metavar="LOGS", help="Reference logs: folders, or files of any name.")],
     creator: Annotated[str | None, text("--creator", "TEXT", "Who ran the reference.")] = None,
     platform: Annotated[str | None, text("--platform", "TEXT", "On what.")] = None,
     precision: Annotated[str | None, text("--precision", "TEXT", "In which precision.")] = None,
@@ -62,7 +60,7 @@ def author(
 
 
 def lint(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="Default: the shipped data.")] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Default: the shipped data.")] = None,
     ruleset: shared.Ruleset = None,
     benchmarks: shared.Benchmarks = None,
     strict: shared.Strict = False,
@@ -87,7 +85,7 @@ def lint(
 
 def diff(
     new: Annotated[str, typer.Argument(metavar="NEW", help="An RCP file.")],
-    old: Annotated[str | None, typer.Argument(metavar="[OLD]", help="Default: the shipped ruleset.")] = None,
+    old: Annotated[str | None, typer.Argument(metavar="OLD", help="Default: the shipped ruleset.")] = None,
     results: Annotated[str | None, text("--results", "TREE", "List whose verdict or factor changes.")] = None,
     ruleset: shared.Ruleset = None,
     method: shared.MethodName = "official",

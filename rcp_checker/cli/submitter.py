@@ -16,7 +16,7 @@ from rcp_checker.report.blocks import Para
 
 
 def show(
-    benchmark: Annotated[str | None, typer.Argument(metavar="[BENCHMARK]", help="Leave it out to list them.")] = None,
+    benchmark: Annotated[str | None, typer.Argument(metavar="BENCHMARK", help="Leave it out to list them.")] = None,
     batch_size: Annotated[
         list[int] | None, text("--batch-size", "B", "What if I run at B? Repeatable.", min=1, max=10**12)
     ] = None,

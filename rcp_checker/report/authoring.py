@@ -2,14 +2,17 @@
 
 import collections
 import itertools
-from dataclasses import replace
+from collections.abc import Iterator
 
 from rcp_checker.authoring.build import Draft
 from rcp_checker.authoring.diff import Affected, Diff, PointChange
 from rcp_checker.authoring.lint import Lint
+from rcp_checker.base.findings import Finding, any_blocking
 from rcp_checker.base.words import counted, figure, fixed, listed, signed_percent
 from rcp_checker.report.blocks import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.review import below, common_root, source_label
+
+FOLD_FROM = 3
 
 
 def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
@@ -23,16 +26,31 @@ def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
 
 
 def lint_blocks(lint: Lint) -> list[Block]:
+    """Files with errors come last, where a terminal leaves them in view."""
+    files = [list(findings) for _, findings in itertools.groupby(lint.findings, key=lambda finding: finding.file)]
     blocks: list[Block] = []
-    for file, findings in itertools.groupby(lint.findings, key=lambda finding: finding.file):
-        short = (
-            replace(f, file=None, line=None, message=f"line {f.line}: " * bool(f.line) + f.message) for f in findings
-        )
-        blocks += [Heading(str(file), 3), *finding_items(short)]
+    for findings in sorted(files, key=lambda findings: any_blocking(findings, strict=False)):
+        blocks += [Heading(str(findings[0].file), 3), *finding_items(_folded(findings))]
     counts = collections.Counter(finding.severity for finding in lint.findings)
     found = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
     scope = f"{counted(lint.points, 'point')} in {counted(len(lint.files), 'file')}"
     return [*blocks, Para(f"{scope}{f' of {lint.source}' if lint.source else ''}: {found}.", "strong")]
+
+
+def _folded(findings: list[Finding]) -> Iterator[Finding]:
+    """One file's findings, each led by its line. A note that holds for many points is spelled out once."""
+    notes = collections.defaultdict(list)
+    for finding in findings:
+        if finding.severity == "note":
+            notes[finding.code].append(finding)
+    for finding in findings:
+        message = f"line {finding.line}: " * bool(finding.line) + finding.message
+        first, *others = notes.get(finding.code, [finding])
+        if len(others) >= FOLD_FROM:
+            if finding is not first:
+                continue
+            message += f" The same note is on lines {listed((each.line for each in others), 40)}."
+        yield Finding(finding.code, finding.severity, message)
 
 
 def diff_blocks(diff: Diff) -> list[Block]:

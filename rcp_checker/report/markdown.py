@@ -8,7 +8,7 @@ from rcp_checker.base.words import printable
 from rcp_checker.report.blocks import Block, Facts, Heading, Items, Para, Table
 
 # An underscore inside a word is no markup, and names are full of them.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)")
 _AUTOLINK = re.compile(r"@|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
