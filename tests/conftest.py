@@ -1,0 +1,40 @@
+import csv
+import os
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rcp_checker import check
+from tests.support import ROOT
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+PUBLISHED = Path(os.environ.get("RCP_PUBLISHED", ROOT.parent / "shared" / "published"))
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """The published rounds, unpacked. Tests must not change them."""
+    if not (PUBLISHED / "expected.csv").exists():
+        pytest.skip("the published results are absent; set RCP_PUBLISHED to their folder")
+    folder = tmp_path_factory.mktemp("published")
+    for archive in PUBLISHED.glob("*.tar.xz"):
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="data")
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def expected(published):
+    with (PUBLISHED / "expected.csv").open(newline="") as stream:
+        return {row["path"]: row for row in csv.DictReader(stream)}
+
+
+@pytest.fixture(scope="session")
+def published_results(published):
+    return {os.path.relpath(result.path, published): result for result in check(published, jobs=2)}

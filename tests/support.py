@@ -1,0 +1,156 @@
+"""Generated logs and RCP files for tests, and the two commands run as a user runs them."""
+
+import contextlib
+import io
+import json
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from rcp_checker import check
+from rcp_checker.cli import main
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_logs"
+START_MS = 1_700_000_000_000
+HOUR_MS = 3_600_000
+
+# llama31_8b at batch size 32 under 5.1.0: the reference's mean is 178,859 samples, and the limit 173,650.
+STEP = 12_288
+PASSING = [15 * STEP] * 5 + [14 * STEP] * 5
+FAILING = [13 * STEP] * 10
+
+
+def event(key, value=None, time_ms=START_MS, **metadata):
+    body = {"namespace": "", "time_ms": time_ms, "event_type": "POINT_IN_TIME", "key": key, "value": value}
+    return ":::MLLOG " + json.dumps(body | {"metadata": metadata})
+
+
+def run_lines(
+    value,
+    number=0,
+    *,
+    benchmark="llama31_8b",
+    batch_size=32,
+    position="samples_count",
+    step=STEP,
+    qualities=(3.5, 3.2),
+    status="success",
+    minutes=10,
+    division="closed",
+    extra=(),
+):
+    """The log of run `number`, which has two evals: one that misses the target, and one at `value`."""
+    start = START_MS + number * HOUR_MS
+    stop = start + round(minutes * 60_000)
+    return [
+        event("cache_clear", True, start - 3000),
+        event("init_start", None, start - 2000),
+        event("submission_benchmark", benchmark, start - 1000),
+        event("submission_division", division, start - 1000),
+        event("global_batch_size", batch_size, start - 1000),
+        event("seed", 100 + number, start - 1000),
+        *extra,
+        event("run_start", None, start),
+        event("eval_accuracy", qualities[0], start + 1000, **{position: value - step}),
+        event("eval_accuracy", qualities[1], stop - 1, **{position: value}),
+        event("run_stop", None, stop, status=status),
+    ]
+
+
+def write_lines(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(line + "\n" for line in lines))
+    return path
+
+
+def write_result(folder, values=PASSING, **settings):
+    """A value of None is a run that did not converge."""
+    for number, value in enumerate(values):
+        failed = {"status": "aborted"} if value is None else {}
+        write_lines(folder / f"result_{number}.txt", run_lines(value or 20 * STEP, number, **settings | failed))
+    return folder
+
+
+def write_submission(root, values=PASSING, *, system="box", declared="closed", **settings):
+    """A result inside the submission layout. `root` is the organisation's folder."""
+    write_lines(root / "systems" / f"{system}.json", [json.dumps({"division": declared})])
+    return write_result(root / "results" / system / settings.get("benchmark", "llama31_8b"), values, **settings)
+
+
+def edit(path, change):
+    """Replace a log's lines by what `change` makes of them."""
+    write_lines(path, change(path.read_text().splitlines()))
+
+
+def record(batch_size, runs, benchmark="llama31_8b", **fields):
+    credits = {"Creator": "generated", "Platform": "none", "Precision": "BF16"}
+    usual = {"Benchmark": benchmark, **credits, "BS": batch_size, "Hyperparams": {}, "Epochs to converge": runs}
+    return {f"{benchmark}_ref_{batch_size}": usual | fields}
+
+
+def write_rcps(path, *records):
+    return write_lines(path, [json.dumps({name: keys for each in records for name, keys in each.items()}, indent=1)])
+
+
+def check_one(path, ruleset="5.1", **options):
+    (result,) = check(path, ruleset=ruleset, **options)
+    return result
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]
+
+
+def finding(result, code):
+    (found,) = (each for each in result.findings if each.code == code)
+    return found
+
+
+def snapshot(folder):
+    return {path: zlib.crc32(path.read_bytes()) if path.is_file() else None for path in folder.rglob("*")}
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not strict JSON")
+
+        return json.loads(self.out, parse_constant=refuse)
+
+    @property
+    def words(self):
+        """All output, whatever its line breaks."""
+        return " ".join((self.out + self.err).split())
+
+
+def _run(program, arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["program", *map(str, arguments)]),
+        mock.patch.object(main, "gc"),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            program()
+        except SystemExit as stop:
+            code = stop.code
+    assert "fault of the tool" not in err.getvalue()
+    return Outcome(code, out.getvalue(), err.getvalue())
+
+
+def rcp_check(*arguments):
+    return _run(main.rcp_check, arguments)
+
+
+def rcp_tool(*arguments):
+    return _run(main.rcp_tool, arguments)
