@@ -90,7 +90,9 @@ def test_cache_clear_false(tmp_path):
 
 
 def test_too_many_runs(tmp_path):
-    assert "11 runs" in only(check_one(write_result(tmp_path, [*PASSING, 15 * STEP])), "too-many-runs", "warning").message
+    assert (
+        "11 runs" in only(check_one(write_result(tmp_path, [*PASSING, 15 * STEP])), "too-many-runs", "warning").message
+    )
 
 
 def test_conflicting_stops(tmp_path):

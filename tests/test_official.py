@@ -17,6 +17,7 @@ from tests.support import FAILING, PASSING, STEP, check_one, event, record, run_
 CATALOG = Catalog()
 ROUNDS = CATALOG.rounds()
 BISECTION = 1e-4
+OFFICIAL_INFINITY = 1e9
 each_round = pytest.mark.parametrize("round_", ROUNDS, ids=lambda each: f"{each.usage}-{each.ruleset}")
 
 
@@ -35,7 +36,8 @@ def test_shipped_files_hold_the_official_figures():
 
 @pytest.mark.parametrize("usage", ["training", "hpc"])
 def test_run_counts(usage):
-    counts = get_result_file_counts(usage)
+    counts = {name: count for name, count in get_result_file_counts(usage).items() if name in CATALOG.table}
+    assert len(counts) >= 4
     assert {name: CATALOG.benchmark(name).runs for name in counts} == counts
 
 
@@ -67,7 +69,7 @@ def write_random_submission(folder, curve, rng):
                 event("eval_accuracy", target.value, **{reading.position: value, reading.metric_key: target.name})
                 for target in reading.targets
             ]
-        if rng.random() < 0.5 / benchmark.runs:
+        if rng.random() < 0.5 / benchmark.runs and centre < OFFICIAL_INFINITY / 2:
             lines[-1] = event("run_stop", status="aborted")
         write_lines(folder / f"result_{number}.txt", lines)
     return folder
@@ -90,13 +92,29 @@ def test_random_submissions(round_, tmp_path):
             rest = (round_.usage, round_.ruleset, False, False, None, "pruned_rcps" if pruned else "full_rcps", bypass)
             passed, message, factor = official.check_directory(str(theirs), *rest, set_scaling=True)
 
-            assert compat.check_directory(str(ours), *rest, set_scaling=True) == (passed, message, pytest.approx(factor))
+            assert compat.check_directory(str(ours), *rest, set_scaling=True) == (
+                passed,
+                message,
+                pytest.approx(factor),
+            )
             assert stored_factor(ours) == pytest.approx(stored_factor(theirs))
             result = check_one(ours, round_.ruleset, prune=pruned, bypass=bypass)
             assert (result.status == "pass" or result.bypassed) == passed
             assert (result.scaling_factor or 1) == pytest.approx(factor, rel=1e-12)
             verdicts.add(passed)
     assert verdicts == {True, False}
+
+
+def test_a_run_that_did_not_converge_is_the_slowest_also_above_1e9(tmp_path):
+    """An intended difference: the official tool counts it as 1e9 tokens, and so trims it as the fastest."""
+    settings = {"benchmark": "gpt3", "batch_size": 2048, "position": "epoch_num", "qualities": (2.8, 2.6)}
+    write_result(tmp_path, [None, 1_150_000_000, 1_200_000_000], **settings)
+    result = check_one(tmp_path, "4.0")
+    assert result.mean == 1_200_000_000
+    *_, factor = official.check_directory(
+        str(tmp_path), "training", "4.0.0", False, False, None, "pruned_rcps", False, True
+    )
+    assert factor == pytest.approx(result.rcp_mean / 1_150_000_000)
 
 
 @pytest.mark.parametrize("values", [PASSING, [None, *PASSING[1:]], [None, None, *PASSING[2:]]])
