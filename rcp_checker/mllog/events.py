@@ -16,6 +16,7 @@ CHUNK_BYTES = 4 << 20
 MAX_EVENT_BYTES = 256 << 10
 MOST_REMEMBERED = 1000
 TOKEN = b":::MLLOG"
+ANY_KEY = r'[^"]*'
 READ_ERRORS = (OSError, zlib.error)
 
 _GAP = rb"(?:[ \t]|\x1b\[[0-9;]{0,16}[mK]){0,16}+"

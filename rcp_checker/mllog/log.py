@@ -5,7 +5,7 @@ from typing import Any
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.mllog.events import READ_ERRORS, Event, read_events
+from rcp_checker.mllog.events import ANY_KEY, READ_ERRORS, Event, read_events
 from rcp_checker.mllog.lines import line_at, on_last_line
 
 EVAL_KEYS = ("eval_accuracy", "eval_error")
@@ -85,6 +85,7 @@ def read_log(path: str, name: str, extra_keys: str = "") -> Log:
         for event in read_events(path, f"{KEYS}|{extra_keys}" if extra_keys else KEYS):
             folder.add(event)
         folder.finish()
+        log.has_events = log.has_events or any(read_events(path, ANY_KEY))
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
     except InputError as error:

@@ -5,7 +5,7 @@ import re
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed, quoted
-from rcp_checker.mllog.events import READ_ERRORS, read_events
+from rcp_checker.mllog.events import ANY_KEY, READ_ERRORS, read_events
 from rcp_checker.mllog.log import Log
 
 MOST_KEYS = 2000
@@ -36,7 +36,7 @@ def last_value(log: Log, metric: str) -> float | None:
 def numeric_keys(log: Log) -> list[str]:
     """What `last_value` would accept, to suggest in place of an unknown key."""
     keys: set[str] = set()
-    for event in read_events(log.path, ".*"):
+    for event in read_events(log.path, ANY_KEY):
         fields = event.value.items() if isinstance(event.value, dict) else [("", event.value)]
         keys.update(f"{event.key}.{name}".removesuffix(".") for name, value in fields if to_number(value) is not None)
         if len(keys) > MOST_KEYS:

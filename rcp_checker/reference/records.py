@@ -61,11 +61,12 @@ def read_records(path: str) -> RcpFile:
 
 
 def parse_records(data: bytes, path: str) -> RcpFile:
-    repeated: list[str] = []
+    repeated: list[tuple[str, dict[str, Any]]] = []
 
     def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        repeated.extend(key for key, count in collections.Counter(key for key, _ in pairs).items() if count > 1)
-        return dict(pairs)
+        holder, counts = dict(pairs), collections.Counter(key for key, _ in pairs)
+        repeated.extend((key, holder) for key, count in counts.items() if count > 1)
+        return holder
 
     document = parse_json(data, path, note_repeats)
     if not isinstance(document, dict) or not document:
@@ -74,10 +75,8 @@ def parse_records(data: bytes, path: str) -> RcpFile:
         raise InputError("too-large", f"The file has more than the limit of {MAX_POINTS} points.", path)
     lines = _record_lines(data.decode(errors="replace"))
     faults = [
-        Finding("duplicate-key", "error", f"The key {quoted(key)} stands twice in one object, so one is lost. "
-                "Rename or remove one.", path, lines.get(key))
-        for key in dict.fromkeys(repeated)
-    ]  # fmt: skip
+        Finding("duplicate-key", "error", text, path, lines.get(name)) for name, text in _repeats(document, repeated)
+    ]
     records = []
     for name, keys in document.items():
         found = [Finding(code, "error", f"{name}: {text}", path, lines.get(name)) for code, text in _faults(keys)]
@@ -88,6 +87,15 @@ def parse_records(data: bytes, path: str) -> RcpFile:
             records.append(Record(name, keys["Benchmark"], int(keys["BS"]), runs, key, keys, path, lines.get(name)))
     faults += _clashes(records)
     return RcpFile(path, hashlib.sha256(data).hexdigest(), tuple(records), tuple(faults))
+
+
+def _repeats(document: dict[str, Any], repeated: list[tuple[str, dict[str, Any]]]) -> Iterator[tuple[str, str]]:
+    """For each repeated key, the name of the record that it concerns, and a message."""
+    records = {name: keys for name, keys in document.items() if isinstance(keys, dict)}
+    owners = {id(part): name for name, keys in records.items() for part in (keys, *keys.values())}
+    for key, owner in dict.fromkeys((key, owners.get(id(holder))) for key, holder in repeated):
+        subject = f"{owner}: the" if owner else "The"
+        yield owner or key, f"{subject} key {quoted(key)} stands twice, so one value is lost. Rename or remove one."
 
 
 def _record_lines(text: str) -> dict[str, int]:
