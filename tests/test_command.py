@@ -197,7 +197,7 @@ def test_a_plain_check_imports_nothing_slow():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], SAMPLES / "llama31_8b"]
     imported = set(re.findall(r"\| +([\w.]+)$", subprocess.run(command, capture_output=True, text=True).stderr, re.M))
     assert "typer" in imported
-    assert not imported & {"scipy.stats", "pandas", "matplotlib", "jinja2", "mlperf_logging"}
+    assert not imported & {"scipy", "pandas", "matplotlib", "jinja2", "mlperf_logging"}
 
 
 def test_version():

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from rcp_checker.stats.t_table import QUANTILES
+
 Method = Literal["official", "rules"]
 
 ALPHA = 0.05
@@ -11,8 +13,8 @@ ROUNDING = 1e-12
 
 
 def preload() -> None:
-    """Pay for the slow imports now."""
-    import scipy.special  # noqa: F401
+    """Pay for the slow import now."""
+    import numpy  # noqa: F401
 
 
 def trimmed(values: Sequence[float], trim: int) -> list[float]:
@@ -65,12 +67,19 @@ def _standard_error(stdev: float, reference_runs: int, runs: int) -> tuple[float
     return stdev * math.sqrt(1 / reference_runs + 1 / submitted), reference_runs + submitted - 2
 
 
-def min_mean(mean: float, stdev: float, reference_runs: int, runs: int) -> float:
-    """The lowest submission mean that a one-sided pooled t-test does not call faster than the reference."""
+def t_quantile(freedom: int) -> float:
+    """At ALPHA. The usual ones are tabulated, as importing scipy takes longer than checking a result."""
+    if 1 <= freedom <= len(QUANTILES):
+        return QUANTILES[freedom - 1]
     from scipy.special import stdtrit
 
+    return float(stdtrit(freedom, ALPHA))
+
+
+def min_mean(mean: float, stdev: float, reference_runs: int, runs: int) -> float:
+    """The lowest submission mean that a one-sided pooled t-test does not call faster than the reference."""
     error, freedom = _standard_error(stdev, reference_runs, runs)
-    return max(0.0, mean + float(stdtrit(freedom, ALPHA)) * error)
+    return max(0.0, mean + t_quantile(freedom) * error)
 
 
 def p_value(submitted_mean: float, mean: float, stdev: float, reference_runs: int, runs: int) -> float | None:
