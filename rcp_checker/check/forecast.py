@@ -28,6 +28,7 @@ class Forecast:
     expected_scaling_factor: float | None = None
     fail_probability: float | None = None
     fail_probability_interval: tuple[float, float] | None = None
+    fail_probability_averaged: float | None = None
     fail_probability_resampled: float | None = None
     fit: Fit | None = None
     notes: tuple[str, ...] = ()
@@ -72,6 +73,7 @@ def _with_risk(known: Forecast, fit: Fit, grid: Grid | None, test: Test) -> Fore
         expected_scaling_factor=risk.expected_scaling_factor,
         fail_probability=risk.fail_probability,
         fail_probability_interval=risk.fail_interval,
+        fail_probability_averaged=risk.fail_averaged,
         notes=(*known.notes, assumed) if fit.stdev_assumed else known.notes,
     )
 

@@ -45,7 +45,9 @@ def risk_facts(forecast: "Forecast") -> list[tuple[str, str]]:
     if forecast.fail_probability is not None and forecast.fail_probability_interval:
         low, high = map(chance, forecast.fail_probability_interval)
         risk = f"{chance(forecast.fail_probability)} for an implementation equal to the reference"
-        facts.append(("Chance of failing", f"{risk} (95% interval {low} to {high})"))
+        averaged = chance(forecast.fail_probability_averaged or 0)
+        facts.append(("Chance of failing", f"{risk}, if the fit is right"))
+        facts.append(("", f"{averaged} allowing for the fit's own error (95% interval {low} to {high})"))
     if forecast.fail_probability_resampled is not None:
         facts.append(("Resampled", f"{chance(forecast.fail_probability_resampled)}, from the reference's own runs"))
     return [*facts, ("Fit", _fit_phrase(forecast.fit))] if forecast.fit else facts

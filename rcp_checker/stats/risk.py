@@ -15,7 +15,7 @@ from rcp_checker.stats.official import olympic_mean, passing_floor
 from rcp_checker.stats.sampling import Floats, draws_for, failing, generator, olympic_means, onto_grid
 
 FIT_DRAWS = 100_000
-PLAUSIBLE_FITS = 200
+PLAUSIBLE_FITS = 500
 TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
@@ -37,6 +37,8 @@ class Risk:
     fail_probability: float
     fail_interval: tuple[float, float]
     """From the uncertainty of the fit, which rests on few runs."""
+    fail_averaged: float
+    """Over that uncertainty. It is higher, as the fit takes the reference's own luck for the truth."""
     expected_mean: float
     expected_scaling_factor: float | None
     """Among the submissions that pass."""
@@ -53,10 +55,12 @@ def risk_of(fit: Fit, grid: Grid, test: Test) -> Risk:
     fails = failing(means, test.limit)
     centres, spreads = (each[:, None, None] for each in fit.plausible(rng, PLAUSIBLE_FITS))
     others = simulate(centres, spreads, PLAUSIBLE_FITS, draws // PLAUSIBLE_FITS)
-    low, high = np.quantile(failing(others, test.limit).mean(axis=1), TAILS)
+    chances = failing(others, test.limit).mean(axis=1)
+    low, high = np.quantile(chances, TAILS)
     chance = float(fails.mean())
     factor = None if fails.all() else float(test.factors(means[~fails]).mean())
-    return Risk(chance, (min(float(low), chance), max(float(high), chance)), float(means.mean()), factor)
+    interval = min(float(low), chance), max(float(high), chance)
+    return Risk(chance, interval, float(chances.mean()), float(means.mean()), factor)
 
 
 def needed_value(done: Sequence[float], test: Test) -> float:
