@@ -32,6 +32,7 @@ def test_any_batch_size():
     assert [at["match"] for at in (below, exact, between, above)] == ["below", "exact", "interpolated", "above"]
     assert (exact["min_mean"], exact["first_passing_eval"]) == (pytest.approx(173_650, abs=1), 15 * STEP)
     assert between["fail_probability_resampled"] is None and 0 < between["fail_probability"] < 0.05
+    assert below["fail_probability"] is not None and "assume" in " ".join(below["notes"])
     assert (above["min_mean"], above["fail_probability"]) == (None, None)
 
 

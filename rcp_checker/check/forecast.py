@@ -87,6 +87,11 @@ def _caveats(curve: Curve, batch_size: float, limit: Limit) -> list[str]:
     ]
     if (own := curve.point_at(batch_size)) and own.pruned_by:
         notes.append(f"The RCP at {own.batch_size:,} is pruned: its runs give the risk, and other points the limit.")
+    if batch_size < (smallest := curve.points[0].batch_size):
+        notes.append(
+            f"The reference has no runs below batch size {smallest:,}, so these figures assume that it converges as it "
+            "does there. Smaller batches tend to converge sooner, which raises the risk."
+        )
     if limit.match == "below":
         notes.append(f"A mean below {figure(limit.min_mean)} gives missing-rcp here, and not fail.")
     return notes
@@ -99,9 +104,9 @@ def _measured_near(curve: Curve, batch_size: float) -> list[Point]:
 
 
 def fit_at(curve: Curve, batch_size: float) -> Fit:
-    """Raises Unfittable."""
-    if not curve.points[0].batch_size <= batch_size <= curve.points[-1].batch_size:
-        raise Unfittable("it has no runs on both sides of this batch size")
+    """Below the smallest batch size, that one's fit, as its limit applies too. Raises Unfittable."""
+    if batch_size > curve.points[-1].batch_size:
+        raise Unfittable("it has no runs at so large a batch size")
     ends = [(point.batch_size, _fit_point(point)) for point in _measured_near(curve, batch_size)]
     return ends[0][1] if len(ends) == 1 else between(batch_size, ends)
 
