@@ -1,0 +1,124 @@
+"""The manual's examples run, and its tables are whole."""
+
+import dataclasses
+import doctest
+import re
+import shlex
+import shutil
+import tomllib
+
+import pytest
+import typer.main
+
+from rcp_checker.cli import check, tool
+from rcp_checker.reference.table import read_table
+from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
+PROGRAMS = {"rcp-check": rcp_check, "rcp-tool": rcp_tool}
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def clone(tmp_path, monkeypatch):
+    shutil.copytree(SAMPLES, tmp_path / "sample_logs")
+    monkeypatch.chdir(tmp_path)
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.M | re.S)
+
+
+def run(command):
+    program, *arguments = shlex.split(command)
+    return PROGRAMS[program](*arguments)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda p: p.name)
+def test_commands(page):
+    session = "".join(blocks(page.read_text(), "console")).replace("\\\n", "")
+    for example in re.split(r"^\$ ", session, flags=re.M)[1:]:
+        command, _, wanted = example.partition("\n")
+        got = run(command).out
+        assert doctest.OutputChecker().check_output(wanted, got, doctest.ELLIPSIS), f"{command}\n{got}"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```pycon" in page.read_text()], ids=lambda p: p.name)
+def test_python(page):
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page.read_text(), "pycon")), {}, page.name, None, 0)
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0
+
+
+def test_the_readmes_table_of_jobs():
+    commands = re.findall(r"\| `(rcp-.*?)` \|", PAGES[0].read_text())
+    assert [run(command).code for command in commands] == [0, 1, 0, 0, 1, 0]
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = (block.strip() for block in blocks(PAGES[0].read_text(), "sh") if "pytest" in block)
+    assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_the_example_table(tmp_path):
+    (tmp_path / "table.toml").write_text(*blocks(MANUAL, "toml"))
+    entry = read_table("table.toml")["my_llm"]
+    assert (entry.under("6.1.0").runs, entry.under("7.0.0").runs) == (10, 5)
+    shipped = tomllib.loads((ROOT / "rcps" / "benchmarks.toml").read_text())["benchmarks"]
+    assert not undocumented(key for keys in shipped.values() for key in keys)
+
+
+@each_page
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def undocumented(names, text=MANUAL):
+    return {name for name in names if not re.search(rf"[` ]{re.escape(name)}[` ]", text)}
+
+
+def test_every_option_is_described():
+    commands = [typer.main.get_command(check.app), *typer.main.get_command(tool.app).commands.values()]
+    flags = {flag for command in commands for option in command.params for flag in option.opts if flag[:2] == "--"}
+    assert len(flags) > 30 and not undocumented(flags - {"--version"})
+
+
+def test_every_finding_is_described():
+    source = "\n".join(path.read_text() for path in (ROOT / "rcp_checker").rglob("*.py"))
+    codes = set(
+        re.findall(r'(?:[Ff]inding\(|InputError\(|\.error\(|_for_files\(|yield)\s*"([a-z]+(?:-[a-z]+)*)",', source)
+    )
+    assert len(codes) > 50 and not undocumented(codes)
+
+
+def keys_of(value):
+    if isinstance(value, list):
+        return {key for item in value for key in keys_of(item)}
+    if isinstance(value, dict):
+        return set(value) | keys_of([item for key, item in value.items() if key != "hyperparameters"])
+    return set()
+
+
+def test_the_json_keys_are_those_described():
+    from rcp_checker.check.package_run import PackageCheck, Step
+
+    run("rcp-tool author sample_logs/reference --merge --output new.json")
+    commands = [
+        "rcp-check sample_logs/partial --explain",
+        "rcp-tool show",
+        "rcp-tool show llama31_8b --batch-size 32",
+        "rcp-tool select sample_logs/extra_runs",
+        "rcp-tool compare sample_logs/llama31_8b sample_logs/too_fast --tolerance 1",
+        "rcp-tool lint new.json",
+        "rcp-tool diff new.json --results sample_logs",
+    ]
+    keys = keys_of([run(f"{command} --format json").json for command in commands])
+    keys |= {field.name for kind in (PackageCheck, Step) for field in dataclasses.fields(kind)}
+    page = (ROOT / "docs" / "json.md").read_text()
+    assert not undocumented(keys, page)
+    assert set(re.findall(r"`(\w+_\w+)`", page)) <= keys
