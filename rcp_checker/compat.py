@@ -41,7 +41,7 @@ def check_directory(
     """
     catalog, folder = Catalog(), os.fspath(dir)
     if rcp_file is not None:
-        content = rcp_file.read(MAX_FILE_BYTES)
+        content = rcp_file.read(MAX_FILE_BYTES + 1)
         data = content.encode() if isinstance(content, str) else content
         catalog.add(parse_records(data, str(getattr(rcp_file, "name", "rcp_file"))))
     options = Options(
@@ -75,7 +75,7 @@ def get_submission_epochs(
         benchmark = catalog.benchmark(experiment.one_benchmark(logs), full_version(ruleset))
         batch_size = experiment.one_batch_size(logs)
     except InputError as error:
-        if isinstance(error, experiment.MixedRuns) or experiment.BATCH_SIZE in error.finding.message:
+        if isinstance(error, experiment.MixedRuns) or error.finding.code == experiment.BAD_BATCH_SIZE:
             return -1, None, None
         raise
     runs, faults = experiment.read_runs(logs, benchmark.reading, bert_train_samples)

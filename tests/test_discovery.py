@@ -137,3 +137,22 @@ def test_workers_give_the_same_results(tmp_path, monkeypatch):
     steps = []
     assert check(tmp_path, jobs=2, progress=lambda *step: steps.append(step)) == check(tmp_path)
     assert steps == [(done, 30) for done in range(1, 31)]
+
+
+@pytest.mark.parametrize("system", ["ND96_ubuntu-hpc-22.04", "nemo_pretraining_v6.0", "training_6.0"])
+def test_a_systems_name_is_no_ruleset(tmp_path, system):
+    write_submission(tmp_path / "training_results_v5.1" / "Org", system=system)
+    assert check_one(tmp_path, ruleset=None).ruleset == "5.1.0"
+
+
+def test_a_benchmark_without_rcps_does_not_spoil_the_assumed_ruleset(tmp_path):
+    for name in ("minigo", "maskrcnn", "unet3d"):
+        write_result(tmp_path / name, benchmark=name, position="epoch_num")
+    assert {result.ruleset for result in check(tmp_path)} == {"3.1.0"}
+
+
+def test_a_folder_that_two_systems_share_is_a_result_of_each(tmp_path):
+    folder = write_submission(tmp_path, FAILING, system="a", declared="open")
+    (tmp_path / "results/b").mkdir()
+    (tmp_path / "results/b/llama31_8b").symlink_to(folder)
+    assert [result.status for result in check(tmp_path)] == ["skipped", "fail"]

@@ -33,7 +33,17 @@ def before_stop(text):
     return each_line(lambda line: text.encode() + b"\n" + line if b"run_stop" in line else line)
 
 
+def lagging_rank(lag):
+    def change(data):
+        lines = data.splitlines(keepends=True)
+        return b"".join(map(bytes.__add__, lines + [b""] * lag, [b""] * lag + lines))
+
+    return change
+
+
 HARMLESS = {
+    **{f"a rank {lag} lines behind": lagging_rank(lag) for lag in (1, 2, 3, 4)},
+    "an early eval at -1": lambda data: data.replace(b'"samples_count": 159744', b'"samples_count": -1'),
     "rank prefix": each_line(lambda line: b" 0: " + line),
     "progress bar": each_line(lambda line: b"\r 45%|\xe2\x96\x88\xe2\x96 | 9/20 [00:01]" + line),
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
@@ -108,11 +118,16 @@ def on_line(number, change):
     [
         (on_line(EVAL_LINE, lambda line: line[:-15]), "damaged-event", EVAL_LINE, "converging eval"),
         (on_line(EVAL_LINE, lambda line: line[:40]), "damaged-event", EVAL_LINE, "converging eval"),
+        (on_line(EVAL_LINE, lambda line: line.replace("G {", "G ")), "damaged-event", EVAL_LINE, "converging eval"),
+        (on_line(EVAL_LINE, lambda line: line.replace("G {", "G 42\n{")), "damaged-event", EVAL_LINE, "converging"),
+        (on_line(EVAL_LINE, lambda line: line[:9] + "\0" * 99), "damaged-event", EVAL_LINE, "converging eval"),
+        (on_line(EVAL_LINE, lambda line: line.replace("184320", "-1")), "missing-key", EVAL_LINE, "0 or more"),
+        (on_line(STOP_LINE, lambda line: line.replace("null", "nu")), "damaged-event", STOP_LINE, "run_stop"),
         (lambda lines: [*lines[:-1], lines[-1][:-15], "bye"], "damaged-event", STOP_LINE, "run_stop"),
         (lambda lines: [line for line in lines if "eval_" not in line], "no-eval", 8, "samples_count"),
         (on_line(EVAL_LINE, lambda line: line.replace("samples_count", "n")), "missing-key", 9, "samples_count"),
         (on_line(EVAL_LINE, lambda line: line.replace("184320", '"soon"')), "missing-key", 9, "'soon'"),
-        (on_line(5, lambda line: "text"), "missing-key", None, "global_batch_size"),
+        (on_line(5, lambda line: "text"), "bad-batch-size", None, "global_batch_size"),
         (on_line(5, lambda line: line.replace(": 32", ": 0")), "bad-batch-size", 5, "positive"),
         (on_line(5, lambda line: line.replace(": 32", ": -8")), "bad-batch-size", 5, "positive"),
         (on_line(5, lambda line: line.replace(": 32", ": true")), "bad-batch-size", 5, "positive"),
@@ -135,6 +150,18 @@ def test_the_last_attempt_counts(tmp_path, first_status):
     result = check_one(tmp_path)
     assert (result.runs[0].value, result.runs[0].minutes, result.runs[0].seeds) == (15 * STEP, 10, ("100",))
     assert finding(result, "multiple-attempts").line == len(first) + 7
+
+
+def test_a_relaunch_at_the_same_logged_time(tmp_path):
+    edit(write_result(tmp_path) / "result_0.txt", lambda lines: run_lines(3 * STEP, status="aborted") + lines)
+    result = check_one(tmp_path)
+    assert (result.runs[0].value, codes(result)) == (15 * STEP, ["multiple-attempts"])
+
+
+def test_training_on_to_a_second_success_counts_as_in_the_official_tool(tmp_path):
+    edit(write_result(tmp_path) / "result_0.txt", lambda lines: lines + run_lines(20 * STEP)[-2:])
+    result = check_one(tmp_path)
+    assert (result.runs[0].value, codes(result)) == (20 * STEP, ["trained-past-target"])
 
 
 def test_a_relaunch_that_crashed_does_not_inherit_success(tmp_path):
@@ -195,8 +222,14 @@ def test_stable_diffusion_counts_steps_in_its_first_round(tmp_path):
     assert "samples_count" in value_of(tmp_path, "stable_diffusion", evals, "4.0").reason
 
 
-def test_stable_diffusion_never_skips_a_damaged_half(tmp_path):
-    evals = [metric("FID", 80, 300), metric("CLIP", 0.2, 300)[:-9], metric("FID", 80, 400), metric("CLIP", 0.2, 400)]
+@pytest.mark.parametrize("length", [-9, 9])
+def test_stable_diffusion_never_skips_a_damaged_half(tmp_path, length):
+    evals = [
+        metric("FID", 80, 300),
+        metric("CLIP", 0.2, 300)[:length] + "x",
+        metric("FID", 80, 400),
+        metric("CLIP", 0.2, 400),
+    ]
     assert finding(value_of(tmp_path, "stable_diffusion", evals, "4.0"), "damaged-event").line == 9
 
 
@@ -247,6 +280,12 @@ def test_too_many_evals_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(log, "MAX_KEPT_EVENTS", 50)
     evals = [event("eval_accuracy", 4, samples_count=position) for position in range(60)]
     assert codes(value_of(tmp_path, "llama31_8b", evals, "5.1")) == ["too-large"]
+
+
+def test_seeds_up_to_the_limit_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(log, "MAX_KEPT_EVENTS", 50)
+    result = check_one(write_lines(tmp_path / "log", run_lines(STEP, extra=[event("seed", n) for n in range(47)])))
+    assert len(result.runs[0].seeds) == 48
 
 
 @pytest.mark.parametrize("value", ["[" * 50_000, "[" * 40 + "]" * 40, "1" * 9000, '"' + "x" * 300_000 + '"'], ids=len)

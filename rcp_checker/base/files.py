@@ -31,9 +31,13 @@ def read_small(path: str) -> bytes:
             data = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise unreadable(path, error) from error
+    require_small(data, path)
+    return data
+
+
+def require_small(data: bytes, path: str) -> None:
     if len(data) > MAX_FILE_BYTES:
         raise InputError("too-large", f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.", path)
-    return data
 
 
 def read_text(path: str) -> str:
@@ -59,6 +63,7 @@ def nested_too_deep(value: object) -> bool:
 
 
 def parse_json(data: bytes, path: str, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
+    require_small(data, path)
     too_deep = InputError("too-large", f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.", path)
     try:
         value = json.loads(data, object_pairs_hook=pairs)

@@ -16,6 +16,7 @@ from rcp_checker.mllog.run import Run
 T = TypeVar("T", bound=Hashable)
 
 BENCHMARK, BATCH_SIZE, DIVISION = "submission_benchmark", "global_batch_size", "submission_division"
+BAD_BATCH_SIZE = "bad-batch-size"
 _EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a positive number"}
 
 
@@ -44,7 +45,7 @@ def batch_size_of(log: Log) -> float | None:
     size = to_number(event.value)
     if size is None or size <= 0:
         message = f"{BATCH_SIZE} is {quoted(event.value)}, but must be {_EXPECTED[BATCH_SIZE]}."
-        raise log.error("bad-batch-size", message, event)
+        raise log.error(BAD_BATCH_SIZE, message, event)
     return size
 
 
@@ -91,7 +92,8 @@ def _missing(log: Log, key: str) -> InputError:
     event = log.identity.get(key)
     if event and event.damaged:
         return log.error("damaged-event", f"The {key} event is damaged. {RESTORE}", event)
-    return log.error("missing-key", f"{key} is missing. Each run must log it, with {_EXPECTED[key]}.", event)
+    code = BAD_BATCH_SIZE if key == BATCH_SIZE else "missing-key"
+    return log.error(code, f"{key} is missing. Each run must log it, with {_EXPECTED[key]}.", event)
 
 
 def read_runs(

@@ -69,4 +69,4 @@ def _as_closed(submission: Submission) -> Submission:
 
 
 def _lacks_batch_size(result: Result) -> bool:
-    return any(f.severity == "error" and experiment.BATCH_SIZE in f.message for f in result.findings)
+    return any(f.code == experiment.BAD_BATCH_SIZE for f in result.findings)

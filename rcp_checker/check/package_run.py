@@ -111,8 +111,7 @@ def _check_folder(
     def check_directory(*_: object, **__: object) -> tuple[bool, str, float]:
         if result is None or result.status == "error":
             raise UsageError(result.reason if result else "The folder holds no result_*.txt files.")
-        accepted = result.status in ("pass", "skipped") or result.bypassed
-        return accepted, result.reason, result.scaling_factor or 1.0
+        return result.accepted, result.reason, result.scaling_factor or 1.0
 
     def run() -> bool:
         return bool(checker.check_training_result_files("ORG", *where, False, flags.werror, False, False, seed_bypass))

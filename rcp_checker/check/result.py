@@ -63,8 +63,12 @@ class Result:
         """0 if all is well, 1 if the result is not acceptable, 2 if it could not be checked."""
         if self.status == "error":
             return 2
-        accepted = self.status in ("pass", "skipped") or self.bypassed
-        return 0 if accepted and not any_blocking(self.findings, strict) else 1
+        return 0 if self.accepted and not any_blocking(self.findings, strict) else 1
+
+    @property
+    def accepted(self) -> bool:
+        """Whether the RCP test lets it through, whatever its findings."""
+        return self.status in ("pass", "skipped") or self.bypassed
 
     @property
     def needs_attention(self) -> bool:

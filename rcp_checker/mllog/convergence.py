@@ -2,9 +2,11 @@
 
 import math
 
+from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.lines import line_at
 from rcp_checker.mllog.log import Log, status_of
 from rcp_checker.mllog.rules import Reading, Target
 from rcp_checker.mllog.run import Eval, Run
@@ -73,9 +75,9 @@ def _position(log: Log, event: Event, reading: Reading, strict: bool) -> float |
             raise log.error("missing-key", message, event)
     logged = event.metadata.get(reading.position)
     position = to_number(logged)
-    if position is None or position < 0:
+    if position is None:
         if strict:
-            message = f"metadata.{reading.position} is {quoted(logged)}, but must be a number, 0 or more."
+            message = f"metadata.{reading.position} is {quoted(logged)}, but must be a number."
             raise log.error("missing-key", message, event)
         return None
     return position if reading.decimals is None else round(position, reading.decimals)
@@ -113,6 +115,9 @@ def _converging_eval(log: Log, reading: Reading, evals: list[Eval]) -> Eval:
     if final is None:
         message = f"The run says success, but no {reading.position} has {reading.goal}, so it has no value."
         raise log.error("target-not-met", message, log.attempt.stop)
+    if final.position < 0:
+        message = f"metadata.{reading.position} of the converging eval is {final.position}, but must be 0 or more."
+        raise InputError("missing-key", message, log.name, line_at(log.path, final.offset))
     return final
 
 

@@ -15,14 +15,15 @@ from rcp_checker.base.values import to_number
 CHUNK_BYTES = 4 << 20
 MAX_EVENT_BYTES = 256 << 10
 MOST_REMEMBERED = 1000
+_HEAD_BYTES = 200
 TOKEN = b":::MLLOG"
 ANY_KEY = r'[^"]*'
 READ_ERRORS = (OSError, zlib.error)
 
 _GAP = rb"(?:[ \t]|\x1b\[[0-9;]{0,16}[mK]){0,16}+"
-# A mention of the token in prose, or quoted inside a JSON string, opens no event.
-_OPENING = rb"(?=\{(?!\\)|[\r\n]|\Z)"
-_NEXT_EVENT = re.compile(TOKEN + _GAP + _OPENING)
+# An event quoted inside a JSON string is none. Whatever else follows the token may be an event that was damaged.
+_UNQUOTED = rb"(?!\{\\)"
+_NEXT_EVENT = re.compile(TOKEN + _GAP + _UNQUOTED + rb"(?=[{\r\n]|\Z)")
 _USUAL_LAYOUT = rb' \{"namespace": "[^"]{0,99}+", "time_ms": [^,]{1,20}+, "event_type": "[^"]{1,20}+", "key": "'
 _TIME_AND_REST = rb'(?=(?:\{"namespace": "", "time_ms": ([1-9]\d{0,17}+), ([^\n]{1,600}+)\n)?)'
 _DAMAGED_KEY = re.compile(r'"key": ?"([\w./-]{1,200})"(?:,|\s*$)')
@@ -36,6 +37,7 @@ class Event(NamedTuple):
     key: str | None
     offset: int
     size: int = 0
+    """0 for a damaged event that has lost its end."""
     time_ms: float | None = None
     value: Any = None
     metadata: dict[str, Any] = {}  # noqa: RUF012 (never changed)
@@ -49,7 +51,7 @@ def _candidates(keys: str) -> re.Pattern[bytes]:
     Nineteen events in twenty are thus passed over inside the regex engine. Any other layout is decoded to find out.
     """
     unwanted = _USUAL_LAYOUT + rb"(?!(?:" + keys.encode() + rb')")\w{1,200}+",'
-    return re.compile(rb"MLLOG(?!" + unwanted + rb")(?<=" + TOKEN + rb")" + _GAP + _OPENING + _TIME_AND_REST)
+    return re.compile(rb"MLLOG(?!" + unwanted + rb")(?<=" + TOKEN + rb")" + _GAP + _UNQUOTED + _TIME_AND_REST)
 
 
 def read_events(path: str, keys: str) -> Iterator[Event]:
@@ -99,7 +101,7 @@ def read_chunks(path: str) -> Iterator[bytes]:
 
 
 def _event_text(window: bytes, start: int) -> str:
-    end = start + MAX_EVENT_BYTES
+    end = start + (MAX_EVENT_BYTES if window.startswith(b"{", start) else _HEAD_BYTES)
     if (newline := window.find(b"\n", start, end)) >= 0:
         end = newline
     if following := _NEXT_EVENT.search(window, start, end):
@@ -112,7 +114,7 @@ def _parse(text: str, offset: int) -> Event:
         body, size = _decode(text)
     except (ValueError, RecursionError):
         return _damaged(text, offset)
-    key, metadata = body.get("key"), body.get("metadata")
+    key, metadata = (body.get("key"), body.get("metadata")) if isinstance(body, dict) else (None, None)
     if not isinstance(key, str) or (text.count("[") + text.count("{") > MAX_DEPTH and nested_too_deep(body)):
         return _damaged(text, offset)
     if not isinstance(metadata, dict):
@@ -124,4 +126,5 @@ def _parse(text: str, offset: int) -> Event:
 
 def _damaged(text: str, offset: int) -> Event:
     key, time = _DAMAGED_KEY.search(text), _DAMAGED_TIME.search(text)
-    return Event(key[1] if key else None, offset, 0, int(time[1]) if time else None, damaged=True)
+    size = len(text) if text.rstrip().endswith("}}") else 0
+    return Event(key[1] if key else None, offset, size, int(time[1]) if time else None, damaged=True)

@@ -10,6 +10,7 @@ from rcp_checker.mllog.lines import line_at, on_last_line
 
 EVAL_KEYS = ("eval_accuracy", "eval_error")
 IDENTITY_KEYS = ("submission_benchmark", "submission_division", "global_batch_size")
+LAUNCH_KEYS = ("init_start", "submission_benchmark")
 KEYS = "|".join((*EVAL_KEYS, *IDENTITY_KEYS, "init_start", "run_start", "run_stop", "seed", "cache_clear"))
 
 MAX_KEPT_EVENTS = 150_000
@@ -85,7 +86,7 @@ def read_log(path: str, name: str, extra_keys: str = "") -> Log:
         for event in read_events(path, f"{KEYS}|{extra_keys}" if extra_keys else KEYS):
             folder.add(event)
         folder.finish()
-        log.has_events = log.has_events or any(read_events(path, ANY_KEY))
+        log.has_events = log.has_events or any(event.key for event in read_events(path, ANY_KEY))
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
     except InputError as error:
@@ -102,11 +103,15 @@ class _Folder:
         # Settings logged since the job last made progress. If a relaunch follows, they were its preamble.
         self.preamble = Attempt()
         self.evals: list[Event] = []
-        self.evaluated = False
+        self.seen: set[int] = set()
+        # The last intact eval or run_stop, and whether a job has been launched since.
+        self.last_progress: Event | None = None
+        self.launched = False
         self.kept = self.characters = 0
 
     def add(self, event: Event) -> None:
-        self.log.has_events = True
+        self.log.has_events |= event.key is not None
+        self.launched |= event.key in LAUNCH_KEYS
         if event.key is None or event.key in EVAL_KEYS:
             self._eval(event)
         elif event.key == "run_stop":
@@ -124,7 +129,8 @@ class _Folder:
 
     def finish(self) -> None:
         attempt = self.log.attempt
-        if attempt.damaged_stop and on_last_line(self.log.path, attempt.damaged_stop.offset):
+        stop = attempt.damaged_stop
+        if stop and not stop.size and on_last_line(self.log.path, stop.offset):
             attempt.damaged_stop = None
         if attempt.stop is None:
             attempt.evals = self.evals
@@ -141,20 +147,18 @@ class _Folder:
             )
 
     def _eval(self, event: Event) -> None:
-        last = self.evals[-1] if self.evals else None
-        if (
-            last
-            and not event.damaged
-            and (last.value, last.metadata, last.key) == (event.value, event.metadata, event.key)
-        ):
-            return
+        """A rank may repeat an eval long after another has logged it."""
+        if not event.damaged:
+            content = hash(repr((event.key, event.value, event.metadata)))
+            if content in self.seen:
+                return
+            self.seen.add(content)
+            self._progress(event)
         self._keep(event)
         self.evals.append(event)
-        if not event.damaged:
-            self.evaluated = True
-            self._progress()
 
-    def _progress(self) -> None:
+    def _progress(self, event: Event | None) -> None:
+        self.last_progress, self.launched = event, False
         if self.preamble.latest or self.preamble.seeds or self.preamble.cache_cleared is not None:
             self.preamble = Attempt()
 
@@ -163,24 +167,31 @@ class _Folder:
         if event.damaged:
             attempt.damaged_stop = event
             return
-        if attempt.stop and status_of(attempt.stop) == status_of(event):
+        # As in the official tool, the last run_stop decides the status and which evals count.
+        repeated = attempt.stop is not None and status_of(attempt.stop) == status_of(event)
+        if repeated and self.last_progress is attempt.stop:
             return
-        # As in the official tool, the later of two different statuses counts.
-        attempt.stops_conflict = attempt.stop is not None
+        attempt.stops_conflict |= attempt.stop is not None and not repeated
         attempt.evals += self.evals[len(attempt.evals) :]
-        attempt.stop = event
-        self._progress()
+        attempt.stop = attempt.stop if repeated else event
+        self._progress(attempt.stop)
 
     def _start(self, event: Event) -> None:
         attempt = self.log.attempt
-        if attempt.start and not attempt.stop and not self.evaluated:
-            skew = abs((event.time_ms or 0) - (attempt.start.time_ms or 0))
-            if skew <= RANK_SKEW_MS or event.time_ms is None or attempt.start.time_ms is None:
-                return
+        if attempt.start and self._is_another_ranks(event, attempt.start):
+            return
         if attempt.start or attempt.stop:
             self._relaunch()
         self.log.attempt.start = event
-        self._progress()
+        self._progress(None)
+
+    def _is_another_ranks(self, start: Event, first: Event) -> bool:
+        """Buffered output can put a slow rank's run_start after an eval, but then its time is earlier."""
+        if start.time_ms is None or first.time_ms is None:
+            return self.last_progress is None
+        if abs(start.time_ms - first.time_ms) > RANK_SKEW_MS:
+            return False
+        return self.last_progress is None or (not self.launched and start.time_ms <= (self.last_progress.time_ms or 0))
 
     def _init(self, event: Event) -> None:
         """Buffered output can put a slow rank's init_start after run_start, but then its time is earlier."""
@@ -195,7 +206,7 @@ class _Folder:
         self._discount_repeat()
         self.previous, self.log.attempt, self.preamble = self.log.attempt, self.preamble, Attempt()
         self.log.attempts += 1
-        self.evals, self.evaluated, self.kept, self.characters = [], False, 0, 0
+        self.evals, self.seen, self.last_progress, self.kept, self.characters = [], set(), None, 0, 0
 
     def _discount_repeat(self) -> None:
         """A whole attempt written again, as when the ranks' files are joined, is no relaunch."""
@@ -203,15 +214,17 @@ class _Folder:
             self.log.attempts -= 1
 
     def _setting(self, attempt: Attempt, key: str, event: Event) -> None:
+        counts = attempt is not self.preamble
         if key == "seed":
             seed = _seed_text(event.value)
             if seed is not None and seed not in attempt.seeds:
                 attempt.seeds.add(seed)
-                self._keep(event)
+                if counts:
+                    self._keep(event)
         elif key == "cache_clear":
             attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
         else:
-            if key not in attempt.latest:
+            if counts and key not in attempt.latest:
                 self._keep(event)
             if not event.damaged and (attempt.start is None or key not in attempt.settings):
                 attempt.settings[key] = event

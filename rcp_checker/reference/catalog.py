@@ -124,14 +124,15 @@ class Catalog:
     def newest_with(self, names: Iterable[str]) -> dict[str, str]:
         """For each benchmark, the newest ruleset that has all those of its usage, or else its own newest."""
         options = {name: self.rulesets_with(name) for name in set(names)}
-        usage = {name: self.benchmark(name).usage for name in options}
-        return {
-            name: max(
-                set(own).intersection(*(options[other] for other in options if usage[other] == usage[name])) or own,
-                key=version_key,
-            )
-            for name, own in options.items()
-        }
+        placed = {name for name, ruleset in [*self._shipped, *self.custom] if ruleset} & options.keys()
+
+        def shared(name: str) -> set[str]:
+            """A benchmark that belongs to no ruleset does not narrow the choice, and goes with the others."""
+            usage = self.benchmark(name).usage
+            peers = [set(options[other]) for other in placed if self.benchmark(other).usage == usage]
+            return set.intersection(*peers) if peers else set()
+
+        return {name: max(shared(name) or own, key=version_key) for name, own in options.items()}
 
     def ruleset_for(self, name: str, typed: str | None, paths: Iterable[str] = ()) -> tuple[str, bool]:
         """As typed, else as the first of these paths names it, else the newest. Also whether it is that assumption."""

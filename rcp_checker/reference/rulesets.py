@@ -4,7 +4,14 @@ import os
 import re
 
 _VERSION = r"(\d{1,3})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?"
-_FOLDER = re.compile(r"(?:training|hpc)[-_](?:results[-_])?v?(\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
+# The surest form first. A system's name, such as ubuntu-hpc-22.04 or pretraining_v2.0, fits none of them.
+_FOLDERS = [
+    re.compile(start + r"(\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
+    for start in (
+        r"(?:training|hpc)[-_]results[-_]v?",
+        r"(?:(?<![a-z])(?:training|hpc)[-_]v|[/\\](?:training|hpc)[-_])",
+    )
+]
 
 
 def full_version(text: str) -> str | None:
@@ -19,5 +26,8 @@ def version_key(version: str) -> tuple[int, ...]:
 
 def ruleset_in_path(path: str) -> str | None:
     """The version in the innermost folder name such as training_results_v5.1 or hpc_3.0.0."""
-    names = _FOLDER.findall(os.path.abspath(path)) or _FOLDER.findall(os.path.realpath(path))
-    return full_version(names[-1]) if names else None
+    for resolve in (os.path.abspath, os.path.realpath):
+        for folder in _FOLDERS:
+            if names := folder.findall(resolve(path)):
+                return full_version(names[-1])
+    return None

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -34,13 +35,11 @@ def difference_interval(base: Summary, candidate: Summary) -> tuple[float, float
     """Welch's interval for the candidate's mean less the base's. None with too few runs."""
     if min(base.runs, candidate.runs) < LEAST_RUNS:
         return None
-    difference = candidate.mean - base.mean
-    parts = [((side.stdev or 0) ** 2 / side.runs, side.runs - 1) for side in (base, candidate)]
-    variance = sum(part for part, _ in parts)
-    if not variance:
-        return difference, difference
-    freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)
-    low, high = stats.t.interval(CONFIDENCE, freedom, difference, math.sqrt(variance))
+    if not (base.stdev or candidate.stdev):
+        return candidate.mean - base.mean, candidate.mean - base.mean
+    with warnings.catch_warnings(action="ignore"):  # About a side whose runs are all equal.
+        welch = stats.ttest_ind(*(list(map(float, side.values)) for side in (candidate, base)), equal_var=False)
+    low, high = welch.confidence_interval(CONFIDENCE)
     return float(low), float(high)
 
 

@@ -11,6 +11,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import natural_key
 
 RESULT_NAME = re.compile(r"result_.*\.txt(\.gz)?", re.DOTALL)
+_SYSTEM = re.compile(r"/([^/]*)/results/([^/]+)")
 NO_RESULT = (
     "No result found: no folder at or below this path holds result_*.txt files. Name logs with other names one by one."
 )
@@ -34,13 +35,18 @@ class Folder:
 
 def find_results(paths: Sequence[str]) -> list[Folder]:
     """Each result once, in path order. Files named one by one are together one result."""
-    found: dict[str, Folder] = {}
-    files = [path for path in paths if os.path.exists(path) and not os.path.isdir(path)]
+    found: dict[object, Folder] = {}
+    files = dict.fromkeys(path for path in paths if os.path.exists(path) and not os.path.isdir(path))
     for path in paths:
         if path not in files:
             for folder in _results_below(path):
-                found.setdefault(os.path.realpath(folder.path), folder)
-    return [*found.values(), *([loose_files(files)] if files else [])]
+                found.setdefault((os.path.realpath(folder.path), _system_of(folder.path)), folder)
+    return [*found.values(), *([loose_files(list(files))] if files else [])]
+
+
+def _system_of(path: str) -> tuple[str, ...]:
+    """A folder that two systems link to is a result of each: their divisions and flags may differ."""
+    return next(reversed(_SYSTEM.findall(os.path.abspath(path))), ())
 
 
 def _results_below(root: str) -> list[Folder]:
@@ -86,9 +92,9 @@ def walk(root: str) -> Iterator[Folder]:
         path = stack.pop() if stack else links.popleft()
         try:
             status = os.stat(path)
-            if (status.st_dev, status.st_ino) in seen:
+            if (identity := (status.st_dev, status.st_ino, _system_of(path))) in seen:
                 continue
-            seen.add((status.st_dev, status.st_ino))
+            seen.add(identity)
             with os.scandir(path) as scan:
                 entries = sorted(scan, key=lambda entry: natural_key(entry.name))
         except OSError as error:
@@ -121,7 +127,7 @@ def find_logs(paths: Sequence[str]) -> list[Folder]:
     files = [path for path in paths if os.path.isfile(path)]
     folders = [loose_files(files)] if files else []
     for path in paths:
-        for folder in () if path in files else walk(path):
+        for folder in () if os.path.isfile(path) else walk(path):
             names = result_names(folder.names) or tuple(name for name in folder.names if not name.startswith("."))
             if names or folder.fault:
                 folders.append(Folder(folder.path, names, fault=folder.fault))
