@@ -18,6 +18,7 @@ from tests.support import (
     rcp_tool,
     record,
     run_lines,
+    snapshot,
     write_lines,
     write_rcps,
     write_result,
@@ -114,7 +115,9 @@ def test_steps_to_samples_gives_the_figures_of_the_next_round():
     assert len(ours) >= 3
     for size, values in ours.items():
         assert values[: len(theirs[size])] == theirs[size][: len(values)]
-    assert "wrong-unit" in rcp_tool("author", "--steps-to-samples", in_samples).err
+    for other in (in_samples, SHIPPED / "training_4.0.0" / "rcps_resnet.json"):
+        for flags in ([], ["--ruleset", "3.1"]):
+            assert rcp_tool("author", "--steps-to-samples", other, *flags).code == 2
 
 
 def test_a_benchmark_of_ones_own(tmp_path):
@@ -160,3 +163,38 @@ def test_a_point_from_published_logs_and_its_impact(published, tmp_path):
     report = rcp_tool("diff", new, "--ruleset", "5.1", "--results", round_, "--format", "json").json
     assert [point["batch_size"] for point in report["newly_pruned"]] == [32]
     assert (len(report["affected"]), report["results_checked"]) == (6, 39)
+
+
+def test_every_run_in_a_folder_counts_whatever_its_name(tmp_path):
+    write_result(tmp_path, PASSING * 2)
+    shutil.copy(tmp_path / "result_3.txt", tmp_path / "raw_output.log")
+    outcome = author(tmp_path)
+    assert outcome.code == 0 and "raw_output.log" in outcome.err
+    write_lines(tmp_path / "rerun.log", run_lines(STEP, 20, status="aborted"))
+    outcome = author(tmp_path)
+    assert outcome.code == 2 and "rerun.log" in outcome.err
+
+
+def test_logs_of_two_benchmarks(tmp_path):
+    write_reference(write_reference(tmp_path), first=20, benchmark="flux1")
+    outcome = author(tmp_path)
+    assert outcome.code == 2 and "one benchmark" in outcome.err
+
+
+def test_a_round_that_is_not_shipped(tmp_path):
+    new = tmp_path / "new.json"
+    assert rcp_tool("author", write_reference(tmp_path / "logs"), "--ruleset", "7.0", "--output", new).code == 0
+    assert rcp_tool("lint", new, "--ruleset", "7.0").code == 0
+    assert rcp_tool("show", "llama31_8b", "--rcps", new, "--ruleset", "51").code == 2
+
+
+def test_a_report_never_replaces_an_rcp_file_or_a_log(tmp_path):
+    new = write_rcps(write_reference(tmp_path) / "new.json", record(16, PASSING * 2))
+    before = snapshot(tmp_path)
+    assert [rcp_tool("lint", new, "--output", name).code for name in (new, tmp_path / "00.log")] == [2, 2]
+    assert snapshot(tmp_path) == before
+    assert [rcp_tool("lint", new, "--output", tmp_path / name).code for name in ("a.json", "a.json", "a.csv")] == [
+        0,
+        0,
+        2,
+    ]

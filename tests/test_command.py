@@ -210,3 +210,13 @@ def test_every_help_has_an_example():
     assert re.search(r"Examples?:\s+rcp-tool ", rcp_tool("--help").out)
     for name in TOOLS:
         assert re.search(rf"Examples?:\s+rcp-tool {name} ", rcp_tool(name, "--help").out)
+
+
+def test_no_factor_is_written_before_runs_are_selected(tmp_path):
+    assert "rcp-tool select` first" in rcp_check(write_result(tmp_path, PASSING * 2), "--write-scaling").words
+    assert not (tmp_path / "scaling.json").exists()
+
+
+def test_a_filter_that_leaves_nothing_to_plot_is_no_failure(tmp_path):
+    outcome = rcp_check(write_result(tmp_path), "--status", "fail", "--plot", tmp_path / "plot.png")
+    assert outcome.code == 0 and "not written" in outcome.err

@@ -5,7 +5,7 @@ import json
 import pytest
 from scipy import stats
 
-from tests.support import PASSING, STEP, event, rcp_tool, run_lines, write_lines, write_submission
+from tests.support import PASSING, STEP, event, rcp_tool, run_lines, write_lines, write_result, write_submission
 
 MINUTES = [10.1, 9.8, 10.3, 9.9, 10.0, 10.2, 9.7, 10.1, 10.0, 9.9]
 
@@ -103,3 +103,10 @@ def test_an_absent_metric_cannot_be_compared(tmp_path):
 def test_repeats_that_are_not_independent(tmp_path, minutes, sign):
     words = rcp_tool("compare", write_runs(tmp_path / "a"), write_runs(tmp_path / "b", minutes)).words
     assert [each for each in ("drift", "first run") if each in words] == ([sign] if sign else [])
+
+
+@pytest.mark.parametrize(("failed", "verdict", "code"), [(1, "within-noise", 0), (6, "regressed", 1)])
+def test_runs_that_stop_converging_are_a_regression(tmp_path, failed, verdict, code):
+    sides = write_result(tmp_path / "a"), write_result(tmp_path / "b", [None] * failed + PASSING[failed:])
+    assert metrics(*sides)["samples_to_converge"]["verdict"] == verdict
+    assert rcp_tool("compare", *sides, "--tolerance", "5%").code == code

@@ -61,3 +61,9 @@ def test_copy_to_makes_a_result_folder_and_replaces_none(tmp_path):
     before = snapshot(tmp_path)
     assert select(source, "--copy-to", target).code == select(source, "--copy-to", source).code == 2
     assert snapshot(tmp_path) == before
+
+
+def test_runs_under_other_names_count(tmp_path):
+    (write_runs(tmp_path, range(10, 22)) / "result_0.txt").rename(tmp_path / "late.log")
+    write_lines(tmp_path / "notes.txt", ["no run"])
+    assert select(tmp_path).json["order"][-2:] == ["result_1.txt", "late.log"]

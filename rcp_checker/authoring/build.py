@@ -117,8 +117,17 @@ def steps_to_samples(path: str, catalog: Catalog, ruleset: str | None) -> Draft:
         for record in file.records
     }
     # The path names the ruleset that counted steps, so it is no guide to the one that the new file is for.
-    target, _ = catalog.ruleset_for(catalog.benchmark_of(file).name, ruleset)
-    return _draft(records, {record.batch_size for record in file.records}, catalog, target, None, [])
+    name = catalog.benchmark_of(file).name
+    target, _ = catalog.ruleset_for(name, ruleset)
+    if catalog.benchmark(name, target).unit != "samples":
+        target, _ = catalog.ruleset_for(name, None)
+    if (unit := catalog.benchmark(name, target).unit) != "samples":
+        raise UsageError(f"{name} counts {unit}, so its runs are not to be converted to samples.")
+    draft = _draft(records, {record.batch_size for record in file.records}, catalog, target, None, [])
+    wrong = [finding for finding in draft.findings if finding.code == "wrong-unit"]
+    if wrong and not any(finding.code == "wrong-unit" for finding in lint_file(file, catalog, target)):
+        raise refusal(f"{path} does not seem to count steps. After the conversion:", wrong)
+    return draft
 
 
 def _draft(

@@ -67,6 +67,7 @@ class Diff:
     results_checked: int | None = None
     affected: tuple[Affected, ...] = ()
     findings: tuple[Finding, ...] = ()
+    tree: str = field(default="", repr=False)
     old_curve: Curve | None = field(repr=False)
     new_curve: Curve = field(repr=False)
 
@@ -83,7 +84,9 @@ def diff(new: str, old: str | None, tree: str | None, table: str | None, options
     old_curve = before.curve(name, ruleset, options.method) if before.has_rcps(name, ruleset) else None
     errors = [finding for finding in lint_file(file, _catalog(None, table), ruleset) if finding.severity == "error"]
     found = _of_curves(old_curve, after.curve(name, ruleset, options.method))
-    found = replace(found, findings=(*errors, *([assumed_ruleset(ruleset)] if assumed and not old else [])))
+    found = replace(
+        found, tree=tree or "", findings=(*errors, *([assumed_ruleset(ruleset)] if assumed and not old else []))
+    )
     return _with_results(found, submissions, before, after, replace(options, ruleset=ruleset)) if tree else found
 
 

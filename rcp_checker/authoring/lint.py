@@ -30,7 +30,7 @@ class Lint:
 def lint(paths: Sequence[str], catalog: Catalog, ruleset: str | None) -> Lint:
     """With no paths, the shipped data, or that of one ruleset."""
     names, points, findings = [], 0, list[Finding]()
-    for path in _files(paths, catalog.parse_ruleset(ruleset)):
+    for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths))):
         name = str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}"
         file = read_records(str(path))
         found = sorted(lint_file(file, catalog, ruleset), key=lambda finding: finding.line or 0)

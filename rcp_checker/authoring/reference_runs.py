@@ -14,14 +14,14 @@ from rcp_checker.base.findings import Finding, InputError, UsageError, refusal
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import counted, figure, listed, quoted
 from rcp_checker.check import experiment, run_findings
-from rcp_checker.check.inputs import samples_keys
+from rcp_checker.check.inputs import runs_among, samples_keys
 from rcp_checker.mllog.events import read_chunks
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.pool import read_logs
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.discovery import RESULT_NAME, find_logs
+from rcp_checker.submission.discovery import find_logs
 
 HYPERPARAMETERS = ("opt_*", "*_opt_*", "gradient_accumulation_*")
 REFUSED = "These logs cannot make an RCP:"
@@ -46,14 +46,14 @@ def read_reference_logs(paths: Sequence[str], catalog: Catalog, jobs: int) -> tu
     if not files:
         raise UsageError(f"No files in {listed(paths, 3)}.")
     logs = list(read_logs([(path, path) for path in files.values()], _keys(catalog), jobs))
-    named = set(map(os.path.normpath, paths))
-    others = {
-        log.path
-        for log in logs
-        if not (log.has_events or log.fault or log.path in named or RESULT_NAME.fullmatch(os.path.basename(log.path)))
-    }
-    notes = [Finding("not-a-log", "note", f"Left out, as they hold no events: {listed(sorted(others))}.")]
-    return [log for log in logs if log.path not in others] or logs, notes if others else []
+    others = {log.path for log in logs} - {log.path for log in runs_among(logs)} - set(map(os.path.normpath, paths))
+    notes = [Finding("not-a-log", "note", f"Left out, as they hold no run of their own: {listed(sorted(others))}.")]
+    kept = [log for log in logs if log.path not in others] or logs
+    examples = {name: log.name for log in kept if (name := log.text(experiment.BENCHMARK))}
+    if len(examples) > 1:
+        found = listed(f"{name} (such as {file})" for name, file in examples.items())
+        raise UsageError(f"An RCP file is for one benchmark, and these logs are of {found}. Name the logs of one.")
+    return kept, notes if others else []
 
 
 def _keys(catalog: Catalog) -> str:

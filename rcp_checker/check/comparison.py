@@ -121,8 +121,16 @@ def _pair(base: Measured, candidate: Measured, gate: Gate | None) -> Pair:
             "which alters convergence by itself."
         )
     changes = tuple(_change(metric, base.values[metric], candidate.values[metric], gate) for metric in base.values)
+    if base.unreliable != candidate.unreliable:
+        changes = tuple(_decided(c, candidate.unreliable, gate) if c.metric == CONVERGENCE else c for c in changes)
     system = base.system if base.system == candidate.system else None
     return Pair(base.benchmark, system, base.path, candidate.path, changes, tuple(notes))
+
+
+def _decided(change: Change, worse: bool, gate: Gate | None) -> Change:
+    """Runs that never converge need infinitely many samples, which is beyond any tolerance."""
+    failed = gate is not None and worse == (gate.fail_on == "worse")
+    return replace(change, verdict="regressed" if worse else "improved", failed=failed)
 
 
 def _change(metric: Metric, base_values: list[float], candidate_values: list[float], gate: Gate | None) -> Change:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.pool import Progress, read_logs
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method, preload
-from rcp_checker.submission.discovery import Folder
-from rcp_checker.submission.package import Package, read_package
+from rcp_checker.submission.discovery import RESULT_NAME, Folder
+from rcp_checker.submission.package import TRAIN_SAMPLES, Package, read_package
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,9 @@ class Submission:
     package: Package
     logs: tuple[Log, ...]
 
+    def counts_train_samples(self, options: Options) -> bool:
+        return options.bert_train_samples or TRAIN_SAMPLES in self.package.flags
+
 
 def read_submissions(
     folders: Sequence[Folder], catalog: Catalog, jobs: int = 1, progress: Progress | None = None
@@ -45,6 +49,24 @@ def read_submissions(
     with contextlib.closing(read_logs(files, samples_keys(catalog), jobs, progress, meanwhile=preload)) as logs:
         for folder in folders:
             yield Submission(folder, read_package(folder.path), tuple(itertools.islice(logs, len(folder.names))))
+
+
+def runs_among(logs: Sequence[Log]) -> list[Log]:
+    """Of files of any name, those that are runs. An empty result_*.txt is a run that failed.
+
+    Beside result_*.txt files stand other tools' logs and the raw output of the same runs, so there another name counts
+    only with a run_start of its own.
+    """
+    submitted = {log.path: log for log in logs if RESULT_NAME.fullmatch(os.path.basename(log.path))}
+    folders = set(map(os.path.dirname, submitted))
+    starts = {log.started_ms for log in submitted.values()}
+
+    def is_run(log: Log) -> bool:
+        if os.path.dirname(log.path) not in folders:
+            return log.has_events or log.fault is not None
+        return log.path in submitted or (log.attempt.start is not None and log.started_ms not in starts)
+
+    return list(filter(is_run, logs))
 
 
 def samples_keys(catalog: Catalog) -> str:

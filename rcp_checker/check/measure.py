@@ -8,14 +8,13 @@ from typing import Literal
 from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.check import experiment
-from rcp_checker.check.inputs import Options, Submission, read_submissions
+from rcp_checker.check.inputs import Options, Submission, read_submissions, runs_among
 from rcp_checker.check.run_findings import duplicate_runs
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import ruleset_in_path
 from rcp_checker.submission.discovery import find_logs, find_results
-from rcp_checker.submission.package import TRAIN_SAMPLES
 
 Better = Literal["higher", "lower"]
 
@@ -43,6 +42,8 @@ class Measured:
     values: dict[Metric, list[float]] = field(default_factory=dict)
     ordered: bool = False
     """Whether start times gave the order of the values."""
+    unreliable: bool = False
+    """Whether a larger share of its runs failed to converge than the rules allow."""
     notes: list[str] = field(default_factory=list)
     fault: Finding | None = None
 
@@ -65,7 +66,7 @@ def _measure_one(
     submission: Submission, root: str, catalog: Catalog, options: Options, metric: Metric | None
 ) -> Measured:
     path = root if os.path.isfile(root) else submission.folder.path
-    logs = [log for log in submission.logs if log.has_events or log.fault] or list(submission.logs)
+    logs = runs_among(submission.logs) or list(submission.logs)
     result = Measured(path, os.path.relpath(path, root), experiment.named_benchmark(logs), submission.package.system)
     result.fault = submission.folder.fault
     result.ordered = all(log.started_ms is not None for log in logs)
@@ -100,8 +101,7 @@ def _measure_training(
     ruleset = catalog.parse_ruleset(options.ruleset) or ruleset_in_path(result.path)
     benchmark = catalog.benchmark(experiment.one_benchmark(logs), ruleset)
     result.batch_size = experiment.one_batch_size(logs)
-    use_samples = options.bert_train_samples or TRAIN_SAMPLES in submission.package.flags
-    runs, faults = experiment.read_runs(logs, benchmark.reading, use_samples)
+    runs, faults = experiment.read_runs(logs, benchmark.reading, submission.counts_train_samples(options))
     if faults:
         result.fault = faults[0]
         return
@@ -110,6 +110,13 @@ def _measure_training(
         raise InputError("too-few-converged", "No run converged with a known time, so there is nothing to compare.")
     if left_out := [run.file for run in runs if not (run.converged and run.minutes)]:
         result.notes.append(f"Left out, as they did not converge or have no time: {listed(left_out)}.")
+    failed = sum(not run.converged for run in runs)
+    if failed > benchmark.trim * max(1, len(runs) / benchmark.runs):
+        result.unreliable = True
+        result.notes.append(
+            f"{failed} of {len(runs)} runs did not converge, more than the rules allow. That counts as converging "
+            "worse than a side whose runs did, whatever the figures of the rest."
+        )
     if not submission.package.weak_scaling:
         result.notes += [finding.message for finding in duplicate_runs(runs)]
     result.values = {

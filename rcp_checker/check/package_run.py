@@ -4,8 +4,10 @@ import contextlib
 import io
 import logging
 import os
+import re
 import tempfile
 import types
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -143,7 +145,11 @@ def _step(path: str, run: Callable[[], bool]) -> Step:
     handler = logging.Handler(logging.WARNING)
     handler.emit = records.append  # type: ignore[method-assign, assignment]
     crash = []
-    with mock.patch.object(logging.root, "handlers", [handler]), contextlib.redirect_stdout(io.StringIO()):
+    with (
+        mock.patch.object(logging.root, "handlers", [handler]),
+        contextlib.redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(record=True) as warned,
+    ):
         try:
             passed: bool | None = run()
         except (Exception, SystemExit) as error:
@@ -151,8 +157,12 @@ def _step(path: str, run: Callable[[], bool]) -> Step:
             cause = str(error) if isinstance(error, UsageError) else f"{type(error).__name__}: {error}"
             crash.append(f"The package checker could not finish. {cause}")
 
-    def messages(wanted: Callable[[int], bool]) -> list[str]:
-        return list(dict.fromkeys(" ".join(r.getMessage().split()) for r in records if wanted(r.levelno)))
+    errors = [record.getMessage() for record in records if record.levelno >= logging.ERROR]
+    others = [record.getMessage() for record in records if record.levelno < logging.ERROR]
+    return Step(path, passed, _tidy([*errors, *crash]), _tidy([*others, *(str(each.message) for each in warned)]))
 
-    errors = messages(lambda level: level >= logging.ERROR)
-    return Step(path, passed, (*errors, *crash), tuple(messages(lambda level: level < logging.ERROR)))
+
+def _tidy(messages: list[str]) -> tuple[str, ...]:
+    """The checker joins a file's messages with lines of dashes."""
+    parts = (" ".join(part.split()) for message in messages for part in re.split("-{10,}", message))
+    return tuple(dict.fromkeys(filter(None, parts)))

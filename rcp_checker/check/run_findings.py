@@ -39,7 +39,10 @@ def _attempt_findings(log: Log, run: Run) -> Iterator[Finding]:
     attempt = log.attempt
     if attempt.stop is None:
         what = "ends without a run_stop" if log.has_events else "is empty, or holds no events"
-        message = f"{log.name} {what}, so it counts as not converged. If the job finished, copy its log again."
+        message = (
+            f"{log.name} {what}, so it counts as not converged. If the job finished, copy its log again. If it is "
+            "still running, name the finished logs one by one."
+        )
         # The rules allow for a run that crashed, and accepted results have them.
         yield Finding("log-ends-early", "note", message, log.name)
     if log.attempts > 1:

@@ -16,6 +16,9 @@ def with_scaling_written(result: Result, force: bool) -> Result:
     if not result.whole_folder:
         message = "The logs named are not a whole result folder, so no file is written. Name the folder."
         return _noted(result, "scaling-not-written", "warning", message) if factor else result
+    if len(result.runs) != result.required_runs:
+        message = "The factor depends on which runs are submitted, so no file is written. Run `rcp-tool select` first."
+        return _noted(result, "scaling-not-written", "warning", message)
     try:
         stored = read_scaling(result.path)
         if (stored is None and factor is None) or (stored is not None and agrees(stored, factor or 1)):

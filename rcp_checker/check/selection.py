@@ -9,7 +9,7 @@ from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.words import counted, listed
 from rcp_checker.check.engine import check_submissions
-from rcp_checker.check.inputs import Options, Submission, read_submissions
+from rcp_checker.check.inputs import Options, Submission, read_submissions, runs_among
 from rcp_checker.check.result import Result
 from rcp_checker.check.run_findings import duplicate_runs
 from rcp_checker.mllog.events import read_chunks
@@ -70,9 +70,8 @@ def _one_submission(paths: Sequence[str], catalog: Catalog) -> Submission:
         )
         raise UsageError(f"Name one folder with the runs of one benchmark. Found {found}.")
     (submission,) = read_submissions(folders, catalog)
-    # Among files of any name, notes and scripts are no runs. An empty result_*.txt is a run that failed.
-    logs = tuple(log for log in submission.logs if log.has_events or log.fault or RESULT_NAME.fullmatch(log.name))
-    return replace(submission, logs=logs or submission.logs)
+    logs = tuple(runs_among(submission.logs)) or submission.logs
+    return replace(submission, folder=replace(submission.folder, names=tuple(log.name for log in logs)), logs=logs)
 
 
 def _require_selectable(whole: Result) -> None:

@@ -12,7 +12,7 @@ from rcp_checker.check.verdict import judge
 from rcp_checker.check.verdict_findings import bypass_findings, verdict_findings
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.package import BYPASS, TRAIN_SAMPLES
+from rcp_checker.submission.package import BYPASS
 
 _SEVERITY_ORDER = ("error", "warning", "note")
 
@@ -23,7 +23,7 @@ def check_one(submission: Submission, catalog: Catalog, options: Options, rulese
         return _stopped(Result(path=submission.folder.path), "error", [submission.folder.fault])
     name = experiment.named_benchmark(submission.logs)
     benchmark = catalog.benchmark(name, ruleset) if name and name in catalog.table else None
-    use_samples = options.bert_train_samples or TRAIN_SAMPLES in submission.package.flags
+    use_samples = submission.counts_train_samples(options)
     runs, faults = experiment.read_runs(submission.logs, benchmark.reading if benchmark else None, use_samples)
     result = replace(_described(submission, benchmark, options), benchmark=name, ruleset=ruleset, runs=runs)
     if reason := _exemption(submission, benchmark):

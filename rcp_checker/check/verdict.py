@@ -87,7 +87,7 @@ def _reason(result: Result, curve: Curve) -> str:
     mean, limit = f"{figure(result.mean)} {result.unit}", figure(result.min_mean)
     size = figure(result.batch_size)
     if result.status == "incomplete":
-        return f"Only {len(result.runs)} of the {result.required_runs} runs are here, so there is no verdict yet."
+        return f"It has only {len(result.runs)} of the {result.required_runs} runs, so there is no verdict yet."
     if result.status == "pass":
         return f"The mean of {mean} is not below the limit of {limit}."
     if result.status == "fail":

@@ -1,5 +1,6 @@
 """`rcp-check`."""
 
+import sys
 from typing import Annotated, TypeVar
 
 import typer
@@ -72,7 +73,7 @@ def main(
     """
     shared.require_write_scaling(write_scaling, force)
     catalog = Catalog(_either("--rcps", rcps, "--custom_rcps", custom_rcps), benchmarks)
-    wanted = [catalog.benchmark(name).name for name in _split(benchmark)]
+    wanted = [catalog.benchmark(name).name for name in benchmark or ()]
     options = Options(
         ruleset=_either(
             "--ruleset", catalog.parse_ruleset(ruleset), "--rcp_version", catalog.parse_ruleset(rcp_version)
@@ -99,10 +100,6 @@ def _either(name: str, value: T | None, other_name: str, other: T | None) -> T |
     return value or other
 
 
-def _split(values: list[str] | None) -> list[str]:
-    return [name.strip() for value in values or () for name in value.split(",")]
-
-
 def _only(results: Results, benchmarks: list[str]) -> Results:
     """A folder whose benchmark could not be read may be one of those wanted, so it stays."""
     kept = Results(result for result in results if not benchmarks or result.benchmark in (*benchmarks, None))
@@ -120,7 +117,9 @@ def _deliver(review: Review, format: str | None, output: str | None, log_output:
         emit(REPORTERS[format](review), output)
     if log_output:
         emit(REPORTERS["text"](review), log_output)
-    if plot:
+    if plot and not review.shown:
+        print(f"{plot} is not written, as --status leaves no result.", file=sys.stderr)
+    elif plot:
         from rcp_checker.report.plot.figures import review_figure
 
         save_plot(plot, lambda: review_figure(review.shown))

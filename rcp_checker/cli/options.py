@@ -1,5 +1,7 @@
 """The options that commands share, so that their names and help agree."""
 
+import contextlib
+import math
 import os
 from collections.abc import Callable, Collection
 from typing import Annotated, Any, get_args
@@ -8,7 +10,9 @@ import typer
 
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.version import __version__
-from rcp_checker.base.words import unknown
+from rcp_checker.base.words import quoted, unknown
+from rcp_checker.mllog.events import ANY_KEY, read_chunks, read_events
+from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.report.formats import TOOL_FORMATS
 from rcp_checker.stats.official import Method
@@ -32,25 +36,42 @@ def choice(flag: str, names: Collection[str], help: str, **settings: Any) -> Any
 
     def parse(text: str) -> str:
         if text.lower() not in names:
-            raise UsageError(unknown(flag, text, names))
+            raise typer.BadParameter(unknown("name", text, names))
         return text.lower()
 
     return typer.Option(flag, parser=parse, metavar="NAME", help=f"{help} One of: {', '.join(names)}.", **settings)
 
 
-def target(flag: str, help: str, suffixes: Collection[str] = (), **settings: Any) -> Any:
+def target(flag: str, help: str, suffixes: Collection[str] = (), is_rcp_file: bool = False, **settings: Any) -> Any:
     """An option that names a file to write. It is vetted before the work starts."""
 
     def parse(path: str) -> str:
-        if RESULT_NAME.fullmatch(os.path.basename(path)) and os.path.exists(path):
-            raise UsageError(f"{flag} {path} would write over a run's log. Name another file.")
+        if os.path.isfile(path) and (_is_log(path) or (not is_rcp_file and _holds_rcps(path))):
+            raise typer.BadParameter(f"{path} is a log or an RCP file, and would be lost. Name another file.")
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            raise UsageError(f"{flag} {path}: name a file in a folder that exists.")
+            raise typer.BadParameter(f"{path}: name a file in a folder that exists.")
         if suffixes and os.path.splitext(path)[1].lower() not in suffixes:
-            raise UsageError(f"{flag} {path}: the name must end in {' or '.join(suffixes)}.")
+            raise typer.BadParameter(f"{path}: the name must end in {' or '.join(suffixes)}.")
         return path
 
     return typer.Option(flag, parser=parse, metavar="FILE", help=help, **settings)
+
+
+def _is_log(path: str) -> bool:
+    return bool(RESULT_NAME.fullmatch(os.path.basename(path))) or any(e.key for e in read_events(path, ANY_KEY))
+
+
+def _holds_rcps(path: str) -> bool:
+    """By its text, as a file that is being linted need not be valid JSON."""
+    head = next(read_chunks(path), b"")
+    return any(f'"{key}":'.encode() in head for key in RUNS_KEYS)
+
+
+def percentage(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= (number := float(text.removesuffix("%"))) < math.inf:
+            return number
+    raise typer.BadParameter(f"{quoted(text)} is no percentage, 0 or more.")
 
 
 def flag(name: str, help: str, callback: Callable[[bool], None] | None = None, **settings: Any) -> Any:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.files import write_atomic
+from rcp_checker.base.findings import UsageError
+from rcp_checker.base.words import listed
 from rcp_checker.mllog.pool import Progress
 from rcp_checker.report.blocks import Block, Tone
 from rcp_checker.report.data import to_json
-from rcp_checker.report.formats import format_for
+from rcp_checker.report.formats import TOOL_FORMATS, format_for
 from rcp_checker.report.markdown import to_markdown
 from rcp_checker.report.text import to_text
 
@@ -55,6 +57,8 @@ def report(
 ) -> None:
     """One of `rcp-tool`'s reports. `markdown` is its layout in that format, if it has its own."""
     format = format or format_for(output)
+    if format not in TOOL_FORMATS:
+        raise UsageError(f"{output} asks for {format}, and this command writes {listed(TOOL_FORMATS)}. Give --format.")
     if format == "json":
         emit(to_json(outcome), output)
     elif format == "markdown":

@@ -27,7 +27,9 @@ def author(
     rcps: shared.Rcps = None,
     benchmarks: shared.Benchmarks = None,
     bert_train_samples: shared.TrainSamples = False,
-    output: Annotated[str | None, target("--output", "Write the RCP file here, and not to stdout.")] = None,
+    output: Annotated[
+        str | None, target("--output", "Write the RCP file here, and not to stdout.", is_rcp_file=True)
+    ] = None,
 ) -> None:
     """Make an RCP file from reference logs.
 

@@ -1,6 +1,5 @@
 """The commands of `rcp-tool` for submitters and reviewers."""
 
-import math
 from dataclasses import replace
 from typing import Annotated
 
@@ -101,7 +100,9 @@ def compare(
     candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="The same from after it.")],
     metric: Annotated[str | None, text("--metric", "KEY", "Compare this numeric event instead, or KEY.FIELD.")] = None,
     better: Annotated[str | None, choice("--better", ("higher", "lower"), "The direction of --metric.")] = None,
-    tolerance: Annotated[float | None, text("--tolerance", "PERCENT", "Exit with 1 on a larger change.")] = None,
+    tolerance: Annotated[
+        float | None, text("--tolerance", "PERCENT", "Exit with 1 on a larger change.", parser=shared.percentage)
+    ] = None,
     fail_on: Annotated[
         str | None, choice("--fail-on", ("worse", "better"), "Which change fails. Default: worse.")
     ] = None,
@@ -126,8 +127,6 @@ def compare(
 
     if (metric is None) != (better is None):
         raise UsageError("--metric and --better go together: say whether higher or lower is better.")
-    if tolerance is not None and not (math.isfinite(tolerance) and tolerance >= 0):
-        raise UsageError(f"--tolerance is {tolerance:g}, but must be a percentage, 0 or more.")
     event = Metric(metric, "", "higher" if better == "higher" else "lower") if metric else None
     gate = comparison.Gate(tolerance or 0, "better" if fail_on == "better" else "worse")
     catalog = Catalog(None, benchmarks)

@@ -57,6 +57,7 @@ class Catalog:
             self.table |= read_table(beside)
         if benchmarks:
             self.table |= read_table(benchmarks)
+        self._own_table = bool(benchmarks)
         self._shipped = {
             (file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in rcp_files(SHIPPED)
         }
@@ -106,13 +107,15 @@ class Catalog:
         order = sorted(names, key=lambda key: (key[0] != "training", version_key(key[1])))
         return [Round(*key, tuple(sorted(names[key]))) for key in order]
 
-    def parse_ruleset(self, text: str | None) -> str | None:
-        """A ruleset as typed. One that we do not ship is accepted along with the user's own RCPs."""
+    def parse_ruleset(self, text: str | None, any_round: bool = False) -> str | None:
+        """A ruleset as typed. One that we do not ship needs `any_round` or the user's own data, and a dot."""
         if text is None:
             return None
         known = sorted({each.ruleset for each in self.rounds()}, key=version_key)
+        text = str(text)
         version = full_version(text)
-        if version is None or (version not in known and not self.custom):
+        may_be_new = "." in text and (any_round or self._own_table or self.custom)
+        if version is None or not (version in known or may_be_new):
             raise UsageError(unknown("ruleset", text, known))
         return version
 
@@ -136,7 +139,7 @@ class Catalog:
 
     def ruleset_for(self, name: str, typed: str | None, paths: Iterable[str] = ()) -> tuple[str, bool]:
         """As typed, else as the first of these paths names it, else the newest. Also whether it is that assumption."""
-        stated = self.parse_ruleset(typed) or next(filter(None, map(ruleset_in_path, paths)), None)
+        stated = self.parse_ruleset(typed, any_round=True) or next(filter(None, map(ruleset_in_path, paths)), None)
         return (stated, False) if stated else (self.rulesets_with(name)[-1], True)
 
     def has_rcps(self, name: str, ruleset: str) -> bool:

@@ -10,14 +10,15 @@ from rcp_checker.authoring.lint import Lint
 from rcp_checker.base.findings import Finding, any_blocking
 from rcp_checker.base.words import counted, figure, fixed, listed, signed_percent
 from rcp_checker.report.blocks import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
-from rcp_checker.report.review import below, common_root, source_label
+from rcp_checker.report.review import below, source_label
 
 FOLD_FROM = 3
 
 
 def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
     points = [
-        f"{record.name}: {counted(len(record.runs), 'run')} at batch size {record.batch_size}"
+        f"{record.name}: {counted(len(record.runs), 'run')} at batch size {record.batch_size}, from "
+        f"{figure(min(record.runs))} to {figure(max(record.runs))}"
         for record in draft.written
     ]
     kept = [f"{counted(draft.kept, 'point')} kept from {draft.merged_from}"] if draft.merged_from else []
@@ -97,7 +98,7 @@ def _point_lines(diff: Diff) -> list[str]:
 
 
 def _affected_table(diff: Diff) -> Table:
-    root = common_root([each.path for each in diff.affected])
+    root = "" if below(diff.affected[0].path, diff.tree) == "." else diff.tree
 
     def row(each: Affected) -> Row:
         same = each.old_status == each.new_status

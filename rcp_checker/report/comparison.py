@@ -102,5 +102,6 @@ def _ending(comparison: Comparison) -> list[Block]:
     line = f"{counted(len(comparison.pairs), 'pair')}, {counted(len(changes), 'metric')}: {parts}."
     if gate := comparison.gate:
         failed = sum(change.failed for change in changes)
-        line += f" Tolerance: {failed or 'none'} {gate.fail_on} by over {gate.tolerance:g}%."
+        outcome = ("PASS", "FAIL", "Not all could be compared")[comparison.exit_code()]
+        line += f" {outcome}: {failed or 'none'} {gate.fail_on} by over {gate.tolerance:g}%."
     return [*blocks, Para(line, "strong")]

@@ -46,8 +46,8 @@ def risk_facts(forecast: "Forecast") -> list[tuple[str, str]]:
         low, high = map(chance, forecast.fail_probability_interval)
         risk = f"{chance(forecast.fail_probability)} for an implementation equal to the reference"
         averaged = chance(forecast.fail_probability_averaged or 0)
-        facts.append(("Chance of failing", f"{risk}, if the fit is right"))
-        facts.append(("", f"{averaged} allowing for the fit's own error (95% interval {low} to {high})"))
+        facts.append(("Chance of failing", risk))
+        facts.append(("With fit error", f"{averaged} on average (95% interval {low} to {high})"))
     if forecast.fail_probability_resampled is not None:
         facts.append(("Resampled", f"{chance(forecast.fail_probability_resampled)}, from the reference's own runs"))
     return [*facts, ("Fit", _fit_phrase(forecast.fit))] if forecast.fit else facts
@@ -61,8 +61,9 @@ def _fit_phrase(fit: "Fit") -> str:
 def _outlook_facts(outlook: "Outlook", unit: str) -> list[tuple[str, str]]:
     if not outlook.can_pass:
         return [("To pass", "no values of the remaining runs can lift the mean to the limit")]
-    need = f"converge at {figure(outlook.needed_value)} {unit} or later, if they are all alike"
-    facts = [("To pass", f"they must {need if outlook.needed_value else 'only converge'}")]
+    who, alike = ("they", ", if they are all alike") if outlook.remaining_runs > 1 else ("it", "")
+    need = f"must converge at {figure(outlook.needed_value)} {unit} or later{alike}"
+    facts = [("To pass", f"{who} {need if outlook.needed_value else 'can converge at any eval'}")]
     if count := outlook.runs_at_needed_eval:
         others = ", and the rest one eval earlier" if count < outlook.remaining_runs else ""
         facts.append(("In evals", f"{count} of them at {figure(outlook.needed_eval)} or later{others}"))

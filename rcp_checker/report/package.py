@@ -1,6 +1,7 @@
 """`rcp-tool package`."""
 
 import collections
+import textwrap
 
 from rcp_checker.check.package_run import PackageCheck, Step
 from rcp_checker.report.blocks import Block, Heading, Items, Para, Tone
@@ -33,13 +34,19 @@ def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
     counts = collections.Counter(step.passed for step in package.steps)
     parts = ", ".join(f"{counts[passed]} {word.lower()}" for passed, (word, _) in _OUTCOMES.items() if counts[passed])
     code = package.exit_code()
-    return [*blocks, Para(f"{_ENDINGS[code]} Official steps: {parts}.", "bad" if code else "good")]
+    assumed = any(finding.code == "assumed-ruleset" for result in package.results for finding in result.findings)
+    hint = f" Ruleset {package.ruleset} was assumed; --ruleset chooses." * assumed
+    return [*blocks, Para(f"{_ENDINGS[code]} Official steps: {parts}.{hint}", "bad" if code else "good")]
 
 
 def _messages(step: Step, verbose: bool) -> list[Para]:
     """A step that passes can still log errors, as when one run in ten does not comply."""
     messages = [Para(f"error: {text}") for text in step.errors if verbose or not step.passed]
-    messages += [Para(f"warning: {text}", "dim") for text in step.warnings if verbose or not step.passed]
+    messages += [
+        Para(f"warning: {text if verbose else textwrap.shorten(text, 400)}", "dim")
+        for text in step.warnings
+        if verbose or not step.passed
+    ]
     if verbose or len(messages) <= MOST_MESSAGES:
         return messages
     last_error = messages[max(MOST_MESSAGES, len(step.errors) - 1) : len(step.errors)]

@@ -66,8 +66,13 @@ def result_in(path: str) -> Folder:
 
 
 def result_names(names: Sequence[str]) -> tuple[str, ...]:
-    """The logs among a folder's files. An archive beside its unpacked log is the same run."""
-    logs = {name for name in names if RESULT_NAME.fullmatch(name)}
+    """The logs among a folder's files."""
+    return _without_archives([name for name in names if RESULT_NAME.fullmatch(name)])
+
+
+def _without_archives(names: Sequence[str]) -> tuple[str, ...]:
+    """An archive beside its unpacked log is the same run."""
+    logs = set(names)
     return tuple(sorted((n for n in logs if not (n.endswith(".gz") and n[:-3] in logs)), key=natural_key))
 
 
@@ -123,12 +128,12 @@ def _leads_up(link: str, parent: str) -> bool:
 
 
 def find_logs(paths: Sequence[str]) -> list[Folder]:
-    """Files of any name, by folder. In a folder that has result_*.txt files, only those."""
+    """Files of any name, by folder."""
     files = [path for path in paths if os.path.isfile(path)]
     folders = [loose_files(files)] if files else []
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
-            names = result_names(folder.names) or tuple(name for name in folder.names if not name.startswith("."))
+            names = _without_archives([name for name in folder.names if not name.startswith(".")])
             if names or folder.fault:
                 folders.append(Folder(folder.path, names, fault=folder.fault))
     return folders
