@@ -7,7 +7,7 @@ import tracemalloc
 
 import pytest
 
-from rcp_checker.mllog import events, log
+from rcp_checker.mllog import events, reader
 from tests.support import (
     PASSING,
     START_MS,
@@ -277,13 +277,13 @@ def test_a_huge_line_is_not_held_in_memory(tmp_path):
 
 
 def test_too_many_evals_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(log, "MAX_KEPT_EVENTS", 50)
+    monkeypatch.setattr(reader, "MAX_KEPT_EVENTS", 50)
     evals = [event("eval_accuracy", 4, samples_count=position) for position in range(60)]
     assert codes(value_of(tmp_path, "llama31_8b", evals, "5.1")) == ["too-large"]
 
 
 def test_seeds_up_to_the_limit_are_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(log, "MAX_KEPT_EVENTS", 50)
+    monkeypatch.setattr(reader, "MAX_KEPT_EVENTS", 50)
     result = check_one(write_lines(tmp_path / "log", run_lines(STEP, extra=[event("seed", n) for n in range(47)])))
     assert len(result.runs[0].seeds) == 48
 

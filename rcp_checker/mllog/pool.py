@@ -5,7 +5,8 @@ import functools
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 
-from rcp_checker.mllog.log import Log, read_log
+from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.reader import read_log
 
 Progress = Callable[[int, int], None]
 """Called with the number of logs read so far, and their total."""
