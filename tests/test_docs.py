@@ -37,8 +37,8 @@ def run(command):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda p: p.name)
 def test_commands(page):
-    session = "".join(blocks(page.read_text(), "console")).replace("\\\n", "")
-    for example in re.split(r"^\$ ", session, flags=re.M)[1:]:
+    transcript = "".join(blocks(page.read_text(), "console")).replace("\\\n", "")
+    for example in re.split(r"^\$ ", transcript, flags=re.M)[1:]:
         command, _, wanted = example.partition("\n")
         got = run(command).out
         assert doctest.OutputChecker().check_output(wanted, got, doctest.ELLIPSIS), f"{command}\n{got}"
