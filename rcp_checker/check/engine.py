@@ -77,7 +77,6 @@ def check_paths(
     if options.method not in get_args(Method):
         raise UsageError(unknown("method", options.method, get_args(Method)))
     require_interval(options.eval_interval)
-    catalog.parse_ruleset(options.ruleset)
     results = check_submissions(read_submissions(find_results(paths), catalog, jobs, progress), catalog, options)
     return _with_source_notes(results, catalog)
 

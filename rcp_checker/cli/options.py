@@ -11,7 +11,7 @@ import typer
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.version import __version__
 from rcp_checker.base.words import quoted, unknown
-from rcp_checker.mllog.events import ANY_KEY, read_chunks, read_events
+from rcp_checker.mllog.events import holds_events, read_chunks
 from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.report.formats import TOOL_FORMATS
@@ -58,7 +58,7 @@ def target(flag: str, help: str, suffixes: Collection[str] = (), is_rcp_file: bo
 
 
 def _is_log(path: str) -> bool:
-    return bool(RESULT_NAME.fullmatch(os.path.basename(path))) or any(e.key for e in read_events(path, ANY_KEY))
+    return bool(RESULT_NAME.fullmatch(os.path.basename(path))) or holds_events(path)
 
 
 def _holds_rcps(path: str) -> bool:

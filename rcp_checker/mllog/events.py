@@ -15,7 +15,7 @@ from rcp_checker.base.values import to_number
 CHUNK_BYTES = 4 << 20
 MAX_EVENT_BYTES = 256 << 10
 MOST_REMEMBERED = 1000
-_HEAD_BYTES = 200
+_HEAD_BYTES = 200  # Of text that opens no JSON object, enough to find a key in.
 TOKEN = b":::MLLOG"
 ANY_KEY = r'[^"]*'
 READ_ERRORS = (OSError, zlib.error)
@@ -73,6 +73,11 @@ def read_events(path: str, keys: str) -> Iterator[Event]:
                     repeated[rest] = event
             if event.key is None or wanted(event.key):
                 yield event
+
+
+def holds_events(path: str) -> bool:
+    """Whether any event, wanted or not, has a readable key."""
+    return any(event.key for event in read_events(path, ANY_KEY))
 
 
 def _windows(path: str) -> Iterator[tuple[bytes, int, int]]:

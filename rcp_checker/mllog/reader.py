@@ -2,7 +2,7 @@
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
-from rcp_checker.mllog.events import ANY_KEY, READ_ERRORS, Event, read_events
+from rcp_checker.mllog.events import READ_ERRORS, Event, holds_events, read_events
 from rcp_checker.mllog.lines import on_last_line
 from rcp_checker.mllog.log import EVAL_KEYS, Attempt, Log, status_of
 
@@ -23,7 +23,7 @@ def read_log(path: str, name: str, extra_keys: str = "") -> Log:
         for event in read_events(path, f"{KEYS}|{extra_keys}" if extra_keys else KEYS):
             folder.add(event)
         folder.finish()
-        log.has_events = log.has_events or any(event.key for event in read_events(path, ANY_KEY))
+        log.has_events = log.has_events or holds_events(path)
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
     except InputError as error:
@@ -61,8 +61,9 @@ class _Folder:
             if not event.damaged or event.key not in self.log.identity:
                 self.log.identity[event.key] = event
         else:
-            self._setting(self.log.attempt, event.key, event)
-            self._setting(self.preamble, event.key, event)
+            if _record_setting(self.log.attempt, event.key, event):
+                self._keep(event)
+            _record_setting(self.preamble, event.key, event)
 
     def finish(self) -> None:
         attempt = self.log.attempt
@@ -150,23 +151,24 @@ class _Folder:
         if self.previous and _outline(self.previous) == _outline(self.log.attempt):
             self.log.attempts -= 1
 
-    def _setting(self, attempt: Attempt, key: str, event: Event) -> None:
-        counts = attempt is not self.preamble
-        if key == "seed":
-            seed = _seed_text(event.value)
-            if seed is not None and seed not in attempt.seeds:
-                attempt.seeds.add(seed)
-                if counts:
-                    self._keep(event)
-        elif key == "cache_clear":
-            attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
-        else:
-            if counts and key not in attempt.latest:
-                self._keep(event)
-            if not event.damaged and (attempt.start is None or key not in attempt.settings):
-                attempt.settings[key] = event
-            if attempt.stop is None or key not in attempt.latest:
-                attempt.latest[key] = event
+
+def _record_setting(attempt: Attempt, key: str, event: Event) -> bool:
+    """Returns whether the attempt has grown by it."""
+    if key == "seed":
+        seed = _seed_text(event.value)
+        if seed is None or seed in attempt.seeds:
+            return False
+        attempt.seeds.add(seed)
+        return True
+    if key == "cache_clear":
+        attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
+        return False
+    is_new = key not in attempt.latest
+    if not event.damaged and (attempt.start is None or key not in attempt.settings):
+        attempt.settings[key] = event
+    if attempt.stop is None or is_new:
+        attempt.latest[key] = event
+    return is_new
 
 
 def _seed_text(value: object) -> str | None:

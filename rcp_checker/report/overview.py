@@ -1,5 +1,6 @@
 """`rcp-tool show`."""
 
+import collections
 import json
 from typing import TYPE_CHECKING
 
@@ -32,8 +33,10 @@ def overview_blocks(overview: Overview) -> list[Block]:
         Heading(f"{overview.benchmark}, {overview.usage} {overview.ruleset}", 1),
         Facts(facts),
         Table(header, ">>>>><", [_row(point) for point in overview.points]),
+        Heading("Runs by batch size: value (count)", 3),
+        Facts([(figure(point.batch_size), _run_counts(point)) for point in overview.points]),
+        *_hyperparameter_blocks(overview.points),
     ]
-    blocks += _runs_and_hyperparameters(overview.points)
     for forecast in overview.at:
         blocks += _forecast_blocks(forecast, overview.unit)
     return [*blocks, *finding_items(overview.findings)]
@@ -45,24 +48,19 @@ def _row(point: PointView) -> Row:
     return Row((*figures, pruning), "dim" if point.pruned else None)
 
 
-def _runs_and_hyperparameters(points: tuple[PointView, ...]) -> list[Block]:
+def _run_counts(point: PointView) -> str:
+    return listed((f"{run:.15g} ({count})" for run, count in sorted(collections.Counter(point.runs).items())), 40)
+
+
+def _hyperparameter_blocks(points: tuple[PointView, ...]) -> list[Block]:
     settings = [[f"{key}={json.dumps(value)}" for key, value in point.hyperparameters.items()] for point in points]
-    shared = [setting for setting in settings[0] if all(setting in others for others in map(set, settings))]
-    rows = [("all", shared)]
+    shared = set(settings[0]).intersection(*settings)
+    rows = [("all", [setting for setting in settings[0] if setting in shared])]
     rows += [
         (figure(p.batch_size), [s for s in own if s not in shared]) for p, own in zip(points, settings, strict=True)
     ]
-    runs = [
-        (
-            figure(point.batch_size),
-            listed((f"{run:.15g} ({point.runs.count(run)})" for run in sorted(set(point.runs))), 40),
-        )
-        for point in points
-    ]
-    blocks: list[Block] = [Heading("Runs by batch size: value (count)", 3), Facts(runs)]
-    if facts := [(label, ", ".join(values)) for label, values in rows if values]:
-        blocks += [Heading("Hyperparameters by batch size", 3), Facts(facts)]
-    return blocks
+    facts = [(label, ", ".join(values)) for label, values in rows if values]
+    return [Heading("Hyperparameters by batch size", 3), Facts(facts)] if facts else []
 
 
 def _forecast_blocks(forecast: "Forecast", unit: str) -> list[Block]:

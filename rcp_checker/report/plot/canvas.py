@@ -1,5 +1,6 @@
 """The look that all plots share, and turning a figure into bytes."""
 
+import collections
 import io
 import textwrap
 import warnings
@@ -74,8 +75,9 @@ def short(text: str, length: int = 60) -> str:
 
 def spread(values: Sequence[float], step: float, width: float) -> list[float]:
     """Sideways offsets that set equal values side by side."""
+    counts, placed = collections.Counter(values), collections.Counter[float]()
     offsets = []
-    for index, value in enumerate(values):
-        count = values.count(value)
-        offsets.append((values[:index].count(value) - (count - 1) / 2) * min(step, width / count))
+    for value in values:
+        offsets.append((placed[value] - (counts[value] - 1) / 2) * min(step, width / counts[value]))
+        placed[value] += 1
     return offsets
