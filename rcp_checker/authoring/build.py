@@ -15,6 +15,7 @@ from rcp_checker.check import experiment
 from rcp_checker.check.engine import assumed_ruleset
 from rcp_checker.reference.benchmark import RUNS_KEYS, Benchmark
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.faults import require_usable
 from rcp_checker.reference.records import Record, dump_records, parse_records, read_records
 
 MOST_SEEDS = 8
@@ -105,8 +106,7 @@ def _with_point(records: Records, fields: dict[str, Any], group: Group, may_repl
 def steps_to_samples(path: str, catalog: Catalog, ruleset: str | None) -> Draft:
     """Every run times its batch size. All else stays as it is."""
     file = read_records(path)
-    if file.faults:
-        raise refusal(f"{path} is not a usable RCP file:", file.faults)
+    require_usable(path, file.faults)
     records = {
         record.name: record.fields
         | {

@@ -81,7 +81,7 @@ def diff(new: str, old: str | None, tree: str | None, table: str | None, options
     submissions = _submissions(tree, name, after, jobs) if tree else []
     places = [*(submission.folder.path for submission in submissions), new, *filter(None, [old])]
     ruleset, assumed = after.ruleset_for(name, options.ruleset, places)
-    old_curve = before.curve(name, ruleset, options.method) if before.has_rcps(name, ruleset) else None
+    old_curve = before.curve_if_any(name, ruleset, options.method)
     errors = [finding for finding in lint_file(file, _catalog(None, table), ruleset) if finding.severity == "error"]
     found = _of_curves(old_curve, after.curve(name, ruleset, options.method))
     found = replace(

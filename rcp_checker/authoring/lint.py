@@ -7,7 +7,7 @@ from pathlib import Path
 from rcp_checker.authoring import suspicions
 from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking
 from rcp_checker.reference.catalog import SHIPPED, Catalog, rcp_files, shipped_name
-from rcp_checker.reference.curve import Curve, Source, build_curve
+from rcp_checker.reference.curve import Source, build_curve
 from rcp_checker.reference.faults import record_errors, unusable
 from rcp_checker.reference.records import RcpFile, read_records
 from rcp_checker.reference.rulesets import ruleset_in_path
@@ -70,9 +70,4 @@ def lint_file(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Iterator[
         yield from suspicions.of_record(record, benchmark, catalog.table)
     if sound:
         curve = build_curve(benchmark, ruleset, list(sound.values()), Source(file.path, file.sha256, shipped=False))
-        yield from suspicions.of_curve(curve, _shipped_curve(catalog, name, ruleset))
-
-
-def _shipped_curve(catalog: Catalog, name: str, ruleset: str) -> Curve | None:
-    """What the file's unit is compared with."""
-    return catalog.curve(name, ruleset) if catalog.has_rcps(name, ruleset) else None
+        yield from suspicions.of_curve(curve, shipped=catalog.curve_if_any(name, ruleset))

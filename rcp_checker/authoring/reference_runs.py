@@ -16,7 +16,7 @@ from rcp_checker.base.words import counted, figure, listed, quoted
 from rcp_checker.check import experiment, run_findings
 from rcp_checker.check.inputs import runs_among, samples_keys
 from rcp_checker.mllog.events import read_chunks
-from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.pool import read_logs
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
@@ -49,7 +49,7 @@ def read_reference_logs(paths: Sequence[str], catalog: Catalog, jobs: int) -> tu
     others = {log.path for log in logs} - {log.path for log in runs_among(logs)} - set(map(os.path.normpath, paths))
     notes = [Finding("not-a-log", "note", f"Left out, as they hold no run of their own: {listed(sorted(others))}.")]
     kept = [log for log in logs if log.path not in others] or logs
-    examples = {name: log.name for log in kept if (name := log.text(experiment.BENCHMARK))}
+    examples = {name: log.name for log in kept if (name := log.text(BENCHMARK))}
     if len(examples) > 1:
         found = listed(f"{name} (such as {file})" for name, file in examples.items())
         raise UsageError(f"An RCP file is for one benchmark, and these logs are of {found}. Name the logs of one.")

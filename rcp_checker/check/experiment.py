@@ -9,13 +9,12 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.mllog.convergence import RESTORE, succeeded, to_run
-from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
 
 T = TypeVar("T", bound=Hashable)
 
-BENCHMARK, BATCH_SIZE, DIVISION = "submission_benchmark", "global_batch_size", "submission_division"
 BAD_BATCH_SIZE = "bad-batch-size"
 _EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a positive number"}
 

@@ -10,7 +10,7 @@ from rcp_checker.base.words import listed, unknown
 from rcp_checker.check import experiment
 from rcp_checker.check.inputs import Options, Submission, read_submissions, runs_among
 from rcp_checker.check.run_findings import duplicate_runs
-from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import ruleset_in_path
@@ -96,7 +96,7 @@ def _measure_training(
     result: Measured, logs: Sequence[Log], submission: Submission, catalog: Catalog, options: Options
 ) -> None:
     if result.benchmark is None:
-        message = f"No {experiment.BENCHMARK} is logged. To compare other logs, give --metric and --better."
+        message = f"No {BENCHMARK} is logged. To compare other logs, give --metric and --better."
         raise InputError("missing-key", message, logs[0].name)
     ruleset = catalog.parse_ruleset(options.ruleset) or ruleset_in_path(result.path)
     benchmark = catalog.benchmark(experiment.one_benchmark(logs), ruleset)

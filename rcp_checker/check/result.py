@@ -1,7 +1,7 @@
 """The outcome of checking one result."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from rcp_checker.base.findings import Finding, any_blocking
 from rcp_checker.mllog.run import Run
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rcp_checker.check.evidence import Explanation
 
 Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
-STATUSES: tuple[Status, ...] = ("pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error")
+STATUSES: tuple[Status, ...] = get_args(Status)
 JUDGED: tuple[Status, ...] = ("pass", "missing-rcp", "fail")
 
 

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.findings import SEVERITIES, Finding, InputError
 from rcp_checker.base.words import quoted
 from rcp_checker.check import experiment, run_findings
 from rcp_checker.check.inputs import Options, Submission
 from rcp_checker.check.result import Result, Status
 from rcp_checker.check.verdict import judge
 from rcp_checker.check.verdict_findings import bypass_findings, verdict_findings
+from rcp_checker.mllog.log import DIVISION
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.package import BYPASS
-
-_SEVERITY_ORDER = ("error", "warning", "note")
 
 
 def check_one(submission: Submission, catalog: Catalog, options: Options, ruleset: str | None) -> Result:
@@ -43,7 +42,7 @@ def check_one(submission: Submission, catalog: Catalog, options: Options, rulese
 
 def with_findings(result: Result, findings: Iterable[Finding]) -> Result:
     """The gravest first."""
-    merged = sorted((*result.findings, *findings), key=lambda finding: _SEVERITY_ORDER.index(finding.severity))
+    merged = sorted((*result.findings, *findings), key=lambda finding: SEVERITIES.index(finding.severity))
     return replace(result, findings=tuple(merged))
 
 
@@ -76,11 +75,11 @@ def _exemption(submission: Submission, benchmark: Benchmark | None) -> str | Non
 
 def _division_mismatch(submission: Submission) -> Iterator[Finding]:
     declared = submission.package.division
-    odd = [log for log in submission.logs if (log.text(experiment.DIVISION) or declared or "").lower() != declared]
+    odd = [log for log in submission.logs if (log.text(DIVISION) or declared or "").lower() != declared]
     if declared and odd:
         message = (
             f"The system file says {quoted(declared)}, but {len(odd)} of {len(submission.logs)} logs, such as "
-            f"{odd[0].name}, say {quoted(odd[0].text(experiment.DIVISION))}. The system file decides whether the RCP "
+            f"{odd[0].name}, say {quoted(odd[0].text(DIVISION))}. The system file decides whether the RCP "
             'test applies. Make both say "closed" or "open".'
         )
         yield Finding("division-mismatch", "warning", message, submission.package.system_file)

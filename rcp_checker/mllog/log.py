@@ -8,6 +8,8 @@ from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.lines import line_at
 
 EVAL_KEYS = ("eval_accuracy", "eval_error")
+BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
+IDENTITY_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
 
 
 @dataclass

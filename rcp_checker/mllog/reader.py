@@ -4,10 +4,9 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.mllog.events import READ_ERRORS, Event, holds_events, read_events
 from rcp_checker.mllog.lines import on_last_line
-from rcp_checker.mllog.log import EVAL_KEYS, Attempt, Log, status_of
+from rcp_checker.mllog.log import BENCHMARK, EVAL_KEYS, IDENTITY_KEYS, Attempt, Log, status_of
 
-IDENTITY_KEYS = ("submission_benchmark", "submission_division", "global_batch_size")
-LAUNCH_KEYS = ("init_start", "submission_benchmark")
+LAUNCH_KEYS = ("init_start", BENCHMARK)
 KEYS = "|".join((*EVAL_KEYS, *IDENTITY_KEYS, "init_start", "run_start", "run_stop", "seed", "cache_clear"))
 
 MAX_KEPT_EVENTS = 150_000

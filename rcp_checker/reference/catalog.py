@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from rcp_checker.base.findings import InputError, UsageError, refusal
+from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, Source, build_curve
-from rcp_checker.reference.faults import unusable
+from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.records import RcpFile, read_records
 from rcp_checker.reference.rulesets import full_version, ruleset_in_path, version_key
 from rcp_checker.reference.table import read_table
@@ -77,12 +77,9 @@ class Catalog:
 
     def add(self, file: RcpFile, ruleset: str | None = None) -> None:
         """Lay one file over the shipped data."""
-        faults = list(file.faults)
-        if not faults:
-            benchmark = self.benchmark_of(file, ruleset)
-            faults += unusable(file.records, benchmark)
-        if faults:
-            raise refusal(f"{file.path} is not a usable RCP file:", faults)
+        require_usable(file.path, file.faults)
+        benchmark = self.benchmark_of(file, ruleset)
+        require_usable(file.path, unusable(file.records, benchmark))
         if other := self.custom.get((benchmark.name, ruleset)):
             raise UsageError(f"{other.path} and {file.path} both hold RCPs for {benchmark.name}. Name one of them.")
         self.custom[benchmark.name, ruleset] = file
@@ -142,9 +139,6 @@ class Catalog:
         stated = self.parse_ruleset(typed, any_round=True) or next(filter(None, map(ruleset_in_path, paths)), None)
         return (stated, False) if stated else (self.rulesets_with(name)[-1], True)
 
-    def has_rcps(self, name: str, ruleset: str) -> bool:
-        return bool(self.custom_file(name, ruleset)) or (name, ruleset) in self._shipped
-
     def custom_file(self, name: str, ruleset: str) -> RcpFile | None:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))
 
@@ -155,8 +149,7 @@ class Catalog:
             raise self._absent(name, ruleset)
         path = self._shipped[name, ruleset]
         file = read_records(str(path))
-        if file.faults:
-            raise refusal(f"{path} is not a usable RCP file:", file.faults)
+        require_usable(file.path, file.faults)
         return file, Source(shipped_name(path), file.sha256, shipped=True)
 
     def _absent(self, name: str, ruleset: str) -> InputError:
@@ -173,7 +166,10 @@ class Catalog:
         if key not in self._curves:
             benchmark = self.benchmark(name, ruleset)
             file, source = self.file(name, ruleset)
-            if faults := list(unusable(file.records, benchmark)):
-                raise refusal(f"{file.path} is not a usable RCP file:", faults)
+            require_usable(file.path, unusable(file.records, benchmark))
             self._curves[key] = build_curve(benchmark, ruleset, file.records, source, method, prune)
         return self._curves[key]
+
+    def curve_if_any(self, name: str, ruleset: str, method: Method = "official") -> Curve | None:
+        held = self.custom_file(name, ruleset) or (name, ruleset) in self._shipped
+        return self.curve(name, ruleset, method) if held else None

@@ -2,9 +2,9 @@
 
 import re
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from rcp_checker.base.findings import Finding
+from rcp_checker.base.findings import Finding, refusal
 from rcp_checker.base.words import figure, listed, quoted
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.records import Record
@@ -73,3 +73,8 @@ def unusable(records: tuple[Record, ...], benchmark: Benchmark) -> Iterator[Find
                 f"{len(record.runs)} runs give no limit: the t-test needs {least}, and the rules {2 * benchmark.runs}."
             )
             yield record.finding("too-few-runs", "error", message)
+
+
+def require_usable(path: str, faults: Iterable[Finding]) -> None:
+    if found := list(faults):
+        raise refusal(f"{path} is not a usable RCP file:", found)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rcp_checker.authoring.build import Draft
 from rcp_checker.authoring.diff import Affected, Diff, PointChange
 from rcp_checker.authoring.lint import Lint
-from rcp_checker.base.findings import Finding, any_blocking
+from rcp_checker.base.findings import SEVERITIES, Finding, any_blocking
 from rcp_checker.base.words import counted, figure, fixed, listed, signed_percent
 from rcp_checker.report.blocks import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.review import below, source_label
@@ -33,7 +33,7 @@ def lint_blocks(lint: Lint) -> list[Block]:
     for findings in sorted(files, key=lambda findings: any_blocking(findings, strict=False)):
         blocks += [Heading(str(findings[0].file), 3), *finding_items(_folded(findings))]
     counts = collections.Counter(finding.severity for finding in lint.findings)
-    found = ", ".join(counted(counts[severity], severity) for severity in ("error", "warning", "note"))
+    found = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES)
     scope = f"{counted(lint.points, 'point')} in {counted(len(lint.files), 'file')}"
     return [*blocks, Para(f"{scope}{f' of {lint.source}' if lint.source else ''}: {found}.", "strong")]
 

@@ -12,6 +12,7 @@ from rcp_checker.base.version import __version__
 from rcp_checker.base.words import printable
 from rcp_checker.check.result import Result
 from rcp_checker.check.results import RESULT_COLUMNS, result_row
+from rcp_checker.report.blocks import finding_item
 
 SCHEMA_VERSION = 1
 
@@ -61,7 +62,7 @@ def to_junit(results: Sequence[Result], strict: bool) -> str:
     for result in results:
         names = {"name": printable(result.path), "classname": printable(result.benchmark or "unknown")}
         case = ElementTree.SubElement(suite, "testcase", names)
-        lines = [result.reason, *(f"{f.severity} [{f.code}] {f}" for f in result.findings)]
+        lines = [result.reason, *(finding_item(finding).text for finding in result.findings)]
         lines += [f"RCPs: {result.rcp_source.name}"] if result.rcp_source else []
         details = "\n".join(map(printable, lines))
         if code := result.exit_code(strict):
