@@ -1,10 +1,47 @@
 """Check MLPerf Training results against the reference convergence points. See docs/library.md."""
 
-from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.version import __version__
-from rcp_checker.check.engine import check
-from rcp_checker.check.result import Result
-from rcp_checker.check.results import Results
-from rcp_checker.mllog.run import Run
+import importlib
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Finding", "Result", "Results", "Run", "UsageError", "__version__", "check"]
+from rcp_checker.base.version import __version__
+
+if TYPE_CHECKING:
+    from rcp_checker import compat as compat
+    from rcp_checker.base.findings import Finding, UsageError
+    from rcp_checker.commands.author import author
+    from rcp_checker.commands.check import check
+    from rcp_checker.commands.compare import compare
+    from rcp_checker.commands.diff import diff
+    from rcp_checker.commands.lint import lint
+    from rcp_checker.commands.package import package
+    from rcp_checker.commands.select import select
+    from rcp_checker.commands.show import show
+    from rcp_checker.judging.result import Result
+    from rcp_checker.judging.results import Results
+    from rcp_checker.mllog.run import Run
+
+__all__ = [
+    "Finding", "Result", "Results", "Run", "UsageError", "__version__",
+    "author", "check", "compare", "diff", "lint", "package", "select", "show",
+]  # fmt: skip
+
+_CLASSES = {
+    "Finding": "base.findings",
+    "UsageError": "base.findings",
+    "Result": "judging.result",
+    "Results": "judging.results",
+    "Run": "mllog.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Each name is imported on first use, as some commands need scipy, which takes longer than a check."""
+    if name == "compat":
+        return importlib.import_module(f"{__name__}.compat")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_CLASSES.get(name, f'commands.{name}')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "compat"]

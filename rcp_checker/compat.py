@@ -5,22 +5,33 @@ Their signatures, return values and message strings are the official ones. docs/
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import IO, Any
 
-from rcp_checker.base.files import MAX_FILE_BYTES
+from rcp_checker.base.files import MAX_FILE_BYTES, as_paths
 from rcp_checker.base.findings import InputError, UsageError
-from rcp_checker.check import experiment
-from rcp_checker.check.inputs import Options, samples_keys
-from rcp_checker.check.official import official_answer, prunes
-from rcp_checker.mllog.pool import read_logs
+from rcp_checker.commands.arguments import prunes
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.result import Result
+from rcp_checker.judging.verdict import decide
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import parse_records
 from rcp_checker.reference.rulesets import full_version
+from rcp_checker.submission.discovery import Folder, result_in
+from rcp_checker.submission.experiment import MIXED_RUNS
+from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.package import NO_PACKAGE
 from rcp_checker.submission.scaling import remove_scaling, write_scaling
 
 __all__ = ["check_directory", "get_submission_epochs"]
 
 _NOT_CONVERGED = 1e9
+_BAD_BATCH_SIZE = "bad-batch-size"
+_MATCHES = {
+    "exact": "RCP found",
+    "interpolated": "RCP Interpolation",
+    "below": "RCP not found but slower convergence on smaller batch size",
+}
 
 
 def check_directory(
@@ -44,19 +55,35 @@ def check_directory(
         content = rcp_file.read(MAX_FILE_BYTES + 1)
         data = content.encode() if isinstance(content, str) else content
         catalog.add(parse_records(data, str(getattr(rcp_file, "name", "rcp_file"))))
-    options = Options(
-        ruleset=version,
-        usage=usage,
-        prune=prunes(rcp_pass),
-        bypass=rcp_bypass,
-        bert_train_samples=bert_train_samples,
-    )
-    answer = official_answer(folder, catalog, options)
-    if set_scaling and answer.result.limit:
+    loader = Loader(catalog, catalog.parse_ruleset(version), bert_train_samples, packages=False)
+    (experiment,) = loader.folders([result_in(folder)])
+    closed = replace(experiment, package=replace(NO_PACKAGE, division="closed"))
+    result = Judge(catalog, prune=prunes(rcp_pass), usage=usage)(closed)
+    if message := _why_unmeasured(result):
+        return False, message, 1.0
+    status, factor = decide(result.limit, result.mean or 0), result.scaling_factor or 1.0
+    if set_scaling and result.limit:
         remove_scaling(folder)
-        if answer.earned and answer.factor > 1:
-            write_scaling(folder, answer.factor)
-    return answer.passed, answer.message, answer.factor
+        if status == "pass" and factor > 1:
+            write_scaling(folder, factor)
+    missing = f"Missing RCP, please submit RCP with BS = {result.batch_size}"
+    message = missing if status == "missing-rcp" else _MATCHES[str(result.match)]
+    if rcp_bypass and status != "pass":
+        return True, f"{message} passed using rcp_bypass", factor
+    return status == "pass", message, factor
+
+
+def _why_unmeasured(result: Result) -> str | None:
+    """Raises UsageError where the folder cannot be checked, as the official tool then raises or guesses."""
+    if result.status == "error" and not any(finding.code == _BAD_BATCH_SIZE for finding in result.findings):
+        raise UsageError(f"{result.path}: {result.reason}")
+    if result.status == "skipped":
+        return "Cannot find any RCPs"
+    if result.batch_size is None:
+        return "Could not detect global_batch_size"
+    if result.mean is None or result.curve is None or len(result.runs) <= 2 * result.curve.benchmark.trim:
+        return "Insufficient convergence"
+    return None
 
 
 def get_submission_epochs(
@@ -67,20 +94,22 @@ def get_submission_epochs(
     A run that did not converge has the value 1e9, and the list is None if too many did not. Runs that differ in
     batch size or benchmark give (-1, None, None). Raises UsageError if a run's value cannot be known.
     """
-    catalog = Catalog()
-    logs = list(read_logs([(os.fspath(file), os.fspath(file)) for file in result_files], samples_keys(catalog)))
-    if not logs:
+    catalog, files = Catalog(), tuple(as_paths(result_files))
+    if not files:
         return -1, [], None
+    (experiment,) = Loader(catalog, full_version(ruleset), bert_train_samples, packages=False).folders(
+        [Folder("", files)]
+    )
     try:
-        benchmark = catalog.benchmark(experiment.one_benchmark(logs), full_version(ruleset))
-        batch_size = experiment.one_batch_size(logs)
+        benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
+        batch_size = experiment.one_batch_size()
     except InputError as error:
-        if isinstance(error, experiment.MixedRuns) or error.finding.code == experiment.BAD_BATCH_SIZE:
+        if error.finding.code in (MIXED_RUNS, _BAD_BATCH_SIZE):
             return -1, None, None
         raise
-    runs, faults = experiment.read_runs(logs, benchmark.reading, bert_train_samples)
-    if faults:
-        raise UsageError(str(faults[0]))
+    if experiment.faults:
+        raise InputError.about(experiment.faults[0])
+    runs = experiment.runs
     enough = sum(not run.converged for run in runs) <= benchmark.trim
     values = [run.value if run.converged else _NOT_CONVERGED for run in runs]
     return batch_size, values if enough else None, benchmark.name

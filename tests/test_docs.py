@@ -10,8 +10,12 @@ import tomllib
 import pytest
 import typer.main
 
+from rcp_checker.base.registry import codes
 from rcp_checker.cli import check, tool
+from rcp_checker.commands.package import PackageCheck
 from rcp_checker.reference.table import read_table
+from rcp_checker.submission.official_tools import Step
+from scripts.write_findings_page import page as findings_page
 from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -88,12 +92,15 @@ def test_every_option_is_described():
     assert len(flags) > 30 and not undocumented(flags - {"--version"})
 
 
-def test_every_finding_is_described():
+def test_the_registry_holds_exactly_the_codes_that_are_raised():
     source = "\n".join(path.read_text() for path in (ROOT / "rcp_checker").rglob("*.py"))
-    codes = set(
-        re.findall(r'(?:[Ff]inding\(|InputError\(|\.error\(|_for_files\(|yield)\s*"([a-z]+(?:-[a-z]+)*)",', source)
-    )
-    assert len(codes) > 50 and not undocumented(codes)
+    raised = re.findall(r'(?:Finding\.of\(|\.finding\(|InputError\(|\.error\(|yield)\s*"([a-z]+(?:-[a-z]+)*)",', source)
+    assert set(raised) <= set(codes())
+    assert [code for code in codes() if f'"{code}"' not in source] == []
+
+
+def test_the_findings_page_is_current():
+    assert (ROOT / "docs" / "findings.md").read_text() == findings_page()
 
 
 def keys_of(value):
@@ -105,8 +112,6 @@ def keys_of(value):
 
 
 def test_the_json_keys_are_those_described():
-    from rcp_checker.check.package_run import PackageCheck, Step
-
     run("rcp-tool author sample_logs/reference --merge --output new.json")
     commands = [
         "rcp-check sample_logs/partial --explain",

@@ -8,16 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rcp_checker import UsageError, check
-from rcp_checker.authoring.lint import lint
-from rcp_checker.check.engine import check_paths
-from rcp_checker.check.inputs import Options
-from rcp_checker.reference.catalog import Catalog
-from rcp_checker.report.formats import REPORTERS
-from rcp_checker.report.review import Review
+from rcp_checker import UsageError, check, lint
+from rcp_checker.report.formats import FORMATS, Report
+from rcp_checker.report.views.check import check_blocks
 from tests.support import PASSING, SAMPLES, STEP, check_one, record, run_lines, write_result, write_submission
 
-CATALOG = Catalog()
 LINES = [line.encode() for line in run_lines(15 * STEP)]
 
 noise = st.binary(max_size=40).filter(lambda data: b"MLLOG" not in data)
@@ -49,7 +44,7 @@ def run_of(folder, data, ruleset="5.1"):
 
 def assert_reportable(results):
     for name in ("text", "json", "csv", "markdown", "junit"):
-        assert REPORTERS[name](Review(results, (), False, True)).encode()
+        assert FORMATS[name](Report(results, lambda: check_blocks(results, detailed=True))).encode()
 
 
 @given(
@@ -76,7 +71,7 @@ def test_a_log_cut_at_any_byte_has_no_wrong_value(tmp_path, data, ruleset, value
 
     for length in range(len(data) + 1):
         (tmp_path / "log").write_bytes(data[:length])
-        (result,) = check_paths([str(tmp_path / "log")], CATALOG, Options(ruleset=ruleset))
+        (result,) = check(tmp_path / "log", ruleset=ruleset)
         assert result.runs[0].value == (value if length == len(data) else float("inf"))
 
 
@@ -112,7 +107,7 @@ def test_fuzz_log_values(scratch, index, field, value):
 def assert_lint_and_check_agree(folder, data):
     """Whatever --rcps refuses, the linter calls an error."""
     (folder / "rcps.json").write_bytes(data)
-    outcome = lint([str(folder / "rcps.json")], CATALOG, "5.1")
+    outcome = lint(folder / "rcps.json", ruleset="5.1")
     try:
         assert_reportable(check(SAMPLES / "llama31_8b", ruleset="5.1", rcps=folder / "rcps.json"))
     except UsageError as error:

@@ -1,22 +1,22 @@
 """Turn reference logs, or a file counted in steps, into an RCP file."""
 
+import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rcp_checker.authoring.lint import lint_file
-from rcp_checker.authoring.reference_runs import Group, group_runs, read_reference_logs, sha256_of
-from rcp_checker.base.files import write_atomic
-from rcp_checker.base.findings import Finding, UsageError, refusal
+from rcp_checker.authoring.reference_runs import Group, group_runs, require_one_benchmark
+from rcp_checker.base.findings import Finding, UsageError, any_blocking, refusal
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed
-from rcp_checker.check import experiment
-from rcp_checker.check.engine import assumed_ruleset
 from rcp_checker.reference.benchmark import RUNS_KEYS, Benchmark
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.faults import require_usable
-from rcp_checker.reference.records import Record, dump_records, parse_records, read_records
+from rcp_checker.reference.records import RcpFile, Record, dump_records, parse_records
+from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
 
 MOST_SEEDS = 8
 Records = dict[str, dict[str, Any]]
@@ -26,10 +26,8 @@ Records = dict[str, dict[str, Any]]
 class Request:
     """The options of `rcp-tool author`."""
 
-    ruleset: str | None = None
     merge: bool = False
     replace: bool = False
-    bert_train_samples: bool = False
     commit: str | None = None
     credits: dict[str, str | None] = field(default_factory=dict)
     """Creator, Platform and Precision."""
@@ -47,28 +45,35 @@ class Draft:
     merged_from: str | None
     findings: tuple[Finding, ...]
 
+    def exit_code(self) -> int:
+        return int(any_blocking(self.findings, strict=False))
 
-def author(paths: Sequence[str], catalog: Catalog, request: Request, jobs: int = 1) -> Draft:
-    logs, notes = read_reference_logs(paths, catalog, jobs)
-    name = catalog.benchmark(experiment.one_benchmark(logs), file=logs[0].name).name
-    ruleset, assumed = catalog.ruleset_for(name, request.ruleset, [log.path for log in logs])
-    benchmark = catalog.benchmark(name, ruleset)
-    groups = group_runs(logs, benchmark, request.bert_train_samples)
+    def to_dict(self) -> Records:
+        """The RCP file, which is what the command prints."""
+        return dict(json.loads(self.text))
+
+
+def from_runs(experiment: Experiment, digests: Mapping[str, str], catalog: Catalog, request: Request) -> Draft:
+    name, ruleset = require_one_benchmark(experiment), str(experiment.ruleset)
+    benchmark = catalog.benchmark(name, experiment.ruleset, experiment.runs[0].file)
+    groups = group_runs(experiment, benchmark)
+    others = listed(sorted(each.file for each in experiment.ignored))
+    notes = [Finding.of("not-a-log", f"Left out, as they hold no run of their own: {others}.")] if others else []
     records: Records = {}
     merged_from = None
     if request.merge:
         file, source = catalog.file(name, ruleset)
         records, merged_from = {record.name: record.fields for record in file.records}, source.name
-        notes += [assumed_ruleset(ruleset)] if assumed and source.shipped else []
+        notes += [assumed_ruleset(ruleset)] if experiment.ruleset_assumed and source.shipped else []
     for group in groups:
-        records = _with_point(records, _fields(group, benchmark, request), group, request.replace)
+        records = _with_point(records, _fields(group, digests, benchmark, request), group, request.replace)
     return _draft(records, {group.batch_size for group in groups}, catalog, ruleset, merged_from, notes)
 
 
-def _fields(group: Group, benchmark: Benchmark, request: Request) -> dict[str, Any]:
+def _fields(group: Group, digests: Mapping[str, str], benchmark: Benchmark, request: Request) -> dict[str, Any]:
     logs = [
-        {"log": os.path.basename(log.path), "sha256": sha256_of(log), "seeds": _seeds(run.seeds)}
-        for log, run in zip(group.logs, group.runs, strict=True)
+        {"log": os.path.basename(run.file), "sha256": digests[run.file], "seeds": _seeds(run.seeds)}
+        for run in group.runs
     ]
     return {
         "Benchmark": benchmark.name,
@@ -92,7 +97,7 @@ def _with_point(records: Records, fields: dict[str, Any], group: Group, may_repl
         if not may_replace:
             raise UsageError(
                 f"{old} is already the point at batch size {size}. Give --replace to put in its place the runs of "
-                f"{listed((log.name for log in group.logs), 3)}."
+                f"{listed((run.file for run in group.runs), 3)}."
             )
         return records | {old: fields}
     name = f"{fields['Benchmark']}_ref_{size}"
@@ -103,10 +108,9 @@ def _with_point(records: Records, fields: dict[str, Any], group: Group, may_repl
     return dict([*items[:place], (name, fields), *items[place:]])
 
 
-def steps_to_samples(path: str, catalog: Catalog, ruleset: str | None) -> Draft:
+def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
     """Every run times its batch size. All else stays as it is."""
-    file = read_records(path)
-    require_usable(path, file.faults)
+    require_usable(file.path, file.faults)
     records = {
         record.name: record.fields
         | {
@@ -118,15 +122,15 @@ def steps_to_samples(path: str, catalog: Catalog, ruleset: str | None) -> Draft:
     }
     # The path names the ruleset that counted steps, so it is no guide to the one that the new file is for.
     name = catalog.benchmark_of(file).name
-    target, _ = catalog.ruleset_for(name, ruleset)
+    target, _ = ruleset_for(catalog, name, ruleset)
     if catalog.benchmark(name, target).unit != "samples":
-        target, _ = catalog.ruleset_for(name, None)
+        target, _ = ruleset_for(catalog, name, None)
     if (unit := catalog.benchmark(name, target).unit) != "samples":
         raise UsageError(f"{name} counts {unit}, so its runs are not to be converted to samples.")
     draft = _draft(records, {record.batch_size for record in file.records}, catalog, target, None, [])
     wrong = [finding for finding in draft.findings if finding.code == "wrong-unit"]
     if wrong and not any(finding.code == "wrong-unit" for finding in lint_file(file, catalog, target)):
-        raise refusal(f"{path} does not seem to count steps. After the conversion:", wrong)
+        raise refusal(f"{file.path} does not seem to count steps. After the conversion:", wrong)
     return draft
 
 
@@ -143,18 +147,3 @@ def _draft(
     findings = (*(Finding(f.code, f.severity, f.message) for f in found), *notes)
     name = catalog.benchmark_of(file).name
     return Draft(text, name, written, len(file.records) - len(written), merged_from, findings)
-
-
-def save(draft: Draft, path: str, may_replace: bool) -> None:
-    """Writing over a file replaces its points too, so that needs the same consent."""
-    if os.path.isfile(path) and os.path.getsize(path) and not may_replace:
-        present = read_records(path)
-        if present.faults:
-            raise UsageError(f"{path} exists, and is no sound RCP file. Give --replace to write over it.")
-        new = [record.fields for record in parse_records(draft.text.encode(), path).records]
-        if lost := [record.name for record in present.records if record.fields not in new]:
-            raise UsageError(
-                f"{path} holds {listed(lost)}, which would be lost or changed. To add to that file, give "
-                f"--merge --rcps {path}. To write over it, give --replace."
-            )
-    write_atomic(path, draft.text)

@@ -2,21 +2,20 @@
 
 import itertools
 import math
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from rcp_checker.authoring.lint import lint_file
-from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.check.engine import assumed_ruleset, check_submissions
-from rcp_checker.check.experiment import named_benchmark
-from rcp_checker.check.inputs import Options, Submission, read_submissions
-from rcp_checker.check.result import Result, Status
-from rcp_checker.reference.catalog import Catalog
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.result import Result, Status
 from rcp_checker.reference.curve import Curve, Point, Source
-from rcp_checker.reference.rulesets import ruleset_in_path
 from rcp_checker.stats.official import Method
-from rcp_checker.submission.discovery import find_results
+from rcp_checker.submission.experiment import Experiment
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Affected:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Diff:
+class Diff(Outcome):
     benchmark: str
     ruleset: str
     unit: str
@@ -71,39 +70,12 @@ class Diff:
     old_curve: Curve | None = field(repr=False)
     new_curve: Curve = field(repr=False)
 
-
-def diff(new: str, old: str | None, tree: str | None, table: str | None, options: Options, jobs: int = 1) -> Diff:
-    """`old` defaults to the shipped RCPs, and `table` is a user's benchmark table."""
-    after, before = _catalog(new, table), _catalog(old, table)
-    ((name, _), file), *_ = after.custom.items()
-    if old and (name, None) not in before.custom:
-        raise UsageError(f"{new} holds RCPs for {name}, but {old} for {next(iter(before.custom))[0]}.")
-    submissions = _submissions(tree, name, after, jobs) if tree else []
-    places = [*(submission.folder.path for submission in submissions), new, *filter(None, [old])]
-    ruleset, assumed = after.ruleset_for(name, options.ruleset, places)
-    old_curve = before.curve_if_any(name, ruleset, options.method)
-    errors = [finding for finding in lint_file(file, _catalog(None, table), ruleset) if finding.severity == "error"]
-    found = _of_curves(old_curve, after.curve(name, ruleset, options.method))
-    found = replace(
-        found, tree=tree or "", findings=(*errors, *([assumed_ruleset(ruleset)] if assumed and not old else []))
-    )
-    return _with_results(found, submissions, before, after, replace(options, ruleset=ruleset)) if tree else found
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each batch size at which the limit moves."""
+        return dataframe(map(vars, self.limits), ("batch_size", "old_min_mean", "new_min_mean", "change_percent"))
 
 
-def _catalog(path: str | None, table: str | None) -> Catalog:
-    if path and os.path.isdir(path):
-        raise UsageError(f"{path} is a folder. Name one RCP file.")
-    return Catalog(path, table)
-
-
-def _submissions(tree: str, name: str, catalog: Catalog, jobs: int) -> list[Submission]:
-    folders = find_results([tree])
-    if fault := next((folder.fault for folder in folders if folder.fault), None):
-        raise UsageError(str(replace(fault, file=fault.file or tree)))
-    return [each for each in read_submissions(folders, catalog, jobs) if named_benchmark(each.logs) == name]
-
-
-def _of_curves(old: Curve | None, new: Curve) -> Diff:
+def of_curves(old: Curve | None, new: Curve) -> Diff:
     was = {point.batch_size: point for point in old.points} if old else {}
     now = {point.batch_size: point for point in new.points}
     changes = {size: _point_change(was.get(size), now.get(size)) for size in sorted({*was, *now})}
@@ -158,19 +130,13 @@ def _differ(before: float | None, after: float | None) -> bool:
     return before != after if before is None or after is None else not math.isclose(before, after, rel_tol=1e-9)
 
 
-def _with_results(
-    found: Diff, submissions: Sequence[Submission], before: Catalog, after: Catalog, options: Options
-) -> Diff:
-    findings = list(found.findings)
-    if others := {ruleset_in_path(each.folder.path) for each in submissions} - {None, found.ruleset}:
-        message = f"Results of {', '.join(sorted(map(str, others)))} are checked here under {found.ruleset}."
-        findings.append(Finding("other-ruleset", "warning", message))
-    affected = []
-    old_results, new_results = (check_submissions(submissions, catalog, options) for catalog in (before, after))
-    for old, new in zip(old_results, new_results, strict=True):
+def with_results(found: Diff, experiments: Sequence[Experiment], before: Judge, after: Judge) -> Diff:
+    findings, affected = list(found.findings), []
+    for experiment in experiments:
+        old, new = before(experiment), after(experiment)
         if new.status == "error":
-            findings.append(Finding("not-checked", "warning", new.reason, new.path))
+            findings.append(Finding.of("not-checked", new.reason, new.path))
         elif old.status != new.status or _differ(old.scaling_factor, new.scaling_factor):
             factors = (old.scaling_factor, new.scaling_factor)
             affected.append(Affected(new.path, new.batch_size, new.mean, old.status, new.status, *factors, new))
-    return replace(found, results_checked=len(submissions), affected=tuple(affected), findings=tuple(findings))
+    return replace(found, results_checked=len(experiments), affected=tuple(affected), findings=tuple(findings))

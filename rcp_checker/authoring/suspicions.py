@@ -6,12 +6,11 @@ import statistics
 from collections.abc import Collection, Iterator
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import most_common
 from rcp_checker.base.words import chance, figure, listed
-from rcp_checker.check.experiment import most_common
-from rcp_checker.check.verdict_findings import UNIT_RATIO
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, Point
-from rcp_checker.reference.faults import far_runs
+from rcp_checker.reference.faults import UNIT_RATIO, far_runs
 from rcp_checker.reference.records import Record
 from rcp_checker.stats.grid import MOST_RUNS, grid_of_values
 from rcp_checker.stats.official import ALPHA
@@ -29,18 +28,18 @@ _SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(?:bs|gbs|ref)?(\d{1,12}(?:\.\d{1,3})?
 def of_record(record: Record, benchmark: Benchmark, known: Collection[str]) -> Iterator[Finding]:
     if len(record.runs) < 2 * benchmark.runs:
         message = f"it has {len(record.runs)} runs, and the rules ask for {2 * benchmark.runs}. Add the rest."
-        yield record.finding("too-few-runs", "warning", message)
+        yield record.finding("too-few-runs", message)
     if min(record.runs) == max(record.runs):
         message = (
             f"all {len(record.runs)} runs are {figure(record.runs[0])}, so the t-test leaves no room below the "
             "mean. Evaluate more often, so that the spread shows."
         )
-        yield record.finding("no-spread", "warning", message)
+        yield record.finding("no-spread", message)
     yield from _name_mismatch(record, benchmark, known)
     yield from _off_grid(record)
     if missing := [key for key in CREDITS if not str(record.fields.get(key) or "").strip()]:
         message = f"it has no {listed(missing)}. Say who ran the reference, on what, and in which precision."
-        yield record.finding("missing-provenance", "note", message)
+        yield record.finding("missing-provenance", message)
 
 
 def _name_mismatch(record: Record, benchmark: Benchmark, known: Collection[str]) -> Iterator[Finding]:
@@ -49,7 +48,7 @@ def _name_mismatch(record: Record, benchmark: Benchmark, known: Collection[str])
     prefix = max(own, key=len, default="")
     if not prefix or any(name.startswith(other) and len(other) > len(prefix) for other in known):
         message = f"the name does not begin with its benchmark, {benchmark.name}. Correct one of the two."
-        yield record.finding("name-mismatch", "warning", message)
+        yield record.finding("name-mismatch", message)
     sizes = _SIZE_IN_NAME.findall(name.removeprefix(prefix))
     # 1.5k may stand for 1,500 or 1,536, and 54k for 55,296.
     named = [(float(number) * 1024, 0.05) if kilo else (float(number), 0) for number, kilo in sizes]
@@ -57,7 +56,7 @@ def _name_mismatch(record: Record, benchmark: Benchmark, known: Collection[str])
         message = (
             f'the name says batch size {"".join(sizes[0])}, but "BS" is {record.batch_size}. Correct one of the two.'
         )
-        yield record.finding("name-mismatch", "warning", message)
+        yield record.finding("name-mismatch", message)
 
 
 def _off_grid(record: Record) -> Iterator[Finding]:
@@ -68,7 +67,7 @@ def _off_grid(record: Record) -> Iterator[Finding]:
     if grid and 0 < len(odd) <= (1 - MOST_RUNS) * len(record.runs):
         values = listed((f"{run:.15g}" for run in sorted(set(odd))), 3)
         message = f"the runs lie on evals {figure(grid.step)} apart, but for {values}. Compare each with its log."
-        yield record.finding("off-grid", "warning", message)
+        yield record.finding("off-grid", message)
 
 
 def of_curve(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
@@ -80,7 +79,7 @@ def of_curve(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
                 f"it is pruned by {listed(point.pruned_by)}, so no check uses it: its mean of {figure(point.mean)} is "
                 "above what they imply. Tune it, or accept that it has no effect."
             )
-            yield point.record.finding("pruned-point", "note", message)
+            yield point.record.finding("pruned-point", message)
         yield from _self_failure(point, curve)
 
 
@@ -92,7 +91,7 @@ def _wrong_unit(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
             f"{last.batch_size}, as it does when runs are counted in steps. Pruning then drops the smaller batch "
             "sizes. `rcp-tool author --steps-to-samples` converts the file."
         )
-        yield first.record.finding("wrong-unit", "warning", message)
+        yield first.record.finding("wrong-unit", message)
         return
     peers = shipped.points if shipped else curve.points
     usual = statistics.median_high(point.mean for point in peers)
@@ -106,7 +105,7 @@ def _wrong_unit(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
                 f"{'shipped' if shipped else 'other'} points' {figure(usual)}. {cause}It must count "
                 f"{curve.benchmark.unit}."
             )
-            yield point.record.finding("wrong-unit", "warning", message)
+            yield point.record.finding("wrong-unit", message)
 
 
 def _falls_like_steps(points: tuple[Point, ...]) -> bool:
@@ -129,7 +128,7 @@ def _odd_hyperparameters(curve: Curve) -> Iterator[Finding]:
             message = (
                 f"unlike the usual point of the file, its Hyperparams {' and '.join(parts)}. List the same keys in all."
             )
-            yield point.record.finding("hyperparameter-keys", "note", message)
+            yield point.record.finding("hyperparameter-keys", message)
 
 
 def _self_failure(point: Point, curve: Curve) -> Iterator[Finding]:
@@ -143,4 +142,4 @@ def _self_failure(point: Point, curve: Curve) -> Iterator[Finding]:
             f"{ALPHA:.0%}: its own runs, resampled, against the limit of {figure(limit.min_mean)}. More runs or "
             "more frequent evals would help."
         )
-        yield point.record.finding("reference-fails", "warning", message)
+        yield point.record.finding("reference-fails", message)

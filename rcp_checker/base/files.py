@@ -12,6 +12,15 @@ from rcp_checker.base.findings import InputError
 MAX_FILE_BYTES = 4 << 20
 MAX_DEPTH = 32
 
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+
+def as_paths(*arguments: Paths) -> list[str]:
+    """Each argument is a path, or several."""
+    groups = ([each] if isinstance(each, str | os.PathLike) else each for each in arguments)
+    return [os.fspath(path) for group in groups for path in group]
+
 
 def unreadable(name: str, error: Exception) -> InputError:
     cause = getattr(error, "strerror", None) or error

@@ -2,13 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
 
+from rcp_checker.base.registry import Severity, codes
 from rcp_checker.base.words import printable
-
-Severity = Literal["error", "warning", "note"]
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)
-"""The gravest first."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +16,14 @@ class Finding:
     message: str
     file: str | None = None
     line: int | None = None
+
+    @classmethod
+    def of(
+        cls, code: str, message: str, file: str | None = None, line: int | None = None, severity: Severity | None = None
+    ) -> "Finding":
+        """With the registry's severity, unless this case has its own."""
+        usual = codes()[code].severity
+        return cls(code, severity or usual, message, file, line)
 
     @property
     def place(self) -> str:
@@ -42,8 +46,12 @@ class InputError(UsageError):
     """One input cannot be checked. A check records the finding and goes on to the other results."""
 
     def __init__(self, code: str, message: str, file: str | None = None, line: int | None = None) -> None:
-        self.finding = Finding(code, "error", message, file, line)
+        self.finding = Finding.of(code, message, file, line, "error")
         super().__init__(str(self.finding))
+
+    @classmethod
+    def about(cls, finding: Finding) -> "InputError":
+        return cls(finding.code, finding.message, finding.file, finding.line)
 
 
 def any_blocking(findings: Iterable[Finding], strict: bool) -> bool:

@@ -1,4 +1,11 @@
-"""Numbers out of values that came from JSON."""
+"""Values that came from JSON."""
+
+import collections
+import json
+from collections.abc import Hashable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T", bound=Hashable)
 
 LARGEST = 10**18
 _LARGEST_FLOAT = float(LARGEST)  # Comparing a float with so large an integer is slow.
@@ -19,3 +26,16 @@ def to_number(value: object) -> float | None:
         return to_number(float(value)) if isinstance(value, str) else None
     except ValueError:
         return None
+
+
+def normalised(value: object) -> object:
+    """8, 8.0 and "8" are one value. NaN and infinity, which JSON cannot hold, become text."""
+    if (number := to_number(value)) is not None:
+        return number
+    return value if isinstance(value, str | bool) else json.loads(json.dumps(value), parse_constant=str)
+
+
+def most_common(values: Iterable[T | None]) -> T | None:
+    """Ties go by text, so that the order of files never matters."""
+    counts = collections.Counter(value for value in values if value is not None)
+    return min(counts, key=lambda value: (-counts[value], str(value)), default=None)

@@ -8,10 +8,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from rcp_checker.base.findings import UsageError
 from rcp_checker.base.version import __version__
 from rcp_checker.base.words import quoted, unknown
-from rcp_checker.mllog.events import holds_events, read_chunks
+from rcp_checker.mllog.events import holds_events
+from rcp_checker.mllog.source import read_chunks
 from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.report.formats import TOOL_FORMATS
@@ -109,8 +109,3 @@ Version = Annotated[bool, flag("--version", "Show the version and exit.", _print
 
 def method_of(name: str) -> Method:
     return "rules" if name == "rules" else "official"
-
-
-def require_write_scaling(write_scaling: bool, force: bool) -> None:
-    if force and not write_scaling:
-        raise UsageError("--force goes with --write-scaling.")

@@ -3,18 +3,16 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.pool import Progress
-from rcp_checker.report.blocks import Block, Tone
-from rcp_checker.report.data import to_json
-from rcp_checker.report.formats import TOOL_FORMATS, format_for
-from rcp_checker.report.markdown import to_markdown
-from rcp_checker.report.text import to_text
+from rcp_checker.report.document import Block, Tone
+from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report, format_for
+from rcp_checker.report.formats.text import to_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,23 +46,19 @@ def _paint(text: str, tone: Tone) -> str:
     return Style.parse(_STYLES[tone]).render(text)
 
 
-def report(
-    outcome: object,
-    blocks: Sequence[Block],
-    format: str | None,
-    output: str | None,
-    markdown: Sequence[Block] | None = None,
-) -> None:
-    """One of `rcp-tool`'s reports. `markdown` is its layout in that format, if it has its own."""
+def chosen_format(format: str | None, output: str | None, offered: Collection[str] = TOOL_FORMATS) -> str:
+    """Call it before the work starts."""
     format = format or format_for(output)
-    if format not in TOOL_FORMATS:
-        raise UsageError(f"{output} asks for {format}, and this command writes {listed(TOOL_FORMATS)}. Give --format.")
-    if format == "json":
-        emit(to_json(outcome), output)
-    elif format == "markdown":
-        emit(to_markdown(markdown or blocks), output)
+    if format not in offered:
+        raise UsageError(f"{output} asks for {format}, and this command writes {listed(offered)}. Give --format.")
+    return format
+
+
+def deliver(report: Report, format: str, output: str | None) -> None:
+    if format == "text":
+        emit_text(report.document(), output)
     else:
-        emit_text(blocks, output)
+        emit(FORMATS[format](report), output)
 
 
 def save_plot(path: str, draw: Callable[[], "Figure"]) -> None:

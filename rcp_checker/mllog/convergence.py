@@ -6,10 +6,9 @@ from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.lines import line_at
 from rcp_checker.mllog.log import Log, status_of
 from rcp_checker.mllog.rules import Reading, Target
-from rcp_checker.mllog.run import Eval, Run
+from rcp_checker.mllog.run import Eval
 
 RESTORE = "Restore the log from its original, or repeat the run."
 
@@ -18,24 +17,17 @@ def succeeded(log: Log) -> bool:
     return log.attempt.stop is not None and status_of(log.attempt.stop) == "success"
 
 
-def to_run(log: Log, reading: Reading, use_samples_event: bool = False) -> Run:
-    """Raises InputError where the run's value would be a guess."""
-    attempt = log.attempt
+def converge(log: Log, reading: Reading, use_samples_event: bool) -> tuple[float, list[Eval], Eval | None]:
+    """The run's value, its evals, and the one at which it converged. Raises InputError where they would be a guess."""
     _require_readable_stop(log)
-    start_ms = attempt.start.time_ms if attempt.start else None
-    stop_ms = attempt.stop.time_ms if attempt.stop else None
-    minutes = None if start_ms is None or stop_ms is None or stop_ms < start_ms else (stop_ms - start_ms) / 60_000
-    converged = succeeded(log)
     samples_event = reading.samples_event if use_samples_event else None
-    evals = _evals(log, reading, strict=converged and not samples_event)
-    value, final = math.inf, None
-    if converged and samples_event:
-        value, final = _logged_samples(log, samples_event), evals[-1] if evals else None
-    elif converged:
-        final = _converging_eval(log, reading, evals)
-        value = final.position
-    seeds = tuple(sorted(attempt.seeds))
-    return Run(log.name, converged, value, minutes, False, start_ms, stop_ms, seeds, tuple(evals), final)
+    evals = _evals(log, reading, strict=succeeded(log) and not samples_event)
+    if not succeeded(log):
+        return math.inf, evals, None
+    if samples_event:
+        return _logged_samples(log, samples_event), evals, evals[-1] if evals else None
+    final = _converging_eval(log, reading, evals)
+    return final.position, evals, final
 
 
 def _require_readable_stop(log: Log) -> None:
@@ -50,37 +42,40 @@ def _evals(log: Log, reading: Reading, strict: bool) -> list[Eval]:
     evals: list[Eval] = []
     by_position: dict[float, int] = {}
     previous = None
+    start_ms = log.attempt.start.time_ms if log.attempt.start else None
     for event in log.attempt.evals:
         if event.damaged or (position := _position(log, event, reading, strict)) is None:
             continue
         qualities = tuple([_quality(event, target, reading) for target in reading.targets])
+        minutes = None if start_ms is None or event.time_ms is None else (event.time_ms - start_ms) / 60_000
+        found: Eval = tuple.__new__(Eval, (position, qualities, event.line, minutes))
         if reading.metric_key and position in by_position:
             index = by_position[position]
             merged = (old if new is None else new for old, new in zip(evals[index].qualities, qualities, strict=True))
-            evals[index] = Eval(position, tuple(merged), event.offset)
+            evals[index] = found._replace(qualities=tuple(merged))
         elif previous and previous.key != event.key and evals[-1].position == position:
             if event.key == reading.targets[0].event:
-                evals[-1] = Eval(position, qualities, event.offset)
+                evals[-1] = found
         else:
             by_position[position] = len(evals)
-            evals.append(Eval(position, qualities, event.offset))
+            evals.append(found)
         previous = event
     return evals
 
 
 def _position(log: Log, event: Event, reading: Reading, strict: bool) -> float | None:
-    for key in (reading.position, reading.metric_key):
-        if strict and key and key not in event.metadata:
-            message = f"This {event.key} has no metadata.{key}. Log it with every eval, and check the ruleset."
+    position = to_number(event.metadata.get(reading.position))
+    if strict and (position is None or reading.metric_key):
+        for key in filter(None, (reading.position, reading.metric_key)):
+            if key not in event.metadata:
+                message = f"This {event.key} has no metadata.{key}. Log it with every eval, and check the ruleset."
+                raise log.error("missing-key", message, event)
+        if position is None:
+            message = (
+                f"metadata.{reading.position} is {quoted(event.metadata[reading.position])}, but must be a number."
+            )
             raise log.error("missing-key", message, event)
-    logged = event.metadata.get(reading.position)
-    position = to_number(logged)
-    if position is None:
-        if strict:
-            message = f"metadata.{reading.position} is {quoted(logged)}, but must be a number."
-            raise log.error("missing-key", message, event)
-        return None
-    return position if reading.decimals is None else round(position, reading.decimals)
+    return position if position is None or reading.decimals is None else round(position, reading.decimals)
 
 
 def _quality(event: Event, target: Target, reading: Reading) -> float | None:
@@ -88,6 +83,8 @@ def _quality(event: Event, target: Target, reading: Reading) -> float | None:
     if reading.metric_key and str(event.metadata.get(reading.metric_key)).casefold() != target.name.casefold():
         return None
     value = event.value
+    if type(value) is float and -1e9 < value < 1e9:
+        return value
     if isinstance(value, dict):
         value = value.get(target.name)
     if isinstance(value, list) and len(value) == 1:
@@ -117,7 +114,7 @@ def _converging_eval(log: Log, reading: Reading, evals: list[Eval]) -> Eval:
         raise log.error("target-not-met", message, log.attempt.stop)
     if final.position < 0:
         message = f"metadata.{reading.position} of the converging eval is {final.position}, but must be 0 or more."
-        raise InputError("missing-key", message, log.name, line_at(log.path, final.offset))
+        raise InputError("missing-key", message, log.name, final.line)
     return final
 
 
@@ -149,15 +146,15 @@ def _damage_below(log: Log, reading: Reading, evals: list[Eval], final: Eval | N
     for half in halves:
         logged = zip(reading.targets, half.qualities, strict=True)
         if half.position < final.position and all(q is None or target.met_by(q) for target, q in logged):
-            return min(damaged_evals or damaged, key=lambda event: abs(event.offset - half.offset))
+            return min(damaged_evals or damaged, key=lambda event: abs(event.line - half.line))
     intact_times = {event.time_ms for event in log.attempt.evals if not event.damaged}
-    lost = [event for event in damaged_evals if event.time_ms not in intact_times and event.offset < final.offset]
+    lost = [event for event in damaged_evals if event.time_ms not in intact_times and event.line <= final.line]
     hides_a_position = len(lost) - len(halves) >= len(reading.targets)
     return lost[-1] if hides_a_position else None
 
 
 def _logged_samples(log: Log, key: str) -> float:
-    event = log.attempt.latest.get(key)
+    event = log.attempt.counters.get(key)
     if event is None:
         message = f"The run says success, but logs no {key}, which --bert-train-samples asks for."
         raise log.error("missing-key", message, log.attempt.stop)

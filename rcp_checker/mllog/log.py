@@ -1,13 +1,12 @@
-"""What one file says about its last attempt."""
+"""What one file says about its last attempt, before its benchmark is known."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.lines import line_at
+from rcp_checker.mllog.run import Seed
 
-EVAL_KEYS = ("eval_accuracy", "eval_error")
 BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
 IDENTITY_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
 
@@ -20,12 +19,14 @@ class Attempt:
     stop: Event | None = None
     evals: list[Event] = field(default_factory=list)
     """Evals, and damaged events that may be evals, up to `stop`."""
-    seeds: set[str] = field(default_factory=set)
+    seeds: dict[Seed, int] = field(default_factory=dict)
+    """Each with its line in the log."""
     cache_cleared: bool | None = None
-    settings: dict[str, Event] = field(default_factory=dict)
-    """Each extra key as it stood at `start`, or as first logged after it."""
-    latest: dict[str, Event] = field(default_factory=dict)
-    """Each extra key as it stood at `stop`, or as first logged after it."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Each as it stood at `start`, or as first logged after it."""
+    setting_lines: dict[str, int] = field(default_factory=dict)
+    counters: dict[str, Event] = field(default_factory=dict)
+    """Each key asked for, as it stood at `stop`, or as first logged after it."""
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
@@ -35,7 +36,7 @@ class Attempt:
         return vars(self) | {"evals": list(map(tuple, self.evals))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, evals=list(map(Event._make, state["evals"])))
+        vars(self).update(state, evals=[tuple.__new__(Event, each) for each in state["evals"]])
 
 
 @dataclass
@@ -56,11 +57,8 @@ class Log:
         start = self.attempt.start
         return start.time_ms if start and start.time_ms is not None else self.attempt.launched_ms
 
-    def line(self, event: Event | None) -> int | None:
-        return line_at(self.path, event.offset) if event else None
-
     def error(self, code: str, message: str, event: Event | None = None) -> InputError:
-        return InputError(code, message, self.name, self.line(event))
+        return InputError(code, message, self.name, event.line if event else None)
 
     def text(self, key: str) -> str | None:
         """The value of an identity key, as text."""

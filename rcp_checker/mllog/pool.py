@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import read_log
@@ -17,15 +17,12 @@ MAX_WORKERS = 8
 
 def read_logs(
     files: Sequence[tuple[str, str]],
-    extra_keys: str = "",
+    counters: Collection[str] = (),
     jobs: int = 1,
     progress: Progress | None = None,
-    meanwhile: Callable[[], object] | None = None,
 ) -> Generator[Log, None, None]:
-    """Read each (path, name), in order. `meanwhile` runs in this process once the workers have their work."""
-    with _reading(files, extra_keys, jobs) as stream:
-        if meanwhile:
-            meanwhile()
+    """Read each (path, name), in order."""
+    with _reading(files, counters, jobs) as stream:
         for done, log in enumerate(stream, 1):
             if progress:
                 progress(done, len(files))
@@ -33,8 +30,8 @@ def read_logs(
 
 
 @contextlib.contextmanager
-def _reading(files: Sequence[tuple[str, str]], extra_keys: str, jobs: int) -> Iterator[Iterator[Log]]:
-    read = functools.partial(read_log, extra_keys=extra_keys)
+def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: int) -> Iterator[Iterator[Log]]:
+    read = functools.partial(read_log, counters=counters)
     paths, names = [path for path, _ in files], [name for _, name in files]
     workers = min(jobs, MAX_WORKERS, len(files))
     if workers > 1:

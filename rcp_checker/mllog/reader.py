@@ -1,27 +1,29 @@
 """Fold a file's events into its last attempt. Needs no benchmark: some logs name theirs after `run_stop`."""
 
+from collections.abc import Callable, Collection, Iterable
+
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
-from rcp_checker.mllog.events import READ_ERRORS, Event, holds_events, read_events
-from rcp_checker.mllog.lines import on_last_line
-from rcp_checker.mllog.log import BENCHMARK, EVAL_KEYS, IDENTITY_KEYS, Attempt, Log, status_of
-
-LAUNCH_KEYS = ("init_start", BENCHMARK)
-KEYS = "|".join((*EVAL_KEYS, *IDENTITY_KEYS, "init_start", "run_start", "run_stop", "seed", "cache_clear"))
+from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event, Scanner, holds_events
+from rcp_checker.mllog.log import BENCHMARK, IDENTITY_KEYS, Attempt, Log, status_of
+from rcp_checker.mllog.run import Seed
+from rcp_checker.mllog.settings import PROGRESS_KEYS, setting_value
+from rcp_checker.mllog.source import READ_ERRORS, read_chunks
 
 MAX_KEPT_EVENTS = 150_000
 MAX_KEPT_CHARACTERS = 32 << 20
+MOST_SETTINGS = 1000
+MOST_SKIPPED = 64
 RANK_SKEW_MS = 60_000
 
 
-def read_log(path: str, name: str, extra_keys: str = "") -> Log:
-    """Read one file. `extra_keys` is a regex of further keys to keep, such as hyperparameters."""
-    log = Log(path, name)
-    folder = _Folder(log)
+def read_log(path: str, name: str, counters: Collection[str] = ()) -> Log:
+    """Read one file. `counters` are keys whose last event is wanted."""
+    reader = Reader(Log(path, name), counters)
     try:
-        for event in read_events(path, f"{KEYS}|{extra_keys}" if extra_keys else KEYS):
-            folder.add(event)
-        folder.finish()
+        for chunk in read_chunks(path):
+            reader.feed(chunk)
+        log = reader.finish()
         log.has_events = log.has_events or holds_events(path)
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
@@ -30,51 +32,46 @@ def read_log(path: str, name: str, extra_keys: str = "") -> Log:
     return log
 
 
-class _Folder:
-    """The state that only reading needs."""
+class Reader:
+    """Takes a file in pieces. Raises InputError past a limit."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, counters: Collection[str] = ()) -> None:
         self.log = log
+        self.counters = counters
+        self.scanner = Scanner(PROGRESS_KEYS)
         self.previous: Attempt | None = None
-        # Settings logged since the job last made progress. If a relaunch follows, they were its preamble.
+        # What was logged since the job last made progress. If a relaunch follows, it was its preamble.
         self.preamble = Attempt()
         self.evals: list[Event] = []
-        self.seen: set[int] = set()
+        self.seen: set[object] = set()
         # The last intact eval or run_stop, and whether a job has been launched since.
         self.last_progress: Event | None = None
         self.launched = False
         self.kept = self.characters = 0
+        # Keys that appear only after run_start, and change, are measurements.
+        self.late: set[str] = set()
+        self.measured: set[str] = set(PROGRESS_KEYS)
 
-    def add(self, event: Event) -> None:
-        self.log.has_events |= event.key is not None
-        self.launched |= event.key in LAUNCH_KEYS
-        if event.key is None or event.key in EVAL_KEYS:
-            self._eval(event)
-        elif event.key == "run_stop":
-            self._stop(event)
-        elif event.key == "run_start":
-            self._start(event)
-        elif event.key == "init_start":
-            self._init(event)
-        elif event.key in IDENTITY_KEYS:
-            if not event.damaged or event.key not in self.log.identity:
-                self.log.identity[event.key] = event
-        else:
-            if _record_setting(self.log.attempt, event.key, event):
-                self._keep(event)
-            _record_setting(self.preamble, event.key, event)
+    def feed(self, chunk: bytes) -> None:
+        self._add(self.scanner.feed(chunk))
+        if len(self.scanner.skipped) < len(self.measured) <= MOST_SKIPPED:
+            self.scanner.skipped = frozenset(self.measured)
 
-    def finish(self) -> None:
-        attempt = self.log.attempt
-        stop = attempt.damaged_stop
-        if stop and not stop.size and on_last_line(self.log.path, stop.offset):
-            attempt.damaged_stop = None
-        if attempt.stop is None:
-            attempt.evals = self.evals
+    def finish(self) -> Log:
+        self._add(self.scanner.last_line())
+        if self.log.attempt.stop is None:
+            self.log.attempt.evals = self.evals
         self._discount_repeat()
+        return self.log
 
-    def _keep(self, event: Event) -> None:
-        self.kept += 1
+    def _add(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.key is not None:
+                self.log.has_events = True
+            _HANDLERS.get(event.key, Reader._other)(self, event)
+
+    def _keep(self, event: Event, count: int = 1) -> None:
+        self.kept += count
         self.characters += event.size
         if self.kept > MAX_KEPT_EVENTS or self.characters > MAX_KEPT_CHARACTERS:
             raise self.log.error(
@@ -86,7 +83,11 @@ class _Folder:
     def _eval(self, event: Event) -> None:
         """A rank may repeat an eval long after another has logged it."""
         if not event.damaged:
-            content = hash(repr((event.key, event.value, event.metadata)))
+            try:
+                content: object = (event.key, event.value, *event.metadata.items())
+                hash(content)
+            except TypeError:
+                content = repr(content)
             if content in self.seen:
                 return
             self.seen.add(content)
@@ -96,7 +97,12 @@ class _Folder:
 
     def _progress(self, event: Event | None) -> None:
         self.last_progress, self.launched = event, False
-        if self.preamble.latest or self.preamble.seeds or self.preamble.cache_cleared is not None:
+        if (
+            self.preamble.settings
+            or self.preamble.seeds
+            or self.preamble.counters
+            or self.preamble.cache_cleared is not None
+        ):
             self.preamble = Attempt()
 
     def _stop(self, event: Event) -> None:
@@ -132,6 +138,7 @@ class _Folder:
 
     def _init(self, event: Event) -> None:
         """Buffered output can put a slow rank's init_start after run_start, but then its time is earlier."""
+        self.launched = True
         attempt = self.log.attempt
         began = attempt.start or attempt.stop
         if began and began.time_ms is not None and (event.time_ms or 0) > began.time_ms + RANK_SKEW_MS:
@@ -139,10 +146,54 @@ class _Folder:
         if self.log.attempt.launched_ms is None:
             self.log.attempt.launched_ms = event.time_ms
 
+    def _identity(self, event: Event) -> None:
+        self.launched |= event.key == BENCHMARK
+        if not event.damaged or event.key not in self.log.identity:
+            self.log.identity[str(event.key)] = event
+
+    def _seed(self, event: Event) -> None:
+        if (value := event.value) is None:
+            return
+        source = event.metadata.get("file"), event.metadata.get("lineno")
+        text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        seed = Seed(text, None if None in source else "{}:{}".format(*source))
+        if seed not in self.log.attempt.seeds:
+            self._keep(event)
+            self.log.attempt.seeds[seed] = event.line
+        self.preamble.seeds.setdefault(seed, event.line)
+
+    def _cache_clear(self, event: Event) -> None:
+        for attempt in (self.log.attempt, self.preamble):
+            attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
+
+    def _other(self, event: Event) -> None:
+        key, attempt = str(event.key), self.log.attempt
+        if key in self.counters:
+            self.preamble.counters[key] = event
+            if attempt.stop is None or key not in attempt.counters:
+                attempt.counters[key] = event
+        if key in self.measured or (value := setting_value(key, event.value)) is None:
+            return
+        if key not in attempt.settings:
+            if len(attempt.settings) + len(self.measured) >= MOST_SETTINGS:
+                return
+            self._keep(event, 0)
+            if attempt.start:
+                self.late.add(key)
+        elif key in self.late and not self.launched and value != attempt.settings[key]:
+            self.measured.add(key)
+            del attempt.settings[key]
+            self.preamble.settings.pop(key, None)
+            return
+        if attempt.start is None or key not in attempt.settings:
+            attempt.settings[key], attempt.setting_lines[key] = value, event.line
+        self.preamble.settings[key], self.preamble.setting_lines[key] = value, event.line
+
     def _relaunch(self) -> None:
         self._discount_repeat()
         self.previous, self.log.attempt, self.preamble = self.log.attempt, self.preamble, Attempt()
         self.log.attempts += 1
+        self.late = set()
         self.evals, self.seen, self.last_progress, self.kept, self.characters = [], set(), None, 0, 0
 
     def _discount_repeat(self) -> None:
@@ -151,29 +202,15 @@ class _Folder:
             self.log.attempts -= 1
 
 
-def _record_setting(attempt: Attempt, key: str, event: Event) -> bool:
-    """Returns whether the attempt has grown by it."""
-    if key == "seed":
-        seed = _seed_text(event.value)
-        if seed is None or seed in attempt.seeds:
-            return False
-        attempt.seeds.add(seed)
-        return True
-    if key == "cache_clear":
-        attempt.cache_cleared = attempt.cache_cleared or str(event.value).lower() != "false"
-        return False
-    is_new = key not in attempt.latest
-    if not event.damaged and (attempt.start is None or key not in attempt.settings):
-        attempt.settings[key] = event
-    if attempt.stop is None or is_new:
-        attempt.latest[key] = event
-    return is_new
-
-
-def _seed_text(value: object) -> str | None:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return None if value is None else str(value)
+_HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {
+    **dict.fromkeys((None, *EVAL_KEYS), Reader._eval),
+    **dict.fromkeys(IDENTITY_KEYS, Reader._identity),
+    "init_start": Reader._init,
+    "run_start": Reader._start,
+    "run_stop": Reader._stop,
+    "cache_clear": Reader._cache_clear,
+    SEED: Reader._seed,
+}
 
 
 def _outline(attempt: Attempt) -> tuple[object, ...]:

@@ -1,8 +1,12 @@
-"""One training run, as the check sees it."""
+"""One training run: all that later layers know of a log."""
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from rcp_checker.base.findings import Finding
+
+State = Literal["converged", "not-converged", "died", "no-events", "unreadable"]
 
 
 class Eval(NamedTuple):
@@ -10,12 +14,20 @@ class Eval(NamedTuple):
 
     position: float
     qualities: tuple[float | None, ...]
-    offset: int
+    line: int
+    minutes: float | None
+    """Since run_start."""
+
+
+class Seed(NamedTuple):
+    value: str
+    source: str | None
+    """The file and line of the code that logged it."""
 
 
 @dataclass(frozen=True)
 class Run:
-    """One log. `value` is how far it trained before it converged, and is infinite if it did not."""
+    """One log's last attempt. `value` is how far it trained before it converged, and is infinite if it did not."""
 
     file: str
     converged: bool
@@ -29,3 +41,25 @@ class Run:
     evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
     final_eval: Eval | None = field(default=None, repr=False, compare=False)
     """The eval at which the run converged."""
+    state: State = field(default="died", repr=False, compare=False)
+    benchmark: str | None = field(default=None, repr=False, compare=False)
+    batch_size: float | None = field(default=None, repr=False, compare=False)
+    division: str | None = field(default=None, repr=False, compare=False)
+    settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    setting_lines: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+    seed_lines: dict[Seed, int] = field(default_factory=dict, repr=False, compare=False)
+    cache_cleared: bool | None = field(default=None, repr=False, compare=False)
+    began_ms: float | None = field(default=None, repr=False, compare=False)
+    """When the run started, or else when its job was launched."""
+    start_line: int | None = field(default=None, repr=False, compare=False)
+    stop_line: int | None = field(default=None, repr=False, compare=False)
+    attempts: int = field(default=1, repr=False, compare=False)
+    stops_conflict: bool = field(default=False, repr=False, compare=False)
+    fault: Finding | None = field(default=None, repr=False, compare=False)
+    """Why the run's value is unknown."""
+    lacks: dict[str, Finding] = field(default_factory=dict, repr=False, compare=False)
+    """Why the benchmark or the batch size is unknown, by its key."""
+
+    @property
+    def has_events(self) -> bool:
+        return self.state not in ("no-events", "unreadable")

@@ -1,11 +1,13 @@
 """What the table says about one benchmark."""
 
+import fnmatch
 from dataclasses import dataclass
 
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.stats.official import Method
 
 RUNS_KEYS = ("Epochs to converge", "samples to converge")
+HYPERPARAMETERS = ("opt_*", "*_opt_*", "gradient_accumulation_*")
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,7 @@ class Benchmark:
 
     def allowance_under(self, method: Method) -> float:
         return self.rules_allowance if method == "rules" else self.allowance
+
+    def is_hyperparameter(self, key: str) -> bool:
+        """Whether a setting belongs in an RCP's Hyperparams."""
+        return any(fnmatch.fnmatchcase(key, pattern) for pattern in (*HYPERPARAMETERS, *self.hyperparameters))

@@ -1,5 +1,6 @@
 """All reference data in use: what ships in the package, with a user's own laid over it."""
 
+import functools
 import os
 import re
 import statistics
@@ -7,14 +8,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.records import RcpFile, read_records
-from rcp_checker.reference.rulesets import full_version, ruleset_in_path, version_key
-from rcp_checker.reference.table import read_table
+from rcp_checker.reference.rulesets import full_version, version_key
+from rcp_checker.reference.table import Entry, read_table
 from rcp_checker.stats.official import Method
 
 _PACKAGE = Path(__file__).parent.parent
@@ -48,19 +50,27 @@ def shipped_name(file: Path | None = None) -> str:
     return f"{source}, {file.parent.name}/{file.name}" if file else source
 
 
+@functools.cache
+def _shipped_table() -> dict[str, Entry]:
+    return read_table(str(SHIPPED / TABLE_NAME))
+
+
+@functools.cache
+def _shipped_files() -> dict[tuple[str, str], Path]:
+    return {(file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in rcp_files(SHIPPED)}
+
+
 class Catalog:
     """Benchmarks and curves by name and ruleset. Raises UsageError if the user's data is malformed."""
 
-    def __init__(self, rcps: str | None = None, benchmarks: str | None = None) -> None:
-        self.table = read_table(str(SHIPPED / TABLE_NAME))
+    def __init__(self, rcps: PathLike | None = None, benchmarks: PathLike | None = None) -> None:
+        self.table = dict(_shipped_table())
         if rcps and os.path.isfile(beside := os.path.join(rcps, TABLE_NAME)):
             self.table |= read_table(beside)
         if benchmarks:
-            self.table |= read_table(benchmarks)
+            self.table |= read_table(os.fspath(benchmarks))
         self._own_table = bool(benchmarks)
-        self._shipped = {
-            (file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in rcp_files(SHIPPED)
-        }
+        self._shipped = _shipped_files()
         # A user's file holds for the ruleset of its folder if a whole tree of rulesets was given, else for any.
         self.custom: dict[tuple[str, str | None], RcpFile] = {}
         self._curves: dict[tuple[str, str, Method, bool], Curve] = {}
@@ -133,11 +143,6 @@ class Catalog:
             return set.intersection(*peers) if peers else set()
 
         return {name: max(shared(name) or own, key=version_key) for name, own in options.items()}
-
-    def ruleset_for(self, name: str, typed: str | None, paths: Iterable[str] = ()) -> tuple[str, bool]:
-        """As typed, else as the first of these paths names it, else the newest. Also whether it is that assumption."""
-        stated = self.parse_ruleset(typed, any_round=True) or next(filter(None, map(ruleset_in_path, paths)), None)
-        return (stated, False) if stated else (self.rulesets_with(name)[-1], True)
 
     def custom_file(self, name: str, ruleset: str) -> RcpFile | None:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))

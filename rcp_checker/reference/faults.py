@@ -13,21 +13,23 @@ from rcp_checker.stats import official
 # An outlier is this many times away from the median, and costs the limit this share of the median. Honest runs
 # stray by a factor of two at most (unet3d, whose 80 or more runs absorb it); a slipped digit is a factor of ten.
 OUTLIER_RULES = ((3.0, 0.05), (1.5, 0.5))
+UNIT_RATIO = 10
+"""A mean this many times away from another is likely to count something else."""
 # What the official tool writes for a run that did not converge, and what people type for "not known yet".
 _PLACEHOLDER = re.compile(r"1000000000|9{4,}")
 
 
 def record_errors(record: Record, benchmark: Benchmark) -> Iterator[Finding]:
     if "Hyperparams" not in record.fields:
-        yield record.finding("missing-field", "error", '"Hyperparams" is missing. The official tool needs it.')
+        yield record.finding("missing-field", '"Hyperparams" is missing. The official tool needs it.')
     elif not isinstance(found := record.fields["Hyperparams"], dict):
-        yield record.finding("wrong-type", "error", f'"Hyperparams" is {quoted(found)}, but must be an object.')
+        yield record.finding("wrong-type", f'"Hyperparams" is {quoted(found)}, but must be an object.')
     if benchmark.runs_key not in record.fields:
         message = f'the runs stand under "{record.runs_key}". The official tool reads "{benchmark.runs_key}" here.'
-        yield record.finding("wrong-runs-key", "error", message)
+        yield record.finding("wrong-runs-key", message)
     if odd := [figure(run) for run in record.runs if _PLACEHOLDER.fullmatch(f"{run:.15g}")]:
         message = f"the runs hold {listed(odd, 3)}, which looks like a placeholder. Put in the measured value."
-        yield record.finding("placeholder", "error", message)
+        yield record.finding("placeholder", message)
     if outlier := _outlier(record, benchmark):
         yield outlier
 
@@ -51,7 +53,7 @@ def _outlier(record: Record, benchmark: Benchmark) -> Finding | None:
                 f"{figure(median)}. That moves the limit from about {figure(mended)} to {figure(limit)} "
                 f"{benchmark.unit}. Compare the value with its log."
             )
-            return record.finding("outlier", "error", message)
+            return record.finding("outlier", message)
     return None
 
 
@@ -67,12 +69,12 @@ def unusable(records: tuple[Record, ...], benchmark: Benchmark) -> Iterator[Find
     for record in records:
         if record.benchmark not in (benchmark.name, *benchmark.aliases):
             message = f"its Benchmark is {quoted(record.benchmark)}, in a file for {benchmark.name}. Use a file each."
-            yield record.finding("mixed-benchmarks", "error", message)
+            yield record.finding("mixed-benchmarks", message)
         elif len(record.runs) < least:
             message = (
                 f"{len(record.runs)} runs give no limit: the t-test needs {least}, and the rules {2 * benchmark.runs}."
             )
-            yield record.finding("too-few-runs", "error", message)
+            yield record.finding("too-few-runs", message, "error")
 
 
 def require_usable(path: str, faults: Iterable[Finding]) -> None:

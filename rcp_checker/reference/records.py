@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rcp_checker.base.files import parse_json, read_small
-from rcp_checker.base.findings import Finding, InputError, Severity
+from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.registry import Severity
 from rcp_checker.base.values import is_number
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.reference.benchmark import RUNS_KEYS
@@ -39,8 +40,8 @@ class Record:
         found = self.fields.get("Hyperparams")
         return found if isinstance(found, dict) else {}
 
-    def finding(self, code: str, severity: Severity, message: str) -> Finding:
-        return Finding(code, severity, f"{self.name}: {message}", self.file, self.line)
+    def finding(self, code: str, message: str, severity: Severity | None = None) -> Finding:
+        return Finding.of(code, f"{self.name}: {message}", self.file, self.line, severity)
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,10 @@ def parse_records(data: bytes, path: str) -> RcpFile:
     if len(document) > MAX_POINTS:
         raise InputError("too-large", f"The file has more than the limit of {MAX_POINTS} points.", path)
     lines = _record_lines(data.decode(errors="replace"))
-    faults = [
-        Finding("duplicate-key", "error", text, path, lines.get(name)) for name, text in _repeats(document, repeated)
-    ]
+    faults = [Finding.of("duplicate-key", text, path, lines.get(name)) for name, text in _repeats(document, repeated)]
     records = []
     for name, keys in document.items():
-        found = [Finding(code, "error", f"{name}: {text}", path, lines.get(name)) for code, text in _faults(keys)]
+        found = [Finding.of(code, f"{name}: {text}", path, lines.get(name)) for code, text in _faults(keys)]
         faults += found
         if not found:
             key = next(key for key in RUNS_KEYS if key in keys)
@@ -146,7 +145,7 @@ def _clashes(records: list[Record]) -> Iterator[Finding]:
     for record in records:
         if (other := first.setdefault(record.batch_size, record)) is not record:
             message = f"batch size {record.batch_size} is also that of {other.name}. Keep one, or join their runs."
-            yield record.finding("duplicate-batch-size", "error", message)
+            yield record.finding("duplicate-batch-size", message)
 
 
 def dump_records(records: dict[str, dict[str, Any]]) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 
-_VERSION = r"(\d{1,3})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?"
+VERSION = r"(\d{1,3})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?"
 # The surest form first. A system's name, such as ubuntu-hpc-22.04 or pretraining_v2.0, fits none of them.
 _FOLDERS = [
     re.compile(start + r"(\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
@@ -16,7 +16,7 @@ _FOLDERS = [
 
 def full_version(text: str) -> str | None:
     """5.1.0 from 5.1, v5.1 or 5.1.0."""
-    match = re.fullmatch("[vV]?" + _VERSION, text.strip())
+    match = re.fullmatch("[vV]?" + VERSION, text.strip())
     return ".".join(str(int(part or 0)) for part in match.groups()) if match else None
 
 

@@ -1,94 +1,108 @@
-"""Read and validate benchmark tables: the shipped one, and users' own."""
+"""Read benchmark tables: the shipped one, and users' own. docs/authoring.md describes the keys."""
 
 import re
 import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import fields
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
 
 from rcp_checker.base.files import read_text
 from rcp_checker.base.findings import InputError
-from rcp_checker.base.values import is_number
-from rcp_checker.base.words import quoted, unknown
-from rcp_checker.mllog.log import EVAL_KEYS
+from rcp_checker.base.words import quoted
 from rcp_checker.mllog.rules import DIRECTIONS, Reading, Target
-from rcp_checker.reference.benchmark import RUNS_KEYS, Benchmark
-from rcp_checker.reference.rulesets import full_version, version_key
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.rulesets import VERSION, full_version, version_key
+from rcp_checker.reference.validation import Keys, validated
 
-FORMAT_VERSION = 1
-MAX_RUNS = 100
-
-Rule = tuple[Callable[[Any], bool], str]
-
-
-def _whole(low: int, high: int) -> Rule:
-    return lambda v: type(v) is int and low <= v <= high, f"a whole number from {low} to {high}"
-
-
-def _one_of(*choices: str) -> Rule:
-    return lambda v: v in choices, " or ".join(f'"{choice}"' for choice in choices)
+Text = Annotated[str, Meta(min_length=1, description="text")]
+Names = Annotated[tuple[str, ...], Meta(description="a list of names")]
+Number = Annotated[float, Meta(ge=-1e18, le=1e18, description="a number")]
+Amount = Annotated[float, Meta(ge=0, le=1e18, description="a number, 0 or more")]
+Version = Annotated[str, Meta(pattern=rf"^\s*[vV]?{VERSION}\s*$", description='a ruleset such as "5.1.0"')]
+Runs = Annotated[int, Meta(ge=3, le=100, description="a whole number from 3 to 100")]
 
 
-def _list_of(kind: type, description: str, least: int = 0) -> Rule:
-    return lambda v: isinstance(v, list) and len(v) >= least and all(isinstance(i, kind) for i in v), description
+class _Target(Keys):
+    name: Text
+    event: Literal["eval_accuracy", "eval_error"] = "eval_accuracy"
+    at_least: Number | None = None
+    at_most: Number | None = None
+    above: Number | None = None
+    below: Number | None = None
 
 
-_TEXT: Rule = (lambda v: isinstance(v, str) and v != "", "text")
-_AMOUNT: Rule = (lambda v: is_number(v) and v >= 0, "a number, 0 or more")
-_VERSION: Rule = (lambda v: isinstance(v, str) and full_version(v) is not None, 'a ruleset such as "5.1.0"')
-_VARYING: dict[str, Rule] = {
-    "runs": _whole(3, MAX_RUNS),
-    "trim": _whole(0, MAX_RUNS // 2),
-    "position": _TEXT,
-    "unit": _TEXT,
-    "decimals": _whole(0, 9),
-    "targets": _list_of(dict, 'a list such as [{ name = "loss", at_most = 3.3 }]', least=1),
-    "metric_key": _TEXT,
-    "allowance": _AMOUNT,
-    "rules_allowance": _AMOUNT,
-    "runs_key": _one_of(*RUNS_KEYS),
-    "hyperparameters": _list_of(str, "a list of event keys"),
-}
-_BENCHMARK: dict[str, Rule] = {
-    **_VARYING,
-    "usage": _one_of("training", "hpc"),
-    "samples_event": _TEXT,
-    "has_rcps": (lambda v: isinstance(v, bool), "true or false"),
-    "aliases": _list_of(str, "a list of names"),
-    "exceptions": _list_of(dict, "a list of tables"),
-}
-_EXCEPTION = {**_VARYING, "since": _VERSION, "until": _VERSION}
-_TARGET: dict[str, Rule] = {
-    "name": _TEXT,
-    "event": _one_of(*EVAL_KEYS),
-    **dict.fromkeys(DIRECTIONS, (is_number, "a number")),
-}
-_TOP: dict[str, Rule] = {
-    "format_version": (lambda v: v == FORMAT_VERSION, f"{FORMAT_VERSION}, the newest that this release reads"),
-    "benchmarks": (lambda v: isinstance(v, dict) and all(isinstance(b, dict) for b in v.values()), "a table of tables"),
-}
+Targets = Annotated[list[_Target], Meta(min_length=1, description='a list such as [{ name = "loss", at_most = 3.3 }]')]
 
 
-@dataclass(frozen=True)
+class _Varying(Keys, kw_only=True):
+    """What may differ between rulesets. None leaves a key as it is, or at its default."""
+
+    trim: Annotated[int, Meta(ge=0, le=50, description="a whole number from 0 to 50")] | None = None
+    decimals: Annotated[int, Meta(ge=0, le=9, description="a whole number from 0 to 9")] | None = None
+    metric_key: Text | None = None
+    allowance: Amount | None = None
+    rules_allowance: Amount | None = None
+    runs_key: Literal["Epochs to converge", "samples to converge"] | None = None
+    hyperparameters: Names | None = None
+
+
+class _Exception(_Varying, kw_only=True):
+    since: Version = "0"
+    until: Version = "999"
+    runs: Runs | None = None
+    position: Text | None = None
+    unit: Text | None = None
+    targets: Targets | None = None
+
+    def covers(self, ruleset: str) -> bool:
+        since, until = (version_key(str(full_version(each))) for each in (self.since, self.until))
+        return since <= version_key(ruleset) <= until
+
+
+class _Benchmark(_Varying, kw_only=True):
+    runs: Runs
+    position: Text
+    unit: Text
+    targets: Targets
+    usage: Literal["training", "hpc"] | None = None
+    samples_event: Text | None = None
+    has_rcps: Annotated[bool, Meta(description="true or false")] | None = None
+    aliases: Names | None = None
+    exceptions: Annotated[tuple[_Exception, ...], Meta(max_length=100, description="a list of up to 100 tables")] = ()
+
+
+class _Table(Keys):
+    benchmarks: Annotated[dict[str, Any], Meta(description="a table of tables")]
+    format_version: Annotated[int, Meta(ge=1, le=1, description="1, the newest that this release reads")] = 1
+
+
 class Entry:
-    """A benchmark with its exceptions, each valid from one ruleset until another."""
+    """A benchmark with its exceptions. All that cover a ruleset apply, in order."""
 
-    usual: Benchmark
-    exceptions: tuple[tuple[str, str, Benchmark], ...]
+    def __init__(self, name: str, keys: _Benchmark) -> None:
+        self._name, self._keys = name, keys
+        self.usual = _benchmark(name, [keys])
+        self._under: dict[str | None, Benchmark] = {None: self.usual}
+        # Which exceptions apply changes only where one begins or ends, so this meets every faulty combination.
+        for each in keys.exceptions:
+            major, minor, patch = version_key(str(full_version(each.until)))
+            for ruleset in (full_version(each.since), f"{major}.{minor}.{patch + 1}"):
+                self.under(ruleset)
 
     def under(self, ruleset: str | None) -> Benchmark:
-        for since, until, benchmark in self.exceptions:
-            if ruleset and version_key(since) <= version_key(ruleset) <= version_key(until):
-                return benchmark
-        return self.usual
+        if ruleset not in self._under:
+            applied = [each for each in self._keys.exceptions if each.covers(str(ruleset))]
+            self._under[ruleset] = _benchmark(self._name, [self._keys, *applied]) if applied else self.usual
+        return self._under[ruleset]
 
 
 def read_table(path: str) -> dict[str, Entry]:
     text = read_text(path)
     try:
-        document = tomllib.loads(text)
-        _validate(document, _TOP, ("benchmarks",), "The table")
-        return {name: _entry(name, keys) for name, keys in document["benchmarks"].items()}
+        table = validated(tomllib.loads(text), _Table, "The table")
+        return {name: _entry(name, keys) for name, keys in table.benchmarks.items()}
     except tomllib.TOMLDecodeError as error:
         raise InputError("invalid-table", f"Invalid TOML: {error}.", path) from error
     except ValueError as error:
@@ -97,32 +111,14 @@ def read_table(path: str) -> dict[str, Entry]:
         raise InputError("too-large", "The table is nested too deeply.", path) from error
 
 
-def _validate(keys: dict[str, Any], rules: dict[str, Rule], required: tuple[str, ...], where: str) -> None:
-    for key, value in keys.items():
-        if key not in rules:
-            raise ValueError(f"{where}: {unknown('key', key, rules)}")
-        accepts, description = rules[key]
-        if not accepts(value):
-            raise ValueError(f"{where}: {key} is {quoted(value)}, but must be {description}.")
-    for key in required:
-        if key not in keys:
-            raise ValueError(f"{where}: {key} is missing. It must be {rules[key][1]}.")
-
-
-def _entry(name: str, keys: dict[str, Any]) -> Entry:
+def _entry(name: str, keys: object) -> Entry:
     if not re.fullmatch(r"[\w.+-]+", name):
         raise ValueError(f"The benchmark name {quoted(name)} may hold only letters, digits and . _ + -")
-    _validate(keys, _BENCHMARK, ("runs", "position", "unit", "targets"), name)
-    exceptions = []
-    for changes in keys.get("exceptions", []):
-        _validate(changes, _EXCEPTION, (), f"{name}.exceptions")
-        since, until = full_version(changes.get("since", "0")), full_version(changes.get("until", "999"))
-        exceptions.append((str(since), str(until), _benchmark(name, keys | changes)))
-    return Entry(_benchmark(name, keys), tuple(exceptions))
+    return Entry(name, validated(keys, _Benchmark, name))
 
 
-def _benchmark(name: str, keys: dict[str, Any]) -> Benchmark:
-    keys = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
+def _benchmark(name: str, layers: list[_Varying]) -> Benchmark:
+    keys = {key: value for layer in layers for key, value in msgspec.structs.asdict(layer).items() if value is not None}
     keys["targets"] = tuple(_target(name, target) for target in keys["targets"])
     reading = Reading(**{f.name: keys[f.name] for f in fields(Reading) if f.name in keys})
     benchmark = Benchmark(name, reading=reading, **{f.name: keys[f.name] for f in fields(Benchmark) if f.name in keys})
@@ -131,9 +127,8 @@ def _benchmark(name: str, keys: dict[str, Any]) -> Benchmark:
     return benchmark
 
 
-def _target(benchmark: str, keys: dict[str, Any]) -> Target:
-    _validate(keys, _TARGET, ("name",), f"{benchmark}.targets")
-    directions = [key for key in keys if key in DIRECTIONS]
+def _target(benchmark: str, keys: _Target) -> Target:
+    directions = [direction for direction in DIRECTIONS if getattr(keys, direction) is not None]
     if len(directions) != 1:
         raise ValueError(f"{benchmark}.targets: each target needs exactly one of {', '.join(DIRECTIONS)}.")
-    return Target(keys["name"], directions[0], keys[directions[0]], keys.get("event", EVAL_KEYS[0]))
+    return Target(keys.name, directions[0], getattr(keys, directions[0]), keys.event)

@@ -135,10 +135,11 @@ def between(x: float, ends: Sequence[tuple[float, Fit]]) -> Fit:
     )
 
 
-def eval_shares(fit: Fit, grid: Grid, most: int) -> tuple[Floats, Floats]:
+@functools.lru_cache(maxsize=256)
+def eval_shares(fit: Fit, grid: Grid, most: int = 60) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """The evals at which nearly all runs converge, and the share of each. A fine grid is thinned to `most` evals."""
     step = grid.step * max(1, math.ceil(6 * fit.stdev / grid.step / most))
     drawn = draw(fit.family, fit.mean, fit.stdev, (DRAWS,), generator())
     evals, counts = np.unique(onto_grid(drawn, replace(grid, step=step)), return_counts=True)
     seen = counts >= counts.max() / 100
-    return evals[seen], counts[seen] / DRAWS
+    return tuple(evals[seen].tolist()), tuple((counts[seen] / DRAWS).tolist())

@@ -1,6 +1,8 @@
 """The RCP test: olympic means, pruning, and the t-test limit."""
 
+import functools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Literal
 
@@ -10,11 +12,6 @@ Method = Literal["official", "rules"]
 
 ALPHA = 0.05
 ROUNDING = 1e-12
-
-
-def preload() -> None:
-    """Pay for the slow import now."""
-    import numpy  # noqa: F401
 
 
 def trimmed(values: Sequence[float], trim: int) -> list[float]:
@@ -27,17 +24,30 @@ def trimmed_indexes(values: Sequence[float], trim: int) -> set[int]:
 
 
 def olympic_mean(values: Sequence[float], trim: int) -> float:
-    """Summed by numpy in sorted order, so that ties between points break as they do in the official tool."""
-    import numpy as np
-
-    return float(np.mean(np.array(trimmed(values, trim), dtype=float)))
+    kept = trimmed(values, trim)
+    return _sum_as_numpy(kept) / len(kept)
 
 
 def reference_stdev(values: Sequence[float], trim: int, method: Method) -> float:
-    import numpy as np
-
     kept = trimmed(values, trim if method == "rules" else 0)
-    return 0.0 if kept[0] == kept[-1] else float(np.std(np.array(kept, dtype=float)))
+    mean = olympic_mean(kept, 0)
+    squares = [(value - mean) * (value - mean) for value in kept]
+    return 0.0 if kept[0] == kept[-1] else math.sqrt(_sum_as_numpy(squares) / len(kept))
+
+
+def _sum_as_numpy(values: Sequence[float]) -> float:
+    """In numpy's order of additions, so that ties between points break as they do in the official tool.
+
+    Importing numpy would take a third of a small check's time.
+    """
+    if len(values) > 128:
+        half = len(values) // 16 * 8
+        return _sum_as_numpy(values[:half]) + _sum_as_numpy(values[half:])
+    whole, total = len(values) // 8 * 8, 0.0
+    if whole:
+        a, b, c, d, e, f, g, h = (functools.reduce(operator.add, values[lane:whole:8], 0.0) for lane in range(8))
+        total = ((a + b) + (c + d)) + ((e + f) + (g + h))
+    return float(functools.reduce(operator.add, values[whole:], total))
 
 
 def interpolate(x: float, low: tuple[float, float], high: tuple[float, float]) -> float:

@@ -1,6 +1,6 @@
 """Seeded simulation of whole submissions. Needs numpy alone."""
 
-from collections.abc import Sequence
+import functools
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,8 @@ def failing(means: Floats, limit: float) -> NDArray[np.bool_]:
     return means < passing_floor(limit)
 
 
-def resampled_failure(values: Sequence[float], runs: int, trim: int, limit: float, draws: int = DRAWS) -> float:
+@functools.lru_cache(maxsize=256)
+def resampled_failure(values: tuple[float, ...], runs: int, trim: int, limit: float, draws: int = DRAWS) -> float:
     """The share of submissions that fail, if each is `runs` draws from these values."""
     if min(values) >= limit:
         return 0.0

@@ -1,15 +1,18 @@
 """How much faster a submission converges than the reference's runs, and whether chance explains it."""
 
+import functools
+import itertools
 import math
 import statistics
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import stats
 
 from rcp_checker.stats.fit import CONFIDENCE
 from rcp_checker.stats.official import olympic_mean
-from rcp_checker.stats.sampling import Floats, draws_for, generator, olympic_means
+from rcp_checker.stats.sampling import draws_for, generator, olympic_means
 
 PERMUTATIONS = 9999
 # An olympic mean of normal values is as precise as a plain mean of this many fewer, for each run trimmed at an end.
@@ -31,16 +34,24 @@ def speedup_interval(
 
 
 def permutation_p(submitted: Sequence[float], reference: Sequence[float], trim: int) -> float:
-    """The chance of an olympic mean at least this much lower if both were one population. Ties count against it."""
+    """The chance of an olympic mean at least this much lower if both were one population. Ties count against it.
 
-    def difference(first: Floats, second: Floats, axis: int) -> Floats:
-        return olympic_means(np.moveaxis(first, axis, -1), trim) - olympic_means(np.moveaxis(second, axis, -1), trim)
-
+    It is scipy's permutation_test, as a test holds, with the splits drawn once for all results of the same size.
+    """
     # At most `trim` runs did not converge, so whatever stands in for them is trimmed on either side.
     slowest = 2 * max(value for value in (*submitted, *reference) if math.isfinite(value))
-    sides = [np.minimum(np.sort(side), slowest) for side in (submitted, reference)]
-    resamples = draws_for(len(submitted) + len(reference), PERMUTATIONS)
-    outcome = stats.permutation_test(
-        sides, difference, vectorized=True, n_resamples=resamples, alternative="less", rng=generator()
-    )
-    return float(outcome.pvalue)
+    pooled, size = np.minimum([*sorted(submitted), *sorted(reference)], slowest).astype(float), len(submitted)
+    drawn = pooled[_splits(size, len(pooled))]
+    differences = olympic_means(drawn[:, :size], trim) - olympic_means(drawn[:, size:], trim)
+    return float(np.mean(differences <= differences[0] + 100 * np.finfo(float).eps * abs(differences[0])))
+
+
+@functools.lru_cache(maxsize=8)
+def _splits(size: int, total: int) -> NDArray[np.intp]:
+    """Orders of all runs, whose first `size` are the submission's. The first is as observed. If they are few, all."""
+    count, rng, everyone = draws_for(total, PERMUTATIONS), generator(), range(total)
+    if math.comb(total, size) <= count:
+        return np.array(
+            [(*own, *(i for i in everyone if i not in own)) for own in itertools.combinations(everyone, size)]
+        )
+    return np.array([np.arange(total), *(rng.permutation(total) for _ in range(count))])

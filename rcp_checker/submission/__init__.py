@@ -1,1 +1,1 @@
-"""Submission folders, their package files, and scores."""
+"""Paths to experiments: the only place that finds runs, opens users' files or picks a ruleset."""

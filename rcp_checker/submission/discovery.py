@@ -18,6 +18,14 @@ NO_RESULT = (
 
 
 @dataclass(frozen=True)
+class Ignored:
+    """A file that was passed over."""
+
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Folder:
     """The logs of one result, or the reason why a path gave none."""
 
@@ -27,6 +35,7 @@ class Folder:
     whole: bool = True
     """False for logs named one by one that are not exactly their folder's result."""
     fault: Finding | None = None
+    ignored: tuple[Ignored, ...] = ()
 
     @property
     def files(self) -> list[tuple[str, str]]:
@@ -54,7 +63,7 @@ def _results_below(root: str) -> list[Folder]:
     for folder in walk(root):
         if folder.fault or (names := result_names(folder.names)):
             folders.append(folder if folder.fault else Folder(folder.path, names))
-    return folders or [Folder(root, fault=Finding("no-result", "error", NO_RESULT))]
+    return folders or [Folder(root, fault=Finding.of("no-result", NO_RESULT))]
 
 
 def result_in(path: str) -> Folder:
@@ -62,7 +71,7 @@ def result_in(path: str) -> Folder:
     folder = next(walk(path))
     if names := result_names(folder.names):
         return Folder(path, names)
-    return Folder(path, fault=folder.fault or Finding("no-result", "error", "The folder holds no result_*.txt files."))
+    return Folder(path, fault=folder.fault or Finding.of("no-result", "The folder holds no result_*.txt files."))
 
 
 def result_names(names: Sequence[str]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rcp_checker.base.files import parse_json, read_small, read_text
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import quoted, unknown
+from rcp_checker.submission.scaling import Filed, read_scaling
 
 PARAMS_NAME = "package_checker_params"
 BYPASS, TRAIN_SAMPLES, SEED_BYPASS = "rcp-bypass", "rcp-bert-train-samples", "seed-checker-bypass"
@@ -26,6 +27,8 @@ class Package:
     flags: dict[str, str]
     """Each flag, and the file that sets it."""
     findings: tuple[Finding, ...]
+    filed: Filed | None = None
+    """The result's scaling.json."""
 
 
 NO_PACKAGE = Package(None, None, False, None, None, {}, ())
@@ -51,8 +54,9 @@ def read_package(folder: str) -> Package:
         system_file = shown(description)
         division = _division(system_file, findings)
     organisation_name, system_name = (organisation.name, system.name) if organisation else (None, None)
+    weak = absolute.parent.name == "weak"
     return Package(
-        organisation_name, system_name, absolute.parent.name == "weak", division, system_file, flags, tuple(findings)
+        organisation_name, system_name, weak, division, system_file, flags, tuple(findings), read_scaling(folder)
     )
 
 
@@ -77,7 +81,7 @@ def _flags(path: str, findings: list[Finding]) -> dict[str, str]:
             if flag in _FLAGS:
                 flags[flag] = path
             elif not odd:
-                odd.append(Finding("unknown-flag", "warning", unknown("flag", word, _FLAGS), path, number))
+                odd.append(Finding.of("unknown-flag", unknown("flag", word, _FLAGS), path, number))
     findings += odd
     return flags
 
@@ -96,4 +100,4 @@ def _division(path: str, findings: list[Finding]) -> str | None:
 
 def _ignored(error: InputError, consequence: str) -> Finding:
     cause = error.finding
-    return Finding("bad-package-file", "warning", f"{cause.message} {consequence}", cause.file, cause.line)
+    return Finding.of("bad-package-file", f"{cause.message} {consequence}", cause.file, cause.line)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from typing import NamedTuple
 
 from rcp_checker.base.files import parse_json, read_small, write_atomic
 from rcp_checker.base.findings import InputError
@@ -15,15 +16,25 @@ def scaling_path(folder: str) -> str:
     return os.path.join(folder, SCALING_NAME)
 
 
-def read_scaling(folder: str) -> float | None:
-    """None if there is no file. Raises InputError if it holds no factor."""
+class Filed(NamedTuple):
+    """What a scaling.json holds: a factor, or the reason why it has none."""
+
+    factor: float | None
+    problem: str = ""
+
+
+def read_scaling(folder: str) -> Filed | None:
+    """None if there is no file."""
     path = scaling_path(folder)
     if not os.path.lexists(path):
         return None
-    content = parse_json(read_small(path), path)
+    try:
+        content = parse_json(read_small(path), path)
+    except InputError as error:
+        return Filed(None, error.finding.message)
     if not isinstance(content, dict) or not is_number(content.get("scaling_factor")):
-        raise InputError("wrong-type", 'It must hold {"scaling_factor": NUMBER}.', path)
-    return float(content["scaling_factor"])
+        return Filed(None, 'It must hold {"scaling_factor": NUMBER}.')
+    return Filed(float(content["scaling_factor"]))
 
 
 def agrees(stored: float, computed: float) -> bool:

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rcp_checker.analysis.comparison import Change, Comparison, Pair
+from rcp_checker.analysis.measure import metric_label
 from rcp_checker.base.words import signed_percent
-from rcp_checker.check.comparison import Change, Comparison, Pair
-from rcp_checker.check.measure import metric_label
-from rcp_checker.report.comparison import pair_label
 from rcp_checker.report.plot.canvas import BLUE, GREEN, GREY, ORANGE, RED, TICKS, caption, panels, short, spread
+from rcp_checker.report.views.compare import pair_label
 
 _VERDICT_MARKS = {
     "regressed": (RED, "X"),

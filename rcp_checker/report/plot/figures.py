@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 from matplotlib.figure import Figure
 
 from rcp_checker.base.findings import UsageError
-from rcp_checker.check.result import Result
+from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
+from rcp_checker.report.plot import runs
 from rcp_checker.report.plot.canvas import caption, panels, short
 from rcp_checker.report.plot.curve import HOW_TO_READ, draw_curve
 from rcp_checker.report.plot.marks import Mark
-from rcp_checker.report.review import status_label
+from rcp_checker.report.views.phrases import status_label
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.diff import Diff
-    from rcp_checker.check.overview import Overview
+    from rcp_checker.commands.show import Overview
 
 
 def marks_by_curve(results: Sequence[Result], keyed: bool = False) -> dict[Curve, list[Mark]]:
@@ -42,8 +43,6 @@ def review_figure(results: Sequence[Result]) -> Figure:
 
 
 def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
-    from rcp_checker.report.plot import runs  # It fits the reference, and so imports scipy.stats.
-
     figure, (first, second, *rest) = panels(2 + len(curve.benchmark.reading.targets))
     draw_curve(first, curve, marks)
     runs.draw_runs(second, result, curve)

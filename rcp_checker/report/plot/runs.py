@@ -5,14 +5,11 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from rcp_checker.check.forecast import expected_grid, fit_at
-from rcp_checker.check.result import Result
-from rcp_checker.check.verdict import logged_grid
+from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.faults import far_runs
 from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, spread
 from rcp_checker.report.plot.curve import FARTHEST
-from rcp_checker.stats.fit import Unfittable, eval_shares
 
 RUNS_HOW_TO_READ = (
     "Each point is a run, and the verdict compares the thick line, their olympic mean, with the dashed limit. Bars "
@@ -21,7 +18,6 @@ RUNS_HOW_TO_READ = (
 QUALITY_HOW_TO_READ = (
     "Each line is one run's quality at its evals, and should end at the first eval that meets the target."
 )
-MOST_BARS = 60
 _BLANK = {"color": "white", "pad": 0.5}
 
 
@@ -42,7 +38,7 @@ def draw_runs(axes: Axes, result: Result, curve: Curve) -> None:
             label="reference run",
         )
     labels.append(_own_runs(axes, result, len(points)))
-    labels += _fit(axes, result, curve, len(labels))
+    labels += _fit(axes, result, len(labels))
     if result.min_mean is not None and result.rcp_mean is not None:
         axes.axhline(result.rcp_mean, color=BLUE, linewidth=1, label="reference mean")
         axes.axhline(result.min_mean, color=RED, linestyle="--", linewidth=1.4, label="limit")
@@ -66,18 +62,10 @@ def _own_runs(axes: Axes, result: Result, column: int) -> str:
     return "this result" + (f"\n({missing} not converged)" if missing else "")
 
 
-def _fit(axes: Axes, result: Result, curve: Curve, column: int) -> list[str]:
-    size = result.batch_size or 1
-    grid = expected_grid(curve, size, result.eval_interval, logged_grid(result.runs))
-    if result.explanation and result.explanation.reference.eval_interval:
-        grid = expected_grid(curve, size, result.explanation.reference.eval_interval, grid)
-    try:
-        fit = fit_at(curve, size)
-    except Unfittable:
+def _fit(axes: Axes, result: Result, column: int) -> list[str]:
+    if (expected := result.expected_shares) is None:
         return []
-    if grid is None:
-        return []
-    evals, shares = eval_shares(fit, grid, MOST_BARS)
+    fit, evals, shares = expected.fit, np.array(expected.evals), np.array(expected.shares)
     height = min(
         0.7 * float(np.min(np.diff(evals), initial=math.inf)), 0.06 * max(np.ptp(axes.dataLim.intervaly), fit.stdev)
     )

@@ -1,0 +1,1 @@
+"""Forecasts, selections and comparisons. No I/O."""

@@ -1,0 +1,200 @@
+"""Did a change alter convergence, or only speed? Pair two sides' results, and judge each metric."""
+
+import collections
+import math
+import os
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from rcp_checker.analysis.measure import CONVERGENCE, Better, Measured, Metric, metric_label
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.words import figure
+from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Verdict = Literal["regressed", "improved", "within-noise", "too-few-runs"]
+FailOn = Literal["worse", "better"]
+
+
+@dataclass(frozen=True)
+class Gate:
+    """When a change makes the exit code 1."""
+
+    tolerance: float
+    fail_on: FailOn
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One metric of one pair. Percentages are of the base's mean, and their sign is that of the metric itself."""
+
+    metric: str
+    unit: str
+    better: Better
+    base: Summary
+    candidate: Summary
+    change_percent: float
+    interval_percent: tuple[float, float] | None
+    verdict: Verdict
+    runs_needed: int | None
+    failed: bool
+
+
+@dataclass(frozen=True)
+class Pair:
+    benchmark: str | None
+    system: str | None
+    base: str
+    candidate: str
+    metrics: tuple[Change, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Comparison(Outcome):
+    pairs: tuple[Pair, ...]
+    only_in_base: tuple[str, ...]
+    only_in_candidate: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    """Why some results could not be compared."""
+    gate: Gate | None
+
+    def exit_code(self) -> int:
+        if self.findings or not self.pairs:
+            return 2
+        return int(any(change.failed for pair in self.pairs for change in pair.metrics))
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each pair and metric."""
+        return dataframe((_row(pair, change) for pair in self.pairs for change in pair.metrics), _COLUMNS)
+
+
+_COLUMNS = (
+    *("benchmark", "system", "base", "candidate", "metric", "unit", "base_mean", "candidate_mean", "change_percent"),
+    *("low_percent", "high_percent", "verdict", "failed"),
+)
+
+
+def _row(pair: Pair, change: Change) -> dict[str, object]:
+    low, high = change.interval_percent or (None, None)
+    means = {"base_mean": change.base.mean, "candidate_mean": change.candidate.mean}
+    return vars(change) | vars(pair) | means | {"low_percent": low, "high_percent": high}
+
+
+def compare_sides(base: Sequence[Measured], candidate: Sequence[Measured], gate: Gate | None) -> Comparison:
+    matches, only_base, only_candidate = _match(base, candidate)
+    findings = [_placed(side, side.fault) for side in (*base, *candidate) if side.fault]
+    pairs = []
+    for first, second in matches:
+        if first.values.keys() == second.values.keys() and first.values:
+            pairs.append(_pair(first, second, gate))
+        elif first.values and second.values:
+            units = [next(iter(side.values)).unit for side in (first, second)]
+            message = f"It counts {units[1]}, and {first.path} counts {units[0]}, so they cannot be compared."
+            findings.append(Finding.of("unit-mismatch", message, second.path))
+    unpaired = (tuple(side.path for side in sides if not side.fault) for sides in (only_base, only_candidate))
+    return Comparison(tuple(pairs), next(unpaired), next(unpaired), tuple(findings), gate)
+
+
+def _placed(side: Measured, fault: Finding) -> Finding:
+    whole = fault.file in (None, side.path) or os.path.isfile(side.path)
+    return replace(fault, file=side.path if whole else os.path.join(side.path, str(fault.file)))
+
+
+def _match(
+    base: Sequence[Measured], candidate: Sequence[Measured]
+) -> tuple[list[tuple[Measured, Measured]], list[Measured], list[Measured]]:
+    """By place in the tree, then by benchmark and system. A system that the user named tells nothing apart."""
+    named_system = any(all(s.system not in s.relative.split(os.sep) for s in side) for side in (base, candidate))
+    keys: list[Callable[[Measured], Hashable]] = [
+        lambda side: (side.benchmark, side.relative),
+        lambda side: (side.benchmark, side.system),
+        lambda side: (side.benchmark, None if named_system else side.system),
+    ]
+    matches: list[tuple[Measured, Measured]] = []
+    for key in keys:
+        left, right = _unique(base, key), _unique(candidate, key)
+        matches += [(left[name], right[name]) for name in left if name in right]
+        taken = {id(side) for match in matches for side in match}
+        base, candidate = ([side for side in sides if id(side) not in taken] for sides in (base, candidate))
+    return matches, list(base), list(candidate)
+
+
+def _unique(sides: Sequence[Measured], key: Callable[[Measured], Hashable]) -> dict[Hashable, Measured]:
+    counts = collections.Counter(map(key, sides))
+    return {key(side): side for side in sides if counts[key(side)] == 1}
+
+
+def _pair(base: Measured, candidate: Measured, gate: Gate | None) -> Pair:
+    notes = [
+        f"{name}: {note}"
+        for name, side in (("Base", base), ("Candidate", candidate))
+        for note in (*side.notes, *_dependence(side))
+    ]
+    if base.batch_size != candidate.batch_size:
+        notes.append(
+            f"The batch size goes from {figure(base.batch_size)} to {figure(candidate.batch_size)}, "
+            "which alters convergence by itself."
+        )
+    changes = tuple(_change(metric, base.values[metric], candidate.values[metric], gate) for metric in base.values)
+    if base.unreliable != candidate.unreliable:
+        changes = tuple(_decided(c, candidate.unreliable, gate) if c.metric == CONVERGENCE else c for c in changes)
+    system = base.system if base.system == candidate.system else None
+    return Pair(base.benchmark, system, base.path, candidate.path, changes, tuple(notes))
+
+
+def _decided(change: Change, worse: bool, gate: Gate | None) -> Change:
+    """Runs that never converge need infinitely many samples, which is beyond any tolerance."""
+    failed = gate is not None and worse == (gate.fail_on == "worse")
+    return replace(change, verdict="regressed" if worse else "improved", failed=failed)
+
+
+def _change(metric: Metric, base_values: list[float], candidate_values: list[float], gate: Gate | None) -> Change:
+    base, candidate = summarise(base_values), summarise(candidate_values)
+
+    def percent(difference: float) -> float:
+        if not base.mean:
+            return math.copysign(math.inf, difference) if difference else 0.0
+        return round(100 * difference / abs(base.mean), 9)
+
+    change, bounds = percent(candidate.mean - base.mean), difference_interval(base, candidate)
+    interval = (percent(bounds[0]), percent(bounds[1])) if bounds else None
+    gain = change if metric.better == "higher" else -change
+    verdict: Verdict = "too-few-runs"
+    if interval:
+        verdict = "within-noise" if interval[0] <= 0 <= interval[1] else "improved" if gain > 0 else "regressed"
+    beyond = gate is not None and (gain if gate.fail_on == "better" else -gain) > gate.tolerance
+    return Change(
+        metric=metric.name,
+        unit=metric.unit,
+        better=metric.better,
+        base=base,
+        candidate=candidate,
+        change_percent=change,
+        interval_percent=interval,
+        verdict=verdict,
+        runs_needed=None if interval else LEAST_RUNS,
+        failed=beyond and verdict != "within-noise",
+    )
+
+
+def _dependence(side: Measured) -> Iterator[str]:
+    """The first sign that the repeats are not independent. A run that needed more samples is no such sign."""
+    consequence = "The repeats are not independent (a warm cache, say), so the interval is too narrow."
+    samples = next((values for metric, values in side.values.items() if metric.name == CONVERGENCE), None)
+    usual_first = not samples or len(samples) < 2 or min(samples[1:]) <= samples[0] <= max(samples[1:])
+    for metric, values in side.values.items() if side.ordered else ():
+        if values is samples:
+            continue
+        name = metric_label(metric.name)
+        if trend := drift(values):
+            way = "rises" if trend[0] > 0 else "falls"
+            yield f"{name} drifts: it {way} with run order (Kendall's tau {trend[0]:.2f}). {consequence}"
+            return
+        if (usual_first or metric.better == "higher") and (offset := first_run_offset(values)):
+            yield f"the first run stands apart: its {name} is {offset:+.1%} from the others' mean. {consequence}"
+            return

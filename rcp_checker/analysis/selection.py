@@ -1,0 +1,101 @@
+"""The rule for a submitter who has more than N runs: the window of N consecutive runs with the median score."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.findings import UsageError, refusal
+from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.words import counted, listed
+from rcp_checker.judging.audits.runs import duplicate_runs
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.result import Result
+from rcp_checker.judging.score import olympic_minutes
+from rcp_checker.mllog.run import Run
+from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Window:
+    """N consecutive runs. An invalid window has infinite minutes."""
+
+    files: tuple[str, ...]
+    minutes: float
+    valid: bool
+    selected: bool = False
+
+
+@dataclass(frozen=True)
+class Selection(Outcome):
+    path: str
+    selected: tuple[str, ...]
+    order: tuple[str, ...]
+    """All files, by start time."""
+    windows: tuple[Window, ...]
+    notes: tuple[str, ...]
+    result: Result
+    """The check of the selected runs."""
+    copied_to: str | None = field(default=None, repr=False)
+
+    def exit_code(self, strict: bool = False) -> int:
+        return self.result.exit_code(strict)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each window."""
+        return dataframe(map(vars, self.windows), ("files", "minutes", "valid", "selected"))
+
+
+def median_window(experiment: Experiment, judge: Judge) -> Selection:
+    whole = judge(experiment)
+    _require_selectable(whole, experiment)
+    benchmark = judge.catalog.benchmark(str(whole.benchmark), whole.ruleset)
+    runs = sorted(experiment.runs, key=_start)
+    windows = [_window(runs[i : i + benchmark.runs], benchmark.trim) for i in range(len(runs) - benchmark.runs + 1)]
+    median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]
+    chosen = windows[median] = replace(windows[median], selected=True)
+    order = tuple(run.file for run in runs)
+    notes = _notes(len(windows), order != tuple(run.file for run in experiment.runs))
+    return Selection(whole.path, chosen.files, order, tuple(windows), notes, judge(experiment.only(chosen.files)))
+
+
+def _require_selectable(whole: Result, experiment: Experiment) -> None:
+    causes = [f for f in whole.findings if f.code == MIXED_RUNS or (whole.status == "error" and f.severity == "error")]
+    causes += duplicate_runs(experiment, experiment.benchmark) if experiment.benchmark else []
+    causes += [f for f in whole.findings if f.code == "no-run-time"]
+    if causes:
+        raise refusal(f"No runs can be selected from {whole.path}:", causes)
+    if whole.weak_scaling:
+        raise UsageError("Weak scaling submits all of its runs, so there is nothing to select.")
+    if len(whole.runs) < (whole.required_runs or 0):
+        raise UsageError(
+            f"{whole.path} has {counted(len(whole.runs), 'run')}, and a result needs {whole.required_runs}. "
+            "`rcp-check --explain` shows the outlook for the rest."
+        )
+
+
+def _start(run: Run) -> float:
+    if run.began_ms is None:
+        raise UsageError(
+            f"{run.file} has no run_start or init_start time, so its place among the runs is unknown. "
+            "If its job never began, it is no run: move the file away."
+        )
+    return run.began_ms
+
+
+def _window(runs: Sequence[Run], trim: int) -> Window:
+    valid = sum(not run.converged for run in runs) <= trim
+    minutes = olympic_minutes(runs, trim) if valid else math.inf
+    if minutes is None:
+        raise UsageError(f"The time of a run is unknown among {listed(run.file for run in runs)}.")
+    return Window(tuple(run.file for run in runs), minutes, valid)
+
+
+def _notes(windows: int, reordered: bool) -> tuple[str, ...]:
+    notes = ["The order of start times differs from that of the file names."] if reordered else []
+    if windows % 2 == 0:
+        notes.append(f"The number of windows ({windows}) is even, so the slower of the middle two is selected.")
+    return tuple(notes)

@@ -1,1 +1,0 @@
-"""Runs and a curve in, one frozen Result out."""

@@ -1,0 +1,49 @@
+"""`rcp-tool diff`."""
+
+from typing import Annotated
+
+import typer
+
+from rcp_checker.cli import options as shared
+from rcp_checker.cli.options import text
+from rcp_checker.cli.output import chosen_format, deliver, save_plot
+from rcp_checker.report.formats import Report
+
+
+def main(
+    new: Annotated[str, typer.Argument(metavar="NEW", help="An RCP file.")],
+    old: Annotated[str | None, typer.Argument(metavar="OLD", help="Default: the shipped ruleset.")] = None,
+    results: Annotated[str | None, text("--results", "TREE", "List whose verdict or factor changes.")] = None,
+    ruleset: shared.Ruleset = None,
+    method: shared.MethodName = "official",
+    benchmarks: shared.Benchmarks = None,
+    bert_train_samples: shared.TrainSamples = False,
+    format: shared.Format = None,
+    output: shared.Output = None,
+    plot: shared.Plot = None,
+) -> None:
+    """Show what a new RCP file changes, and for whom.
+
+    \b
+    Example:
+      rcp-tool diff new.json --ruleset 5.1 --results sample_logs --format markdown
+    """
+    from rcp_checker.commands.diff import diff
+    from rcp_checker.report.views.diff import diff_blocks
+
+    format = chosen_format(format, output)
+    outcome = diff(
+        new,
+        old,
+        results=results,
+        ruleset=ruleset,
+        method=shared.method_of(method),
+        benchmarks=benchmarks,
+        bert_train_samples=bert_train_samples,
+        jobs=shared.JOBS,
+    )
+    deliver(Report(outcome, lambda: diff_blocks(outcome)), format, output)
+    if plot:
+        from rcp_checker.report.plot.figures import diff_figure
+
+        save_plot(plot, lambda: diff_figure(outcome))

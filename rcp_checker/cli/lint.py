@@ -1,0 +1,34 @@
+"""`rcp-tool lint`."""
+
+from typing import Annotated
+
+import typer
+
+from rcp_checker.cli import options as shared
+from rcp_checker.cli.output import chosen_format, deliver
+from rcp_checker.report.formats import Report
+
+
+def main(
+    paths: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Default: the shipped data.")] = None,
+    ruleset: shared.Ruleset = None,
+    benchmarks: shared.Benchmarks = None,
+    strict: shared.Strict = False,
+    format: shared.Format = None,
+    output: shared.Output = None,
+) -> None:
+    """Find the mistakes in RCP files.
+
+    Exits with 1 on an error, and with 2 if a file cannot be opened.
+
+    \b
+    Example:
+      rcp-tool lint new.json --ruleset 5.1
+    """
+    from rcp_checker.commands.lint import lint
+    from rcp_checker.report.views.lint import lint_blocks
+
+    format = chosen_format(format, output)
+    outcome = lint(paths or (), ruleset=ruleset, benchmarks=benchmarks)
+    deliver(Report(outcome, lambda: lint_blocks(outcome)), format, output)
+    raise typer.Exit(outcome.exit_code(strict))

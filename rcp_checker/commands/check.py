@@ -1,0 +1,104 @@
+"""`rcp-check`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.words import listed
+from rcp_checker.commands.arguments import as_names, require_interval, require_write_scaling
+from rcp_checker.commands.scaling_files import with_scaling_written
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.result import STATUSES, Result, with_findings
+from rcp_checker.judging.results import Results
+from rcp_checker.mllog.pool import Progress
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.stats.official import Method
+from rcp_checker.submission.loading import Loader
+
+
+def check(
+    path: Paths,
+    *more: Paths,
+    ruleset: str | None = None,
+    method: Method = "official",
+    rcps: PathLike | None = None,
+    benchmarks: PathLike | None = None,
+    prune: bool = True,
+    bypass: bool = False,
+    bert_train_samples: bool = False,
+    explain: bool = False,
+    eval_interval: float | None = None,
+    benchmark: str | Iterable[str] | None = None,
+    status: str | Iterable[str] | None = None,
+    usage: str | None = None,
+    write_scaling: bool = False,
+    force: bool = False,
+    pictures: bool = False,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Results:
+    """Check every result at or below `path`, or below several paths. Prints nothing, and writes only if asked.
+
+    What cannot be checked comes back as a Result with the status "error". UsageError is raised only for a request
+    that cannot be carried out at all, such as an unknown ruleset or a malformed RCP file.
+
+    Args:
+        ruleset: "5.1", "v5.1" or "5.1.0". By default it comes from the path, or is the newest that fits.
+        method: "official" equals the official tool, and "rules" follows the written rules.
+        rcps: An RCP file or folder to lay over the shipped RCPs.
+        benchmarks: A benchmark table to lay over the shipped one.
+        prune: False keeps every RCP.
+        bypass: Mark results that fail or lack an RCP as bypassed.
+        bert_train_samples: Take bert's value from its last train_samples event.
+        explain: Add the statistical evidence as `Result.explanation`.
+        eval_interval: The distance between evals for `explain`, in place of that in the logs.
+        benchmark: Check only these benchmarks.
+        status: Return only these statuses. The others still count for `Results.exit_code`.
+        usage: "training" or "hpc". A result of the other is an error.
+        write_scaling: Write scaling.json where a factor is due. With `force`, also over a file that differs.
+        pictures: Also work out what plots and the HTML report draw.
+        jobs: How many processes may read a large tree. Above 1, guard the script with `if __name__ == "__main__"`.
+        progress: Called with the number of logs read and their total.
+    """
+    require_interval(eval_interval)
+    require_write_scaling(write_scaling, force)
+    catalog = Catalog(rcps, benchmarks)
+    wanted = [catalog.benchmark(name).name for name in as_names(benchmark)]
+    statuses = as_names(status, "status", STATUSES)
+    judge = Judge(catalog, method, prune, bypass, usage)
+    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs, progress)
+    results = _only(_with_source_notes(list(map(judge, loader.results(as_paths(path, *more)))), catalog), wanted)
+    if explain:
+        from rcp_checker.analysis import evidence  # scipy.stats takes a second to import.
+
+        results = [replace(result, explanation=evidence.explain(result, eval_interval)) for result in results]
+    if pictures:
+        from rcp_checker.analysis import evidence
+
+        results = [replace(each, expected_shares=evidence.expected_shares(each, eval_interval)) for each in results]
+    if write_scaling:
+        results = [with_scaling_written(result, force) for result in results]
+    return Results(results, (lambda result: result.status in statuses) if statuses else None)
+
+
+def _only(results: list[Result], benchmarks: list[str]) -> list[Result]:
+    """A folder whose benchmark could not be read may be one of those wanted, so it stays."""
+    kept = [result for result in results if not benchmarks or result.benchmark in (*benchmarks, None)]
+    if not kept:
+        found = listed(sorted({str(result.benchmark) for result in results}), 40)
+        raise UsageError(f"No result of {listed(benchmarks)} was found. There are results of: {found}.")
+    return kept
+
+
+def _with_source_notes(results: list[Result], catalog: Catalog) -> list[Result]:
+    """Nobody should believe that their own RCPs were used when they were not."""
+    shipped = [result.rcp_source.shipped for result in results if result.rcp_source]
+    if not catalog.custom or not any(shipped):
+        return results
+    held = listed(sorted({f"{name} in {ruleset}" if ruleset else name for name, ruleset in catalog.custom}))
+    if all(shipped):
+        found = listed(sorted({f"{r.benchmark} in {r.ruleset}" for r in results if r.rcp_source}))
+        raise UsageError(f"--rcps holds RCPs for {held}, but the results need {found}.")
+    note = Finding.of("shipped-rcps", f"The shipped RCPs were used, as --rcps holds only {held}.")
+    return [with_findings(r, [note]) if r.rcp_source and r.rcp_source.shipped else r for r in results]

@@ -1,0 +1,65 @@
+"""`rcp-tool compare`."""
+
+import math
+import os
+
+from rcp_checker.analysis.comparison import Comparison, FailOn, Gate, compare_sides
+from rcp_checker.analysis.measure import Better, Measured, Metric, measure_event, measure_training, unmeasured
+from rcp_checker.base.files import PathLike
+from rcp_checker.base.findings import InputError, UsageError
+from rcp_checker.base.words import unknown
+from rcp_checker.commands.arguments import as_names
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.submission.contents import metric_names, metric_values
+from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.loading import Loader
+
+
+def compare(
+    base: PathLike,
+    candidate: PathLike,
+    *,
+    metric: str | None = None,
+    better: Better | None = None,
+    tolerance: float | None = None,
+    fail_on: FailOn | None = None,
+    ruleset: str | None = None,
+    benchmarks: PathLike | None = None,
+    bert_train_samples: bool = False,
+    jobs: int = 1,
+) -> Comparison:
+    """Tell whether a change altered convergence, or only speed. Each side is a folder, a tree or a log."""
+    if (metric is None) != (better is None):
+        raise UsageError("--metric and --better go together: say whether higher or lower is better.")
+    if not 0 <= (tolerance or 0) < math.inf:
+        raise UsageError(f"The tolerance is {tolerance}, but must be a percentage, 0 or more.")
+    as_names(better, "direction", ("higher", "lower"))
+    as_names(fail_on, "change", ("worse", "better"))
+    catalog = Catalog(None, benchmarks)
+    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs)
+    event = Metric(metric, "", better) if metric and better else None
+    gate = Gate(tolerance or 0, fail_on or "worse") if fail_on or tolerance is not None else None
+    return compare_sides(_side(os.fspath(base), loader, event), _side(os.fspath(candidate), loader, event), gate)
+
+
+def _side(root: str, loader: Loader, metric: Metric | None) -> list[Measured]:
+    experiments = loader.results_or_logs(root)
+    results = [_measured(experiment, root, loader.catalog, metric) for experiment in experiments]
+    if metric and not any(result.values or result.fault for result in results):
+        raise UsageError(f"{root}: {unknown('metric', metric.name, metric_names(experiments))}")
+    return [result for result in results if result.values or result.fault]
+
+
+def _measured(experiment: Experiment, root: str, catalog: Catalog, metric: Metric | None) -> Measured:
+    result = unmeasured(experiment, root if os.path.isfile(root) else experiment.path, root)
+    if result.fault:
+        return result
+    try:
+        experiment.require_events()
+        if metric:
+            measure_event(result, experiment, metric, metric_values(experiment, metric.name))
+        else:
+            measure_training(result, experiment, catalog)
+    except InputError as error:
+        result.fault = error.finding
+    return result

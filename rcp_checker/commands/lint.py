@@ -1,0 +1,58 @@
+"""`rcp-tool lint`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rcp_checker.authoring.lint import lint_file
+from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.findings import Finding, UsageError, any_blocking
+from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.reference.catalog import SHIPPED, Catalog, rcp_files, shipped_name
+from rcp_checker.reference.records import read_records
+from rcp_checker.reference.rulesets import ruleset_in_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Lint(Outcome):
+    files: tuple[str, ...]
+    points: int
+    source: str | None
+    """Which shipped data was linted, if no file was named."""
+    findings: tuple[Finding, ...]
+
+    def exit_code(self, strict: bool = False) -> int:
+        if any(finding.code == "unreadable" and finding.line is None for finding in self.findings):
+            return 2
+        return int(any_blocking(self.findings, strict))
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each finding."""
+        return dataframe(map(vars, self.findings), ("file", "line", "code", "severity", "message"))
+
+
+def lint(*files: Paths, ruleset: str | None = None, benchmarks: PathLike | None = None) -> Lint:
+    """Find the mistakes in RCP files, or in folders of them. With none, in the shipped data."""
+    paths, catalog = as_paths(*files), Catalog(None, benchmarks)
+    names, points, findings = [], 0, list[Finding]()
+    for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths))):
+        name = str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}"
+        file = read_records(str(path))
+        found = sorted(lint_file(file, catalog, ruleset), key=lambda finding: finding.line or 0)
+        findings += [replace(finding, file=name) for finding in found]
+        names.append(name)
+        points += len(file.records)
+    return Lint(tuple(names), points, None if paths else shipped_name(), tuple(findings))
+
+
+def _files(paths: Sequence[str], ruleset: str | None) -> Iterator[Path]:
+    if not paths:
+        yield from (file for file in rcp_files(SHIPPED) if ruleset in (None, ruleset_in_path(str(file))))
+    for path in dict.fromkeys(paths):
+        if not (files := rcp_files(path)):
+            raise UsageError(f"{path} holds no RCP file.")
+        yield from files

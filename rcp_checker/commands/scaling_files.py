@@ -1,0 +1,46 @@
+"""Bring scaling.json files into line with results, when the user asks for it."""
+
+from dataclasses import replace
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.registry import Severity
+from rcp_checker.judging.result import JUDGED, Result, with_findings
+from rcp_checker.submission.scaling import SCALING_NAME, agrees, remove_scaling, write_scaling
+
+
+def with_scaling_written(result: Result, force: bool) -> Result:
+    """A passing result with a factor above 1 gets the file. One that differs may be the committee's."""
+    if result.status not in JUDGED or result.weak_scaling or result.experiment is None:
+        return result
+    factor = result.scaling_factor if result.status == "pass" and (result.scaling_factor or 1) > 1 else None
+    if not result.experiment.whole:
+        message = "The logs named are not a whole result folder, so no file is written. Name the folder."
+        return _noted(result, "scaling-not-written", message) if factor else result
+    if len(result.runs) != result.required_runs:
+        message = "The factor depends on which runs are submitted, so no file is written. Run `rcp-tool select` first."
+        return _noted(result, "scaling-not-written", message)
+    filed = result.experiment.package.filed
+    if factor is None if filed is None else filed.factor is not None and agrees(filed.factor, factor or 1):
+        return result
+    if filed and not force:
+        step = f"set it to {factor:.6g}" if factor else "remove it"
+        message = f"The file differs and is kept, as the review committee may have set it. Give --force to {step}."
+        return _noted(result, "scaling-not-written", message)
+    return _written(result, factor)
+
+
+def _written(result: Result, factor: float | None) -> Result:
+    try:
+        if factor:
+            write_scaling(result.path, factor)
+        else:
+            remove_scaling(result.path)
+    except OSError as error:
+        return _noted(result, "scaling-not-written", f"It cannot be written: {error.strerror}.", "error")
+    result = replace(result, findings=tuple(f for f in result.findings if f.code != "scaling-mismatch"))
+    message = f"Wrote the factor {factor:.6g}." if factor else "Removed, as no factor applies."
+    return _noted(result, "scaling-written", message)
+
+
+def _noted(result: Result, code: str, message: str, severity: Severity | None = None) -> Result:
+    return with_findings(result, [Finding.of(code, message, SCALING_NAME, severity=severity)])

@@ -1,0 +1,136 @@
+"""`rcp-tool show`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+from rcp_checker.base.files import PathLike
+from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.commands.arguments import as_batch_sizes, require_interval
+from rcp_checker.judging.judge import Judge
+from rcp_checker.reference.catalog import Catalog, Round, shipped_name
+from rcp_checker.reference.curve import Curve, Point, Source
+from rcp_checker.reference.faults import record_errors
+from rcp_checker.stats.official import Method
+from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rcp_checker.judging.evidence import Forecast
+
+NEEDS_BENCHMARK = "--batch-size, --eval-interval and --plot need a BENCHMARK. `rcp-tool show` lists them."
+
+
+@dataclass(frozen=True)
+class Listing(Outcome):
+    source: str
+    rulesets: tuple[Round, ...]
+    custom: tuple[str, ...]
+    """Benchmarks that --rcps supplies for any ruleset."""
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each ruleset and benchmark."""
+        rows = (vars(each) | {"benchmark": name} for each in self.rulesets for name in each.benchmarks)
+        return dataframe(rows, ("usage", "ruleset", "benchmark"))
+
+
+@dataclass(frozen=True)
+class PointView:
+    name: str
+    batch_size: int
+    runs: tuple[float, ...]
+    mean: float
+    stdev: float
+    min_mean: float
+    """The limit that this point sets, or would set if it were not pruned."""
+    pruned: bool
+    pruned_by: tuple[int, ...]
+    hyperparameters: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview(Outcome):
+    benchmark: str
+    usage: str
+    ruleset: str
+    unit: str
+    required_runs: int
+    target: str
+    method: Method
+    rcp_source: Source
+    points: tuple[PointView, ...]
+    at: "tuple[Forecast, ...]"
+    findings: tuple[Finding, ...]
+    curve: Curve = field(repr=False)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each point."""
+        return dataframe(map(vars, self.points), [each.name for each in fields(PointView)])
+
+
+def show(
+    benchmark: str | None = None,
+    *,
+    batch_size: int | Iterable[int] | None = None,
+    eval_interval: float | None = None,
+    ruleset: str | None = None,
+    method: Method = "official",
+    rcps: PathLike | None = None,
+    benchmarks: PathLike | None = None,
+    prune: bool = True,
+) -> Overview | Listing:
+    """A benchmark's RCPs, and the risk at each `batch_size`. Without a benchmark, the rulesets and their benchmarks."""
+    require_interval(eval_interval)
+    catalog, sizes = Catalog(rcps, benchmarks), as_batch_sizes(batch_size)
+    if benchmark is not None:
+        return _overview(
+            catalog.benchmark(benchmark).name, ruleset, Judge(catalog, method, prune), sizes, eval_interval
+        )
+    if sizes or eval_interval is not None:
+        raise UsageError(NEEDS_BENCHMARK)
+    wanted = catalog.parse_ruleset(ruleset)
+    rounds = tuple(each for each in catalog.rounds() if wanted in (None, each.ruleset))
+    return Listing(shipped_name(), rounds, tuple(sorted(name for name, held_for in catalog.custom if not held_for)))
+
+
+def _overview(
+    name: str, typed: str | None, judge: Judge, batch_sizes: Sequence[int], eval_interval: float | None
+) -> Overview:
+    catalog = judge.catalog
+    ruleset, assumed = ruleset_for(catalog, name, typed)
+    curve = catalog.curve(name, ruleset, judge.method, judge.prune)
+    if catalog.custom and curve.source.shipped:
+        raise UsageError(f"--rcps holds no RCPs for {name} in {ruleset}.")
+    benchmark = curve.benchmark
+    errors = [error for point in curve.points for error in record_errors(point.record, benchmark)]
+    findings = [Finding.of("faulty-rcp", f"Lint error {error.code}. {error.message}") for error in errors]
+    return Overview(
+        benchmark=name,
+        usage=benchmark.usage,
+        ruleset=ruleset,
+        unit=benchmark.unit,
+        required_runs=benchmark.runs,
+        target=benchmark.reading.goal,
+        method=curve.method,
+        rcp_source=curve.source,
+        points=tuple(_view(point, curve) for point in curve.points),
+        at=tuple(_forecast(curve, size, eval_interval) for size in batch_sizes),
+        findings=(*findings, *([assumed_ruleset(ruleset)] if assumed else [])),
+        curve=curve,
+    )
+
+
+def _view(point: Point, curve: Curve) -> PointView:
+    record, limit = point.record, curve.limit_of(point).min_mean
+    pruning = (bool(point.pruned_by), point.pruned_by)
+    return PointView(
+        record.name, point.batch_size, record.runs, point.mean, point.stdev, limit, *pruning, record.hyperparameters
+    )
+
+
+def _forecast(curve: Curve, batch_size: int, eval_interval: float | None) -> "Forecast":
+    from rcp_checker.analysis.forecast import expected_grid, forecast  # scipy.stats takes a second to import.
+
+    return forecast(curve, batch_size, expected_grid(curve, batch_size, eval_interval))

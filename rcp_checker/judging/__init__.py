@@ -1,0 +1,1 @@
+"""An experiment and a curve to a Result."""

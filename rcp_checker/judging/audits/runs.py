@@ -1,0 +1,108 @@
+"""Audits of single runs, and of runs that repeat each other."""
+
+import collections
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.audits.kinds import of_runs
+from rcp_checker.mllog.run import Run
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.submission.experiment import Experiment
+
+
+@of_runs
+def duplicate_runs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    """The instances of weak scaling start together, and may stop together."""
+
+    def times(run: Run) -> Hashable:
+        return None if run.start_ms is None or run.stop_ms is None else (run.start_ms, run.stop_ms)
+
+    for group in () if experiment.weak_scaling else _alike(experiment.runs, times):
+        message = (
+            f"{listed(run.file for run in group)} are one run: they start at {group[0].start_ms} ms and stop at "
+            f"{group[0].stop_ms} ms. Replace each copy with a run of its own."
+        )
+        yield Finding.of("duplicate-run", message, group[1].file)
+
+
+@of_runs
+def duplicate_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for group in _alike(experiment.runs, lambda run: run.seeds or None):
+        message = (
+            f"{listed(run.file for run in group)} log the same seeds ({listed(group[0].seeds, 3)}), so they are not "
+            "independent. Give each run a seed of its own."
+        )
+        yield Finding.of("duplicate-seed", message, group[1].file)
+
+
+def _alike(runs: Sequence[Run], key: Callable[[Run], Hashable]) -> list[list[Run]]:
+    groups = collections.defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return [group for value, group in groups.items() if value is not None and len(group) > 1]
+
+
+@of_runs
+def missed_targets(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for run in experiment.runs:
+        if run.final_eval and not benchmark.reading.met_by(run.final_eval.qualities):
+            qualities = " and ".join(f"{quality:.8g}".replace("nan", "NaN") for quality in run.final_eval.qualities)
+            message = (
+                f"The run says success, but its eval at {figure(run.value)} gives {qualities}, and the target is "
+                f"{benchmark.reading.goal}. A run may stop only once it meets the target."
+            )
+            yield Finding.of("target-not-met", message, run.file, run.final_eval.line)
+
+
+@of_runs
+def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    """The rules allow for a run that crashed, and accepted results have them."""
+    for run in experiment.runs:
+        if run.state in ("died", "no-events"):
+            what = "ends without a run_stop" if run.has_events else "is empty, or holds no events"
+            message = (
+                f"{run.file} {what}, so it counts as not converged. If the job finished, copy its log again. If it is "
+                "still running, name the finished logs one by one."
+            )
+            yield Finding.of("log-ends-early", message, run.file)
+
+
+@of_runs
+def several_attempts(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for run in experiment.runs:
+        if run.attempts > 1:
+            message = (
+                f"The file holds {run.attempts} attempts, and only the last one counts. Give each run its own file."
+            )
+            yield Finding.of("multiple-attempts", message, run.file, run.start_line)
+
+
+@of_runs
+def conflicting_stops(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for run in experiment.runs:
+        if run.stops_conflict:
+            message = "This run_stop contradicts an earlier one, and the later one counts. Log one status for each run."
+            yield Finding.of("conflicting-stops", message, run.file, run.stop_line)
+
+
+@of_runs
+def missing_times(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for run in experiment.runs:
+        if run.converged and run.minutes is None:
+            message = "The run has no readable run_start and run_stop times in that order, so the result has no score."
+            yield Finding.of("no-run-time", message, run.file, run.stop_line)
+
+
+@of_runs
+def cache_clears(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    started = [run for run in experiment.runs if run.start_line]
+    if files := [run.file for run in started if run.cache_cleared is None]:
+        message = (
+            f"No cache_clear is logged in {listed(files)}, so an earlier run may have warmed the cache. Clear it "
+            "before each run, and log that."
+        )
+        yield Finding.of("cache-not-cleared", message, files[0])
+    if files := [run.file for run in started if run.cache_cleared is False]:
+        message = f"cache_clear is logged as false in {listed(files)}. Confirm that each run began with a cold cache."
+        yield Finding.of("cache-clear-false", message, files[0])

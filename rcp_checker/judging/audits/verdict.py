@@ -1,0 +1,134 @@
+"""Audits of a verdict: what it rests on, and what would change it."""
+
+import math
+from collections.abc import Iterator
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.audits.kinds import Case, of_verdict
+from rcp_checker.judging.result import JUDGED, Result
+from rcp_checker.judging.score import mean_so_far
+from rcp_checker.judging.verdict import decide
+from rcp_checker.mllog.rules import Reading
+from rcp_checker.mllog.run import Eval, Run
+from rcp_checker.reference.faults import UNIT_RATIO, record_errors
+from rcp_checker.stats.official import passing_floor
+from rcp_checker.submission.scaling import SCALING_NAME, agrees
+
+
+@of_verdict
+def unit_mismatch(case: Case) -> Iterator[Finding]:
+    result, curve, mean = case.result, case.curve, case.mean
+    expected = result.rcp_mean or curve.points[-1].mean
+    if expected / UNIT_RATIO <= mean <= expected * UNIT_RATIO:
+        return
+    reading = curve.benchmark.reading
+    ratio = max(mean, expected) / min(mean, expected) if mean else math.inf
+    if reading.samples_event and all(run.final_eval and run.value == run.final_eval.position for run in _done(result)):
+        cause = f"If the logs count samples in {reading.samples_event}, give --bert-train-samples."
+    elif reading.samples_event:
+        cause = f"If {reading.samples_event} is the size of the data set, leave out --bert-train-samples."
+    elif 0.5 <= ratio / (result.batch_size or 1) <= 2:
+        cause = f"That is about the batch size, so {reading.position} or the RCPs may count steps, not samples."
+    else:
+        cause = f"Check that {reading.position} counts {result.unit}, and that {result.ruleset} is the right ruleset."
+    message = (
+        f"The mean of {figure(mean)} is over {UNIT_RATIO} times away from the reference's {figure(expected)} "
+        f"{result.unit}. {cause}"
+    )
+    yield Finding.of("unit-mismatch", message)
+
+
+def _done(result: Result) -> list[Run]:
+    return [run for run in result.runs if run.converged]
+
+
+def _earlier_success(run: Run, reading: Reading) -> Eval | None:
+    """The first eval that met the target, if the run went on after it."""
+    if run.final_eval is None or run.final_eval.position != run.value:
+        return None
+    return next((each for each in run.evals if each.position < run.value and reading.met_by(each.qualities)), None)
+
+
+@of_verdict
+def trained_past_target(case: Case) -> Iterator[Finding]:
+    result, curve = case.result, case.curve
+    earlier = [_earlier_success(run, curve.benchmark.reading) for run in result.runs]
+    late = [(run, first) for run, first in zip(result.runs, earlier, strict=True) if first]
+    if not late:
+        return
+    values = [first.position if first else run.value for run, first in zip(result.runs, earlier, strict=True)]
+    mean = mean_so_far(values, curve.benchmark.trim) or 0.0
+    verdict = decide(result.limit, mean) + (" so far" if result.provisional else "")
+    cases = listed((f"{r.file} at {figure(first.position)}, not {figure(r.value)}" for r, first in late), 3)
+    message = (
+        f"An earlier eval already met the target: {cases}. From there the mean would be {figure(mean)} {result.unit} "
+        f"against a limit of {figure(result.min_mean)}, and the verdict {verdict}. Stop each run at the first eval "
+        "that meets the target."
+    )
+    run, first = late[0]
+    yield Finding.of("trained-past-target", message, run.file, first.line)
+
+
+@of_verdict
+def faulty_rcps(case: Case) -> Iterator[Finding]:
+    result, curve = case.result, case.curve
+    for point in result.limit.points if result.limit else ():
+        for error in record_errors(point.record, curve.benchmark):
+            message = (
+                f"The verdict relies on an RCP with the lint error {error.code}, in {curve.source.name}. "
+                f"{error.message} Tell the reference's owner."
+            )
+            yield Finding.of("faulty-rcp", message)
+
+
+@of_verdict
+def too_many_runs(case: Case) -> Iterator[Finding]:
+    count, required = len(case.result.runs), case.curve.benchmark.runs
+    if count > required and not case.result.weak_scaling:
+        message = (
+            f"The result has {count} runs, and a submission must have {required}. All of them were used here. "
+            "`rcp-tool select` applies the rule that says which to submit."
+        )
+        yield Finding.of("too-many-runs", message)
+
+
+@of_verdict
+def scaling_mismatch(case: Case) -> Iterator[Finding]:
+    result, filed = case.result, case.experiment.package.filed
+    if result.status not in JUDGED or not case.experiment.whole or result.scaling_factor is None or filed is None:
+        return
+    if filed.factor is not None and agrees(filed.factor, result.scaling_factor):
+        return
+    found = (
+        f"The file holds no factor. {filed.problem}" if filed.factor is None else f"The file holds {filed.factor:.6g}."
+    )
+    message = (
+        f"{found} The logs give {result.scaling_factor:.6g}. Unless the review committee set the file, "
+        "mend it with --write-scaling --force."
+    )
+    yield Finding.of("scaling-mismatch", message, SCALING_NAME)
+
+
+@of_verdict
+def allowance_used(case: Case) -> Iterator[Finding]:
+    result, limit, mean = case.result, case.result.limit, case.mean
+    if limit and result.status == "pass" and mean < passing_floor(limit.without_allowance):
+        message = (
+            f"It passes only through the allowance of {figure(limit.without_allowance - limit.min_mean)} "
+            f"{result.unit}: the mean is {figure(mean)}, and the t-test alone sets the limit at "
+            f"{figure(limit.without_allowance)}. Confirm that the round's rules grant the allowance."
+        )
+        yield Finding.of("allowance-used", message)
+
+
+@of_verdict
+def methods_disagree(case: Case) -> Iterator[Finding]:
+    result, mean, other = case.result, case.mean, case.curve.by_other_method
+    limit = other.limit_at(case.batch_size)
+    if result.status in JUDGED and limit and (status := decide(limit, mean)) != result.status:
+        message = (
+            f"--method {other.method} gives {status}: its limit is {figure(limit.min_mean)} {result.unit}, and the "
+            f"mean is {figure(mean)}. Submissions are judged by the official method."
+        )
+        yield Finding.of("methods-disagree", message)

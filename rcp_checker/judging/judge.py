@@ -1,0 +1,116 @@
+"""Take one experiment to its Result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from rcp_checker.base.findings import Finding, InputError, UsageError
+from rcp_checker.base.words import quoted, unknown
+from rcp_checker.judging.audits import audit_runs, audit_verdict
+from rcp_checker.judging.result import Result, Status, with_findings
+from rcp_checker.judging.verdict import with_verdict
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.stats.official import Method
+from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
+from rcp_checker.submission.package import BYPASS, PARAMS_NAME
+from rcp_checker.submission.ruleset import assumed_ruleset
+
+
+@dataclass(frozen=True)
+class Judge:
+    """How to judge. See `rcp_checker.check` for the fields."""
+
+    catalog: Catalog
+    method: Method = "official"
+    prune: bool = True
+    bypass: bool = False
+    usage: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in get_args(Method):
+            raise UsageError(unknown("method", self.method, get_args(Method)))
+
+    def __call__(self, experiment: Experiment) -> Result:
+        if experiment.fault:
+            return _stopped(Result(path=experiment.path, experiment=experiment), "error", [experiment.fault])
+        result = self._described(experiment)
+        if reason := _exemption(experiment):
+            return replace(result, status="skipped", reason=reason)
+        result = self._tested(result, experiment)
+        return with_findings(result, [assumed_ruleset(str(result.ruleset))] if experiment.ruleset_assumed else [])
+
+    def _described(self, experiment: Experiment) -> Result:
+        package, benchmark = experiment.package, experiment.benchmark
+        return Result(
+            path=experiment.path,
+            usage=benchmark.usage if benchmark else None,
+            ruleset=experiment.ruleset,
+            benchmark=experiment.name,
+            unit=benchmark.unit if benchmark else None,
+            required_runs=benchmark.runs if benchmark else None,
+            method=self.method,
+            pruned=self.prune,
+            organisation=package.organisation,
+            system=package.system,
+            division=experiment.division,
+            weak_scaling=experiment.weak_scaling,
+            runs=experiment.runs,
+            findings=(*package.findings, *_division_mismatch(experiment)),
+            experiment=experiment,
+        )
+
+    def _tested(self, result: Result, experiment: Experiment) -> Result:
+        try:
+            benchmark = self.catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
+            if self.usage and self.usage != benchmark.usage:
+                message = f"{benchmark.name} belongs to {benchmark.usage}, not {self.usage}. Leave out --rcp_usage."
+                raise InputError("not-in-ruleset", message)
+            batch_size = experiment.one_batch_size()
+            result = replace(result, batch_size=batch_size)
+            curve = self.catalog.curve(benchmark.name, str(experiment.ruleset), self.method, self.prune)
+        except InputError as error:
+            return _stopped(result, "invalid" if error.finding.code == MIXED_RUNS else "error", [error.finding])
+        if experiment.faults:
+            return _stopped(result, "error", experiment.faults)
+        result = with_verdict(result, curve, batch_size)
+        result = with_findings(result, [*audit_runs(experiment, benchmark), *audit_verdict(result)])
+        return self._with_bypass(result, experiment.package.flags.get(BYPASS))
+
+    def _with_bypass(self, result: Result, file: str | None) -> Result:
+        if not (self.bypass or file):
+            return result
+        source = file or "--bypass"
+        if result.status in ("fail", "missing-rcp"):
+            message = f"The status is {result.status}, and only {source} lets it through. The committee must review it."
+            return with_findings(replace(result, bypassed=True), [Finding.of("bypass-needed", message, file)])
+        step = f"Remove it from {PARAMS_NAME} if no other result needs it." if file else "Leave it out."
+        unneeded = Finding.of("bypass-unneeded", f"The result passes without the bypass from {source}. {step}", file)
+        return with_findings(result, [unneeded] if result.status == "pass" else [])
+
+
+def _exemption(experiment: Experiment) -> str | None:
+    declared, benchmark = experiment.package.division, experiment.benchmark
+    if experiment.division == "open":
+        return "The open division has no RCP test."
+    if declared and declared != "closed":
+        return f"The system file's division is {quoted(declared)}, and only the closed division has an RCP test."
+    return f"{benchmark.name} has no RCPs." if benchmark and not benchmark.has_rcps else None
+
+
+def _division_mismatch(experiment: Experiment) -> Iterator[Finding]:
+    """No audit, as it holds for a result that is skipped too."""
+    declared = experiment.package.division
+    odd = [run for run in experiment.runs if (run.division or declared or "").lower() != declared]
+    if declared and odd:
+        message = (
+            f"The system file says {quoted(declared)}, but {len(odd)} of {len(experiment.runs)} logs, such as "
+            f"{odd[0].file}, say {quoted(odd[0].division)}. The system file decides whether the RCP "
+            'test applies. Make both say "closed" or "open".'
+        )
+        yield Finding.of("division-mismatch", message, experiment.package.system_file)
+
+
+def _stopped(result: Result, status: Status, causes: list[Finding]) -> Result:
+    """The first cause is the reason."""
+    reason = str(causes[0]) if status == "error" and causes[0].file != result.path else causes[0].message
+    return with_findings(replace(result, status=status, reason=reason), causes)

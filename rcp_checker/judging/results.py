@@ -1,0 +1,74 @@
+"""The results of one check, and their tables."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rcp_checker.base.outcome import dataframe, versioned
+from rcp_checker.judging.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RESULT_COLUMNS = (
+    *("path", "usage", "ruleset", "benchmark", "batch_size", "unit", "status", "bypassed", "match", "mean"),
+    *("rcp_mean", "rcp_stdev", "min_mean", "margin_percent", "scaling_factor", "minutes", "score_minutes"),
+    *("organisation", "system", "method", "runs", "findings", "reason", "rcp_source"),
+)
+RUN_COLUMNS = ("path", "benchmark", "batch_size", "unit", "file", "converged", "value", "minutes", "trimmed")
+EVAL_COLUMNS = ("path", "file", "position", "metric", "quality", "minutes")
+
+
+def result_row(result: Result) -> dict[str, Any]:
+    """A result as one flat row: runs are counted, and findings are named by code."""
+    return {name: getattr(result, name) for name in RESULT_COLUMNS} | {
+        "runs": len(result.runs),
+        "findings": " ".join(dict.fromkeys(finding.code for finding in result.findings)),
+        "rcp_source": result.rcp_source.name if result.rcp_source else None,
+    }
+
+
+class Results(tuple[Result, ...]):
+    """A tuple of Result."""
+
+    checked: tuple[Result, ...]
+    """With those that a filter hides. They count for the totals and the exit code."""
+    filtered: bool
+
+    def __new__(cls, results: Iterable[Result] = (), show: Callable[[Result], bool] | None = None) -> "Results":
+        checked = tuple(results)
+        self = super().__new__(cls, filter(show, checked) if show else checked)
+        self.checked, self.filtered = checked, show is not None
+        return self
+
+    def exit_code(self, strict: bool = False) -> int:
+        """The highest of the results' exit codes."""
+        return max((result.exit_code(strict) for result in self.checked), default=0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rcp-check --format json` prints."""
+        return versioned({"results": self})
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each result."""
+        return dataframe(map(result_row, self), RESULT_COLUMNS)
+
+    def runs_dataframe(self) -> "pd.DataFrame":
+        """One row for each run."""
+        rows = (
+            vars(run) | {key: getattr(result, key) for key in RUN_COLUMNS[:4]} for result in self for run in result.runs
+        )
+        return dataframe(rows, RUN_COLUMNS)
+
+    def evals_dataframe(self) -> "pd.DataFrame":
+        """One row for each eval and metric. `minutes` is the time since run_start."""
+        return dataframe((row for result in self for row in _eval_rows(result)), EVAL_COLUMNS)
+
+
+def _eval_rows(result: Result) -> Iterator[dict[str, Any]]:
+    benchmark = result.experiment.benchmark if result.experiment else None
+    for run in result.runs:
+        for each in run.evals:
+            for target, quality in zip(benchmark.reading.targets if benchmark else (), each.qualities, strict=True):
+                if quality is not None:
+                    row = (result.path, run.file, each.position, target.name, quality, each.minutes)
+                    yield dict(zip(EVAL_COLUMNS, row, strict=True))

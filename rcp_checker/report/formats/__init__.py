@@ -1,0 +1,68 @@
+"""Documents and outcomes to text. One table maps the names of formats to their renderers, which load on first use."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from rcp_checker.report.document import Block
+
+
+class Report(NamedTuple):
+    """Formats for people render the document, and formats for programs the outcome."""
+
+    outcome: Any
+    document: Callable[[], Sequence[Block]]
+    strict: bool = False
+
+
+def _text(report: Report) -> str:
+    from rcp_checker.report.formats.text import to_text
+
+    return to_text(report.document())
+
+
+def _json(report: Report) -> str:
+    return json.dumps(report.outcome.to_dict(), indent=2, allow_nan=False) + "\n"
+
+
+def _csv(report: Report) -> str:
+    from rcp_checker.report.formats.csv import to_csv
+
+    return to_csv(report.outcome)
+
+
+def _markdown(report: Report) -> str:
+    from rcp_checker.report.formats.markdown import to_markdown
+
+    return to_markdown(report.document())
+
+
+def _junit(report: Report) -> str:
+    from rcp_checker.report.formats.junit import to_junit
+
+    return to_junit(report.outcome, report.strict)
+
+
+def _html(report: Report) -> str:
+    from rcp_checker.report.formats.html import to_html
+
+    return to_html(report.outcome)
+
+
+FORMATS: dict[str, Callable[[Report], str]] = {
+    "text": _text,
+    "json": _json,
+    "csv": _csv,
+    "markdown": _markdown,
+    "junit": _junit,
+    "html": _html,
+}
+TOOL_FORMATS = ("text", "json", "markdown")
+
+_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".html": "html"}
+
+
+def format_for(output: str | None) -> str:
+    """What a file's name asks for."""
+    return _SUFFIXES.get(PurePath(output or "").suffix.lower(), "text")

@@ -1,0 +1,48 @@
+"""Blocks as GitHub-flavoured Markdown."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+from rcp_checker.base.words import printable
+from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table
+
+# An underscore inside a word is no markup, and names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)")
+_AUTOLINK = re.compile(r"@|:(?=//)|(?<=www)\.", re.IGNORECASE)
+
+
+def escape(text: str) -> str:
+    """A zero-width space keeps a name from becoming a link or notifying somebody."""
+    text = _MARKUP.sub(r"\\\g<0>", html.escape(printable(text).strip(), quote=False))
+    return _AUTOLINK.sub(r"\g<0>&#8203;", text)
+
+
+def to_markdown(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(map(_block, blocks)) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"{'#' * (block.level + 1)} {escape(block.text)}"
+        case Para():
+            return escape(block.text)
+        case Items():
+            return "\n".join(f"- {escape(item.text)}" for item in block.items)
+        case Facts():
+            return "\n".join(f"- **{escape(label)}:** {escape(value)}" for label, value in block.pairs)
+        case Table():
+            return _table(block)
+
+
+def _table(table: Table) -> str:
+    def line(group: str, cells: Iterable[str]) -> str:
+        return "| " + " | ".join([group, *cells] if table.group_header else cells) + " |"
+
+    lines = [
+        line(table.group_header, map(escape, table.header)),
+        line("---", ("---:" if side == ">" else "---" for side in table.align)),
+        *(line(escape(row.group), map(escape, row.cells)) for row in table.rows),
+    ]
+    return "\n".join(lines)

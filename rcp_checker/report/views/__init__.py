@@ -1,0 +1,1 @@
+"""Outcomes to documents, one file for each command."""

@@ -1,0 +1,77 @@
+"""The statistics of --explain and of `rcp-tool show --batch-size`, in words."""
+
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.words import chance, counted, figure, fixed
+from rcp_checker.judging.result import Result
+from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
+
+if TYPE_CHECKING:
+    from rcp_checker.judging.evidence import Explanation, Forecast, Outlook
+    from rcp_checker.stats.fit import Fit
+
+
+def explanation_blocks(result: Result, explanation: "Explanation") -> list[Block]:
+    blocks: list[Block] = [Heading("Evidence (it never changes the verdict)", 3)]
+    if facts := [*_tests(explanation), *risk_facts(explanation.reference)]:
+        blocks.append(Facts(facts))
+    blocks += note_items([*explanation.notes, *explanation.reference.notes])
+    if outlook := explanation.outlook:
+        blocks += [
+            Heading(f"Outlook for the {counted(outlook.remaining_runs, 'remaining run')}", 3),
+            Facts(_outlook_facts(outlook, str(result.unit))),
+            Para(
+                "This is a forecast. Each run must stop at its first eval that meets the target, and every run counts."
+            ),
+        ]
+    return blocks
+
+
+def _tests(explanation: "Explanation") -> list[tuple[str, str]]:
+    facts = []
+    if explanation.speedup is not None and explanation.speedup_interval:
+        low, high = explanation.speedup_interval
+        facts.append(("Speed-up", f"{explanation.speedup:.3f}x the reference (95% interval {low:.3f} to {high:.3f})"))
+    if explanation.p_value is not None:
+        facts.append(("Official test", f"p = {explanation.p_value:.3g}; it fails below 0.05"))
+    if explanation.permutation_p_value is not None:
+        facts.append(("Permutation test", f"p = {explanation.permutation_p_value:.3g}, with ties allowed for"))
+    return facts
+
+
+def risk_facts(forecast: "Forecast") -> list[tuple[str, str]]:
+    facts = []
+    if forecast.fail_probability is not None and forecast.fail_probability_interval:
+        low, high = map(chance, forecast.fail_probability_interval)
+        risk = f"{chance(forecast.fail_probability)} for an implementation equal to the reference"
+        averaged = chance(forecast.fail_probability_averaged or 0)
+        facts.append(("Chance of failing", risk))
+        facts.append(("With fit error", f"{averaged} on average (95% interval {low} to {high})"))
+    if forecast.fail_probability_resampled is not None:
+        facts.append(("Resampled", f"{chance(forecast.fail_probability_resampled)}, from the reference's own runs"))
+    return [*facts, ("Fit", _fit_phrase(forecast.fit))] if forecast.fit else facts
+
+
+def _fit_phrase(fit: "Fit") -> str:
+    quality = f"largest CDF gap {fit.goodness[0].max_cdf_gap:.2f}" if fit.goodness else "interpolated"
+    return f"{fit.family}, mean {figure(fit.mean)}, stdev {figure(fit.stdev)} before rounding up to an eval; {quality}"
+
+
+def _outlook_facts(outlook: "Outlook", unit: str) -> list[tuple[str, str]]:
+    if not outlook.can_pass:
+        return [("To pass", "no values of the remaining runs can lift the mean to the limit")]
+    who, alike = ("they", ", if they are all alike") if outlook.remaining_runs > 1 else ("it", "")
+    need = f"must converge at {figure(outlook.needed_value)} {unit} or later{alike}"
+    facts = [("To pass", f"{who} {need if outlook.needed_value else 'can converge at any eval'}")]
+    if count := outlook.runs_at_needed_eval:
+        others = ", and the rest one eval earlier" if count < outlook.remaining_runs else ""
+        facts.append(("In evals", f"{count} of them at {figure(outlook.needed_eval)} or later{others}"))
+    if outlook.pass_probability is not None:
+        own, as_reference = chance(outlook.pass_probability), chance(outlook.pass_probability_as_reference)
+        facts.append(
+            ("Chance of passing", f"{own} if they are like the runs so far, {as_reference} if like the reference")
+        )
+    if outlook.score_interval:
+        low, high = map(fixed, outlook.score_interval)
+        facts.append(("Expected score", f"{fixed(outlook.expected_score_minutes)} min (95% interval {low} to {high})"))
+    return facts

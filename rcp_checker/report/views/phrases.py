@@ -1,0 +1,63 @@
+"""Phrases about results that several views share."""
+
+import collections
+import os
+from collections.abc import Sequence
+
+from rcp_checker.base.words import counted, listed
+from rcp_checker.judging.result import STATUSES, Result
+from rcp_checker.judging.results import Results
+from rcp_checker.reference.catalog import shipped_name
+from rcp_checker.reference.curve import Source
+from rcp_checker.report.document import Tone
+
+
+def common_root(results: Results) -> str:
+    """The folder that all results are in, if they have one."""
+    parents = [os.path.dirname(os.path.normpath(result.path)) for result in results.checked]
+    return os.path.commonpath(parents) if len({os.path.isabs(path) for path in parents}) == 1 else ""
+
+
+def below(path: str, root: str) -> str:
+    return os.path.relpath(path, root) if root else os.path.normpath(path)
+
+
+def status_label(result: Result) -> str:
+    return f"{result.status} (bypassed)" if result.bypassed else result.status
+
+
+def tone_of(result: Result) -> Tone:
+    if result.exit_code():
+        return "bad"
+    return "warn" if result.needs_attention else "dim" if result.status == "skipped" else "good"
+
+
+def totals(shown: Results) -> str:
+    results = shown.checked
+    counts = collections.Counter(result.status for result in results)
+    parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
+    line = f"{counted(len(results), 'result')}: {', '.join(parts)}"
+    if bypassed := sum(result.bypassed for result in results):
+        line += f" ({bypassed} bypassed)"
+    attention = sum(result.needs_attention for result in results)
+    line += f". {attention or 'None'} {'need' if attention > 1 else 'needs'} attention."
+    return line + (f" {len(shown)} shown." if shown.filtered else "")
+
+
+def source_label(source: Source) -> str:
+    return source.name if source.shipped else f"{source.name} (sha256 {source.sha256[:12]})"
+
+
+def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
+    """The rulesets, method and RCP data that the verdicts rest on."""
+    assumed = {r.ruleset for r in results if any(finding.code == "assumed-ruleset" for finding in r.findings)}
+    rulesets = sorted({(result.usage, result.ruleset) for result in results if result.usage and result.ruleset})
+    sources = list(dict.fromkeys(result.rcp_source for result in results if result.rcp_source))
+    names = [shipped_name() if source.shipped and len(sources) > 1 else source_label(source) for source in sources]
+    facts = {
+        "Ruleset": listed((f"{usage} {v}{' (assumed)' * (v in assumed)}" for usage, v in rulesets), 40),
+        "Method": listed({r.method + ("" if r.pruned else ", without pruning") for r in results if r.rcp_source}),
+        "RCP data": listed(dict.fromkeys(names), 40),
+    }
+    facts["Ruleset"] += "; --ruleset chooses" if assumed else ""
+    return [(label, value) for label, value in facts.items() if value]

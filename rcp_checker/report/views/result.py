@@ -1,0 +1,108 @@
+"""One result, in full."""
+
+from rcp_checker.base.words import counted, figure, fixed, signed_percent
+from rcp_checker.judging.result import Result
+from rcp_checker.mllog.run import Run
+from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
+from rcp_checker.report.views.evidence import explanation_blocks
+from rcp_checker.report.views.phrases import basis, status_label, tone_of
+
+_BYPASS = "The review committee can also grant a bypass (rcp-bypass in package_checker_params)."
+NEXT_STEPS = {
+    "fail": (
+        "Next: look for a difference from the reference in the model, data or hyperparameters. If the speed comes "
+        "from hyperparameters that the rules allow, run the reference with them and ask for a new RCP "
+        f"(`rcp-tool author`). {_BYPASS} Runs may not be slowed or chosen to pass."
+    ),
+    "missing-rcp": (
+        "Next: run the reference at this batch size and ask for a new RCP (`rcp-tool author`), or use a batch size "
+        f"that the RCPs cover (`rcp-tool show`). {_BYPASS}"
+    ),
+}
+
+
+def result_blocks(result: Result) -> list[Block]:
+    title = f"{status_label(result).upper()}  {result.path}"
+    blocks: list[Block] = [Heading(title, 1, tone_of(result)), Para(result.reason)]
+    if facts := [*result_facts(result), *basis([result])]:
+        blocks.append(Facts(facts))
+    if result.runs:
+        blocks.append(runs_table(result))
+    if result.explanation:
+        blocks += explanation_blocks(result, result.explanation)
+    if findings := finding_items(result.findings):
+        blocks += [Heading("Findings", 3), *findings]
+    if step := next_step(result):
+        blocks.append(Para(step))
+    return blocks
+
+
+def next_step(result: Result) -> str | None:
+    if result.status == "incomplete" and not result.explanation and result.limit:
+        return "The figures are provisional. --explain gives the outlook for the remaining runs."
+    return None if result.bypassed else NEXT_STEPS.get(result.status)
+
+
+def result_facts(result: Result) -> list[tuple[str, str]]:
+    facts = []
+    if result.benchmark:
+        size = f" at batch size {figure(result.batch_size)}" if result.batch_size else ""
+        facts.append(("Benchmark", result.benchmark + size))
+    if result.mean is None:
+        return facts
+    facts += _against_limit(result, result.mean)
+    if result.rcp_mean is not None:
+        spread = f"mean {figure(result.rcp_mean)}, stdev {figure(result.rcp_stdev)}"
+        facts.append(("Reference", f"{spread}, {match_phrase(result.match, result.rcp_batch_sizes)}"))
+    if result.minutes is not None:
+        so_far = " (provisional)" if result.provisional else "" if result.exit_code() == 0 else " (if it were accepted)"
+        scaled = f"{fixed(result.minutes)} min x factor {fixed(result.scaling_factor, 5)}"
+        facts.append(("Score", f"{scaled} = {fixed(result.score_minutes)} min{so_far}"))
+    return facts
+
+
+def _against_limit(result: Result, mean: float) -> list[tuple[str, str]]:
+    got = f"{figure(mean)} {result.unit}{' (provisional)' * result.provisional}"
+    if result.min_mean is None or result.rcp_mean is None:
+        return [("Mean", got)]
+    evals = (
+        ""
+        if result.margin_evals is None
+        else f", or {result.margin_evals:+.2f} evals of {figure(result.eval_interval)}"
+    )
+    margin = ("Margin", f"{signed_percent(result.margin_percent)} of the limit{evals}")
+    limit = ("Limit", f"{figure(result.min_mean)} {result.unit} or more")
+    if result.status not in ("fail", "missing-rcp"):
+        return [("Mean", got), limit, margin] if result.min_mean else [("Mean", got), limit]
+
+    def less(amount: float) -> str:
+        return f"{figure(amount)} {result.unit} ({amount / (result.rcp_mean or 1):.1%}) below the expected"
+
+    return [
+        ("Expected", f"{figure(result.rcp_mean)} {result.unit}, the reference's mean"),
+        ("Got", got),
+        ("Difference", less(result.rcp_mean - mean)),
+        ("Tolerance", less(result.rcp_mean - result.min_mean)),
+        limit,
+        margin,
+    ]
+
+
+def match_phrase(match: str | None, batch_sizes: tuple[int, ...]) -> str:
+    sizes = " and ".join(f"{size:,}" for size in batch_sizes)
+    if match == "interpolated":
+        return f"interpolated between the RCPs at {sizes}"
+    return f"from the {'smallest ' * (match == 'below')}RCP{' in use,' * (match == 'below')} at {sizes}"
+
+
+def runs_table(result: Result) -> Table:
+    rows = [
+        Row((run.file, figure(run.value), fixed(run.minutes), _remark(run)), None if run.converged else "warn")
+        for run in result.runs
+    ]
+    return Table((counted(len(rows), "run"), result.unit or "value", "minutes", ""), "<>><", rows)
+
+
+def _remark(run: Run) -> str:
+    remarks = {"did not converge": not run.converged, "trimmed": run.trimmed}
+    return ", ".join(remark for remark, applies in remarks.items() if applies)

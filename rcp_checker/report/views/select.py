@@ -1,0 +1,30 @@
+"""`rcp-tool select`."""
+
+from rcp_checker.analysis.selection import Selection, Window
+from rcp_checker.base.words import counted, fixed
+from rcp_checker.report.document import Block, Heading, Para, Row, Table, note_items
+from rcp_checker.report.views.result import result_blocks
+
+
+def selection_blocks(selection: Selection) -> list[Block]:
+    size = len(selection.selected)
+    summary = (
+        f"{counted(len(selection.order), 'run')} in order of start give {counted(len(selection.windows), 'window')} of "
+        f"{size}. The rules take the one with the median time."
+    )
+    rows = [_row(number, window) for number, window in enumerate(selection.windows, 1)]
+    return [
+        Heading(f"Selection from {selection.path}", 1),
+        Para(summary),
+        Table(("window", "first run", "last run", "minutes", ""), "><<><", rows),
+        *note_items(selection.notes),
+        *result_blocks(selection.result),
+        *([Para(f"Copied the {size} selected runs to {selection.copied_to}.")] if selection.copied_to else []),
+    ]
+
+
+def _row(number: int, window: Window) -> Row:
+    remarks = {"invalid": not window.valid, "selected": window.selected}
+    remark = ", ".join(name for name, applies in remarks.items() if applies)
+    minutes = fixed(window.minutes, 3) if window.valid else "infinite"
+    return Row((str(number), window.files[0], window.files[-1], minutes, remark), "strong" if window.selected else None)

@@ -1,0 +1,144 @@
+"""Paths to experiments. Every command that reads logs does so here."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rcp_checker.base.findings import UsageError, refusal
+from rcp_checker.base.values import most_common
+from rcp_checker.base.words import listed
+from rcp_checker.mllog.log import BENCHMARK, Log
+from rcp_checker.mllog.pool import Progress, read_logs
+from rcp_checker.mllog.to_run import to_run
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, find_logs, find_results
+from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.package import NO_PACKAGE, TRAIN_SAMPLES, read_package
+from rcp_checker.submission.ruleset import stated_ruleset
+
+Read = tuple[Folder, Sequence[Log]]
+
+
+@dataclass(frozen=True)
+class Loader:
+    """How to read. Experiments come one by one, so that each can be judged while others are being read."""
+
+    catalog: Catalog
+    ruleset: str | None = None
+    """As `Catalog.parse_ruleset` gives it."""
+    bert_train_samples: bool = False
+    jobs: int = 1
+    progress: Progress | None = None
+    packages: bool = True
+    """Whether to read the files around a result."""
+
+    def results(self, paths: Sequence[str]) -> Iterator[Experiment]:
+        """Each folder of result_*.txt files at or below the paths."""
+        if not paths:
+            raise UsageError("Name at least one folder or log file.")
+        return self.folders(find_results(paths))
+
+    def folders(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
+        return self.assemble(self._read(folders))
+
+    def any_logs(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
+        """Each folder, with those of its files that are runs. If none is, all stay, to say what is wrong with them."""
+        return self.assemble(_sifted(folder, logs) for folder, logs in self._read(folders))
+
+    def results_or_logs(self, root: str) -> list[Experiment]:
+        """The results at or below a path or, if it has none, its logs of any name."""
+        folders = find_results([root])
+        if any(folder.fault and folder.fault.code == "no-result" for folder in folders):
+            folders = find_logs([root]) or folders
+        found = list(self.any_logs(folders))
+        # Files of any name may be anything. Folders without events are left out, unless nothing else is there.
+        return [each for each in found if each.fault or any(run.has_events for run in each.runs)] or found
+
+    def pooled(self, paths: Sequence[str], refused: str) -> Experiment:
+        """The runs in all files at or below the paths, each named by its path. Files named one by one always count."""
+        folders = find_logs(paths)
+        if faults := [folder.fault for folder in folders if folder.fault]:
+            raise refusal(refused, faults)
+        files = {os.path.abspath(path): os.path.normpath(path) for folder in folders for path, _ in folder.files}
+        if not files:
+            raise UsageError(f"No files in {listed(paths, 3)}.")
+        ((folder, logs),) = self._read([Folder("", tuple(files.values()), whole=False)])
+        loader = replace(self, ruleset=stated_ruleset(self.ruleset, files.values()), packages=False)
+        return next(loader.assemble([_sifted(folder, logs, named=set(map(os.path.normpath, paths)))]))
+
+    def _read(self, folders: Sequence[Folder]) -> Iterator[Read]:
+        files = [file for folder in folders for file in folder.files]
+        with contextlib.closing(read_logs(files, self.counters, self.jobs, self.progress)) as logs:
+            for folder in folders:
+                yield folder, tuple(itertools.islice(logs, len(folder.names)))
+
+    @property
+    def counters(self) -> frozenset[str]:
+        """The events that can stand in for an eval's position."""
+        return frozenset(filter(None, (entry.usual.reading.samples_event for entry in self.catalog.table.values())))
+
+    def assemble(self, read: Iterable[Read]) -> Iterator[Experiment]:
+        """In order. A ruleset that nothing states depends on all benchmarks found, so from there on they wait."""
+        waiting: list[tuple[Folder, Sequence[Log], str | None]] = []
+        for folder, logs in read:
+            stated = stated_ruleset(self.ruleset, [folder.path] if folder.path else [])
+            if stated and not waiting:
+                yield self._experiment(folder, logs, stated, assumed=False)
+            else:
+                waiting.append((folder, logs, stated))
+        names = {self._name(logs) for _, logs, stated in waiting if not stated}
+        newest = self.catalog.newest_with(name for name in self.catalog.table if name in names)
+        for folder, logs, stated in waiting:
+            yield self._experiment(folder, logs, stated or newest.get(self._name(logs) or ""), assumed=not stated)
+
+    def _name(self, logs: Sequence[Log]) -> str | None:
+        return most_common(log.text(BENCHMARK) for log in logs)
+
+    def _experiment(self, folder: Folder, logs: Sequence[Log], ruleset: str | None, assumed: bool) -> Experiment:
+        if folder.fault:
+            return Experiment(path=folder.path, fault=folder.fault)
+        name = self._name(logs)
+        benchmark = self.catalog.benchmark(name, ruleset) if name and name in self.catalog.table else None
+        package = read_package(folder.path) if self.packages else NO_PACKAGE
+        use_samples = self.bert_train_samples or TRAIN_SAMPLES in package.flags
+        return Experiment(
+            path=folder.path,
+            runs=tuple(to_run(log, benchmark.reading if benchmark else None, use_samples) for log in logs),
+            name=name,
+            benchmark=benchmark,
+            ruleset=ruleset,
+            ruleset_assumed=assumed and ruleset is not None,
+            package=package,
+            whole=folder.whole,
+            ignored=folder.ignored,
+        )
+
+
+def _sifted(folder: Folder, logs: Sequence[Log], named: Iterable[str] = ()) -> Read:
+    """An empty result_*.txt is a run that failed.
+
+    Beside result_*.txt files stand other tools' logs and the raw output of the same runs, so there another name counts
+    only with a run_start of its own.
+    """
+    submitted = {log.path: log for log in logs if RESULT_NAME.fullmatch(os.path.basename(log.path))}
+    folders = set(map(os.path.dirname, submitted))
+    starts = {log.started_ms: log.name for log in submitted.values()}
+
+    def why_not(log: Log) -> str | None:
+        beside_results = os.path.dirname(log.path) in folders
+        if log.path in submitted or log.path in named or (log.fault and not beside_results):
+            return None
+        if not log.has_events:
+            return log.fault.message if log.fault else "It holds no events."
+        if beside_results and log.attempt.start is None:
+            return "It holds no run_start."
+        return (
+            f"It is the same run as {starts[log.started_ms]}." if beside_results and log.started_ms in starts else None
+        )
+
+    reasons = {log.name: why_not(log) for log in logs}
+    ignored = tuple(Ignored(name, reason) for name, reason in reasons.items() if reason)
+    kept = [log for log in logs if not reasons[log.name]]
+    return replace(folder, ignored=folder.ignored + ignored), kept or logs

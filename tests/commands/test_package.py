@@ -1,0 +1,85 @@
+"""`rcp-tool package` and `compat`, with the real package checker and summarizer, on copies of published submissions."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from mlperf_logging.result_summarizer import result_summarizer
+
+from rcp_checker import compat
+from tests.support import rcp_tool, record, snapshot, write_rcps, write_submission
+
+
+@pytest.fixture
+def copy_of(published, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda name, to="ours": shutil.copytree(published / "training_results_v5.1" / name, tmp_path / to / name)
+
+
+def test_a_sound_package_passes_and_is_left_as_it_was(copy_of, tmp_path):
+    organisation = copy_of("Wiwynn")
+    before = snapshot(tmp_path)
+    outcome = rcp_tool("package", organisation, "--ruleset", "5.1", "--format", "json")
+    assert outcome.code == 0
+    assert {result["status"] for result in outcome.json["results"]} == {"pass"}
+    assert snapshot(tmp_path) == before
+
+
+def test_a_failing_rcp_step_exits_with_1(copy_of, tmp_path):
+    organisation = copy_of("Wiwynn")
+    slow = write_rcps(tmp_path / "slow.json", record(4096, [90_000, 90_384] * 10, "llama2_70b_lora"))
+    outcome = rcp_tool("package", organisation, "--ruleset", "5.1", "--rcps", slow, "--format", "json")
+    assert outcome.code == 1
+    assert not all(step["passed"] for step in outcome.json["steps"])
+    assert rcp_tool("package", organisation, "--ruleset", "5.1", "--rcps", slow, "--bypass").code == 0
+
+
+def test_another_failing_check_exits_with_1(copy_of):
+    organisation = copy_of("Wiwynn")
+    path = next(organisation.glob("systems/*.json"))
+    path.write_text(json.dumps({"division": "closed"}))
+    outcome = rcp_tool("package", organisation, "--ruleset", "5.1")
+    assert outcome.code == 1
+    assert "submitter" in outcome.words
+
+
+def test_scaling_is_written_when_asked(copy_of):
+    organisation = copy_of("Wiwynn")
+    for path in organisation.rglob("scaling.json"):
+        path.unlink()
+    results = rcp_tool("package", organisation, "--ruleset", "5.1", "--write-scaling", "--format", "json").json[
+        "results"
+    ]
+    written = {str(path.parent): json.loads(path.read_text()) for path in organisation.rglob("scaling.json")}
+    assert written == {r["path"]: {"scaling_factor": r["scaling_factor"]} for r in results if r["scaling_factor"] > 1}
+    assert written
+
+
+def test_no_package_exits_with_2(tmp_path):
+    outcome = rcp_tool("package", tmp_path, "--ruleset", "5.1")
+    assert outcome.code == 2
+    assert "results" in outcome.err
+
+
+def test_the_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mlperf_logging", None)
+    write_submission(tmp_path)
+    outcome = rcp_tool("package", tmp_path, "--ruleset", "5.1")
+    assert outcome.code == 2
+    assert "[mlperf]" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["Wiwynn", "MiTAC"])
+def test_the_summarizer_gives_the_same_scores_on_either_engine(copy_of, monkeypatch, name):
+    def summary(folder):
+        for path in folder.rglob("scaling.json"):
+            path.unlink()
+        strong, *_ = result_summarizer.summarize_results(str(folder), "training", "5.1.0")
+        return strong.select_dtypes("float").dropna(axis=1, how="all")
+
+    theirs = summary(copy_of(name, "theirs"))
+    monkeypatch.setattr(result_summarizer, "rcp_checker", compat)
+    ours = summary(copy_of(name))
+    assert theirs.size
+    assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), rel=1e-12, nan_ok=True)

@@ -1,0 +1,77 @@
+"""What each release promised still holds. tests/releases/COMMIT holds its interface, and files that it wrote."""
+
+import dataclasses
+import inspect
+import json
+import shlex
+import shutil
+
+import pytest
+import typer.main
+
+import rcp_checker
+from rcp_checker.base.registry import codes
+from rcp_checker.cli import check, tool
+from tests.support import PASSING, ROOT, SAMPLES, rcp_check, rcp_tool, write_result
+
+RELEASES = sorted((ROOT / "tests" / "releases").iterdir())
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def promised(release, part):
+    return json.loads((release / "interface.json").read_text())[part]
+
+
+def key_paths(value, prefix=""):
+    if isinstance(value, list):
+        return {path for item in value for path in key_paths(item, prefix)}
+    if not isinstance(value, dict) or prefix.endswith("hyperparameters."):
+        return set()
+    return {path for key, item in value.items() for path in (prefix + key, *key_paths(item, f"{prefix}{key}."))}
+
+
+def test_flags(release):
+    commands = {"rcp-check": typer.main.get_command(check.app), **typer.main.get_command(tool.app).commands}
+    for name, flags in promised(release, "flags").items():
+        assert set(flags.split()) <= {flag for option in commands[name].params for flag in option.opts}
+
+
+def test_public_names_and_their_arguments(release):
+    for name, arguments in promised(release, "names").items():
+        module, _, attribute = name.rpartition(".")
+        module = getattr(rcp_checker, module) if module else rcp_checker
+        assert attribute in module.__all__
+        thing = getattr(module, attribute)
+        now = inspect.signature(thing).parameters if arguments else {}
+        for index, (argument, by_position, default) in enumerate(arguments):
+            assert repr(now[argument].default) == default
+            assert not by_position or list(now)[index] == argument
+        assert not dataclasses.is_dataclass(thing) or thing.__dataclass_params__.frozen
+
+
+def test_exit_codes_and_json_keys(release, tmp_path, monkeypatch):
+    shutil.copytree(release, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(SAMPLES, tmp_path / "sample_logs")
+    shutil.copytree(SAMPLES / "llama31_8b", tmp_path / "Org" / "results" / "box" / "llama31_8b")
+    (tmp_path / "Org" / "systems").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for command, (code, keys) in promised(release, "commands").items():
+        program, *arguments = shlex.split(command)
+        outcome = (rcp_check if program == "rcp-check" else rcp_tool)(*arguments, "--format", "json")
+        assert (command, outcome.code, set(keys.split()) - key_paths(outcome.json)) == (command, code, set())
+
+
+def test_finding_codes(release):
+    assert set(promised(release, "codes").split()) <= set(codes())
+
+
+def test_stored_files_open_whole(release, tmp_path):
+    stored = json.loads((release / "rcps.json").read_text())
+    files = {"rcps": release / "rcps.json", "benchmarks": release / "benchmarks.toml", "ruleset": "5.1"}
+    shown = rcp_checker.show("llama31_8b", **files)
+    assert {point.name: list(point.runs) for point in shown.points} == {
+        name: keys["Epochs to converge"] for name, keys in stored.items()
+    }
+    assert (shown.required_runs, shown.target) == (10, "log perplexity at most 3.3")
+    merged = rcp_checker.author(write_result(tmp_path, PASSING * 2, batch_size=24), merge=True, **files).to_dict()
+    assert {name: merged[name] for name in stored} == stored
