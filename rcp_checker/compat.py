@@ -59,6 +59,10 @@ def check_directory(
     (experiment,) = loader.folders([result_in(folder)])
     closed = replace(experiment, package=replace(NO_PACKAGE, division="closed"))
     result = Judge(catalog, prune=prunes(rcp_pass), usage=usage)(closed)
+    if catalog.custom and result.benchmark and (result.benchmark, None) not in catalog.custom:
+        raise UsageError(
+            f"rcp_file holds RCPs for {next(iter(catalog.custom))[0]}, but {folder} is of {result.benchmark}."
+        )
     if message := _why_unmeasured(result):
         return False, message, 1.0
     status, factor = decide(result.limit, result.mean or 0), result.scaling_factor or 1.0

@@ -9,7 +9,8 @@ from typing import Any
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.values import most_common
 from rcp_checker.base.words import counted, figure, listed, quoted
-from rcp_checker.judging.audits.runs import duplicate_runs, duplicate_seeds, missed_targets
+from rcp_checker.judging.audits.runs import duplicate_runs, missed_targets
+from rcp_checker.judging.audits.seeds import duplicate_seeds
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment

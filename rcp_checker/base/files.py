@@ -1,7 +1,9 @@
 """Reading small files within limits, and writing files atomically."""
 
+import contextlib
 import json
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -99,11 +101,25 @@ def _json_hint(error: json.JSONDecodeError) -> str:
     return " JSON allows no comments." if after in ("/", "#") else ""
 
 
+def open_descriptor(path: str | Path) -> int | None:
+    """The stream of ours that a name such as /dev/stdout stands for. Under `>> ci.log` it leads to that very file."""
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", os.path.abspath(path))
+    for descriptor in [int(numbered[1])] if numbered else [1, 2]:
+        with contextlib.suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
 def write_atomic(path: str | Path, content: str | Iterable[bytes]) -> None:
     """Readers see the old file or the new one, never a part. A replaced file keeps its permissions."""
     chunks = [content.encode()] if isinstance(content, str) else content
+    if (descriptor := open_descriptor(path)) is not None:
+        with open(descriptor, "wb", closefd=False) as stream:
+            stream.writelines(chunks)
+        return
     if os.path.exists(path) and not os.path.isfile(path):
-        Path(path).write_bytes(b"".join(chunks))  # A device such as /dev/stdout must not be replaced.
+        Path(path).write_bytes(b"".join(chunks))  # A device or a pipe must not be replaced.
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".rcp-{os.urandom(6).hex()}.tmp")

@@ -29,6 +29,7 @@ def main(
     no_prune: shared.NoPrune = False,
     bypass: shared.Bypass = False,
     bert_train_samples: shared.TrainSamples = False,
+    seed_checker_bypass: shared.SeedBypass = False,
     strict: shared.Strict = False,
     explain: Annotated[
         bool, flag("--explain", "Add the statistical evidence, and the outlook of unfinished results.")
@@ -77,6 +78,7 @@ def main(
             prune=prunes(rcp_pass) and not no_prune,
             bypass=bypass,
             bert_train_samples=bert_train_samples or official_train_samples,
+            seed_checker_bypass=seed_checker_bypass,
             explain=explain,
             eval_interval=eval_interval,
             benchmark=benchmark,

@@ -4,6 +4,7 @@ import contextlib
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterator
 
@@ -34,6 +35,7 @@ def _program(name: str) -> Iterator[None]:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    usual = signal.signal(signal.SIGINT, _interrupt)
     try:
         yield
     except Exception as error:
@@ -42,7 +44,22 @@ def _program(name: str) -> Iterator[None]:
         print(f"{name}: " + "\n".join(map(printable, _message(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
     finally:
+        if signal.signal(signal.SIGINT, usual) is signal.SIG_DFL:
+            _leave_at_once()
         gc.freeze()  # Spares the interpreter a last search on its way out.
+
+
+def _interrupt(*_: object) -> None:
+    """The first Ctrl-C tidies up, and a second ends the process outright."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _leave_at_once() -> None:
+    """A usual exit would wait for the workers' logs. They end by themselves when we are gone."""
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    os._exit(130)
 
 
 def _message(error: Exception) -> str:

@@ -8,10 +8,11 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from rcp_checker.base.files import MAX_FILE_BYTES, open_descriptor
 from rcp_checker.base.version import __version__
 from rcp_checker.base.words import quoted, unknown
 from rcp_checker.mllog.events import holds_events
-from rcp_checker.mllog.source import read_chunks
+from rcp_checker.mllog.source import READ_ERRORS
 from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.report.formats import TOOL_FORMATS
@@ -46,7 +47,8 @@ def target(flag: str, help: str, suffixes: Collection[str] = (), is_rcp_file: bo
     """An option that names a file to write. It is vetted before the work starts."""
 
     def parse(path: str) -> str:
-        if os.path.isfile(path) and (_is_log(path) or (not is_rcp_file and _holds_rcps(path))):
+        replaced = os.path.isfile(path) and open_descriptor(path) is None
+        if replaced and (_is_log(path) or (not is_rcp_file and _holds_rcps(path))):
             raise typer.BadParameter(f"{path} is a log or an RCP file, and would be lost. Name another file.")
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
             raise typer.BadParameter(f"{path}: name a file in a folder that exists.")
@@ -58,12 +60,15 @@ def target(flag: str, help: str, suffixes: Collection[str] = (), is_rcp_file: bo
 
 
 def _is_log(path: str) -> bool:
-    return bool(RESULT_NAME.fullmatch(os.path.basename(path))) or holds_events(path)
+    with contextlib.suppress(*READ_ERRORS):
+        return bool(RESULT_NAME.fullmatch(os.path.basename(path))) or holds_events(path)
+    return False
 
 
 def _holds_rcps(path: str) -> bool:
     """By its text, as a file that is being linted need not be valid JSON."""
-    head = next(read_chunks(path), b"")
+    with open(path, "rb") as stream:
+        head = stream.read(MAX_FILE_BYTES)
     return any(f'"{key}":'.encode() in head for key in RUNS_KEYS)
 
 
@@ -90,11 +95,14 @@ def _print_version(asked: bool) -> None:
 
 Ruleset = Annotated[str | None, text("--ruleset", "R", "Such as 5.1. Default: from the path, else the newest.")]
 MethodName = Annotated[str, choice("--method", get_args(Method), "Follow the official tool or the written rules.")]
-Rcps = Annotated[str | None, text("--rcps", "PATH", "An RCP file or folder to use in place of the shipped RCPs.")]
+Rcps = Annotated[
+    str | None, text("--rcps", "PATH", "Newer RCPs: a file, a folder, or a checkout of mlcommons/logging.")
+]
 Benchmarks = Annotated[str | None, text("--benchmarks", "FILE", "A table (TOML) of your own benchmarks.")]
 NoPrune = Annotated[bool, flag("--no-prune", "Keep every RCP.")]
 Bypass = Annotated[bool, flag("--bypass", "Let fail and missing-rcp exit with 0.")]
 TrainSamples = Annotated[bool, flag("--bert-train-samples", "Take bert's value from its last train_samples event.")]
+SeedBypass = Annotated[bool, flag("--seed-checker-bypass", "Waive the seed check, as the official flag does.")]
 Strict = Annotated[bool, flag("--strict", "Exit with 1 on a warning too.")]
 EvalInterval = Annotated[
     float | None, text("--eval-interval", "N", "The distance between your evals, in the benchmark's unit.")

@@ -1,6 +1,7 @@
 """Reports to stdout or a file, plots to a file, and progress to a terminal."""
 
 import contextlib
+import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -21,11 +22,14 @@ LONG_WORK = 100
 _STYLES: dict[Tone, str] = {"good": "green", "bad": "bold red", "warn": "yellow", "dim": "dim", "strong": "bold"}
 
 
-def emit(text: str, output: str | None = None) -> None:
+def emit(text: str, output: str | None = None, utf8: bool = True) -> None:
+    """Only text for a person follows the locale."""
     if output:
         write_atomic(output, text)
         return
     try:
+        if utf8 and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         sys.stdout.write(text)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -37,7 +41,7 @@ def emit_text(blocks: Sequence[Block], output: str | None = None) -> None:
     coloured = (
         not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
-    emit(to_text(blocks, _paint if coloured else None), output)
+    emit(to_text(blocks, _paint if coloured else None), output, utf8=False)
 
 
 def _paint(text: str, tone: Tone) -> str:

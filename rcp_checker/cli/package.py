@@ -16,7 +16,7 @@ def main(
     rcps: shared.Rcps = None,
     bypass: shared.Bypass = False,
     bert_train_samples: shared.TrainSamples = False,
-    seed_checker_bypass: Annotated[bool, flag("--seed-checker-bypass", "Skip the official seed check.")] = False,
+    seed_checker_bypass: shared.SeedBypass = False,
     strict: shared.Strict = False,
     write_scaling: shared.WriteScaling = False,
     force: shared.Force = False,
@@ -24,7 +24,7 @@ def main(
     format: shared.Format = None,
     output: shared.Output = None,
 ) -> None:
-    """Run MLCommons' package checker with this RCP step.
+    """Run MLCommons' package checker, and rcp-check.
 
     Exits with 0 on success, 1 if a check fails and 2 if one could not run. Needs the extra [mlperf].
 

@@ -4,7 +4,7 @@ import os
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED
-from rcp_checker.base.files import PathLike, Paths, as_paths, write_atomic
+from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.reference.catalog import Catalog
@@ -50,7 +50,7 @@ def author(
 
 def _save(draft: Draft, path: str, may_replace: bool) -> None:
     """Writing over a file replaces its points too, so that needs the same consent."""
-    if os.path.isfile(path) and os.path.getsize(path) and not may_replace:
+    if os.path.isfile(path) and os.path.getsize(path) and not may_replace and open_descriptor(path) is None:
         present = read_records(path)
         if present.faults:
             raise UsageError(f"{path} exists, and is no sound RCP file. Give --replace to write over it.")

@@ -27,6 +27,7 @@ def check(
     prune: bool = True,
     bypass: bool = False,
     bert_train_samples: bool = False,
+    seed_checker_bypass: bool = False,
     explain: bool = False,
     eval_interval: float | None = None,
     benchmark: str | Iterable[str] | None = None,
@@ -51,6 +52,7 @@ def check(
         prune: False keeps every RCP.
         bypass: Mark results that fail or lack an RCP as bypassed.
         bert_train_samples: Take bert's value from its last train_samples event.
+        seed_checker_bypass: Make a repeated seed a warning.
         explain: Add the statistical evidence as `Result.explanation`.
         eval_interval: The distance between evals for `explain`, in place of that in the logs.
         benchmark: Check only these benchmarks.
@@ -67,7 +69,7 @@ def check(
     wanted = [catalog.benchmark(name).name for name in as_names(benchmark)]
     statuses = as_names(status, "status", STATUSES)
     judge = Judge(catalog, method, prune, bypass, usage)
-    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs, progress)
+    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs, progress, seed_checker_bypass)
     results = _only(_with_source_notes(list(map(judge, loader.results(as_paths(path, *more)))), catalog), wanted)
     if explain:
         from rcp_checker.analysis import evidence  # scipy.stats takes a second to import.

@@ -14,7 +14,6 @@ from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.mllog.pool import Progress
 from rcp_checker.submission.official_tools import Step, require_installed, require_package, result_folders, run_official
-from rcp_checker.submission.package import SEED_BYPASS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,15 +55,19 @@ def package(
     require_write_scaling(write_scaling, force)
     require_installed()
     require_package(path)
-    tree = os.path.join(path, "results")
-    results = check(tree, ruleset=ruleset, rcps=rcps, bypass=bypass, bert_train_samples=bert_train_samples)
+    flags: dict[str, Any] = {
+        "bypass": bypass,
+        "bert_train_samples": bert_train_samples,
+        "seed_checker_bypass": seed_checker_bypass,
+    }
+    results = check(os.path.join(path, "results"), ruleset=ruleset, rcps=rcps, **flags)
     usage, ruleset = _one_round(results)
     root, by_folder = os.path.abspath(path), {os.path.realpath(result.path): result for result in results}
     jobs: list[tuple[str, dict[str, Any]]] = [(os.path.join(path, "systems"), {"function": "systems", "root": root})]
     for folder in result_folders(path, usage):
-        job = {"function": "result", "root": root, "folder": folder, "werror": strict}
+        job = {"function": "result", "root": root, "folder": folder, "werror": strict, **flags}
         result = by_folder.get(os.path.realpath(os.path.join(path, folder)))
-        jobs.append((os.path.join(path, folder), job | _rcp_step(result, seed_checker_bypass)))
+        jobs.append((os.path.join(path, folder), job | _rcp_step(result)))
     steps = []
     for step in run_official(usage, ruleset, jobs):
         steps.append(step)
@@ -85,12 +88,8 @@ def _one_round(results: Results) -> tuple[str, str]:
     return rounds[0]
 
 
-def _rcp_step(result: Result | None, seed_bypass: bool) -> dict[str, Any]:
+def _rcp_step(result: Result | None) -> dict[str, Any]:
     if result is None:
-        return {"accepted": None, "reason": "The folder holds no result_*.txt files.", "seed_bypass": seed_bypass}
-    seed_bypass |= result.experiment is not None and SEED_BYPASS in result.experiment.package.flags
-    return {
-        "accepted": None if result.status == "error" else result.accepted,
-        "reason": result.reason,
-        "seed_bypass": seed_bypass,
-    }
+        return {"accepted": None, "reason": "The folder holds no result_*.txt files.", "rcp_file": None}
+    own = os.path.abspath(source.name) if (source := result.rcp_source) and not source.shipped else None
+    return {"accepted": None if result.status == "error" else result.accepted, "reason": result.reason, "rcp_file": own}

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.registry import Severity
-from rcp_checker.judging.result import JUDGED, Result, with_findings
+from rcp_checker.judging.result import Result, with_findings
 from rcp_checker.submission.scaling import SCALING_NAME, agrees, remove_scaling, write_scaling
 
 
 def with_scaling_written(result: Result, force: bool) -> Result:
-    """A passing result with a factor above 1 gets the file. One that differs may be the committee's."""
-    if result.status not in JUDGED or result.weak_scaling or result.experiment is None:
+    """A passing result with a factor above 1 gets the file. One that differs may be the committee's.
+
+    That of a result that does not pass is the committee's for sure, and is never touched.
+    """
+    if result.status != "pass" or result.weak_scaling or result.experiment is None:
         return result
-    factor = result.scaling_factor if result.status == "pass" and (result.scaling_factor or 1) > 1 else None
+    factor = result.scaling_factor if (result.scaling_factor or 1) > 1 else None
     if not result.experiment.whole:
         message = "The logs named are not a whole result folder, so no file is written. Name the folder."
         return _noted(result, "scaling-not-written", message) if factor else result
@@ -37,7 +40,9 @@ def _written(result: Result, factor: float | None) -> Result:
             remove_scaling(result.path)
     except OSError as error:
         return _noted(result, "scaling-not-written", f"It cannot be written: {error.strerror}.", "error")
-    result = replace(result, findings=tuple(f for f in result.findings if f.code != "scaling-mismatch"))
+    findings = tuple(f for f in result.findings if f.code not in ("scaling-mismatch", "scaling-missing"))
+    score = result.score_minutes if factor else None
+    result = replace(result, findings=findings, filed_factor=factor, filed_score_minutes=score)
     message = f"Wrote the factor {factor:.6g}." if factor else "Removed, as no factor applies."
     return _noted(result, "scaling-written", message)
 

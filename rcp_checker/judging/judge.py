@@ -1,14 +1,15 @@
 """Take one experiment to its Result."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from rcp_checker.base.findings import Finding, InputError, UsageError
-from rcp_checker.base.words import quoted, unknown
+from rcp_checker.base.words import listed, quoted, unknown
 from rcp_checker.judging.audits import audit_runs, audit_verdict
 from rcp_checker.judging.result import Result, Status, with_findings
-from rcp_checker.judging.verdict import with_verdict
+from rcp_checker.judging.verdict import valued, with_verdict, with_weak_score
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
@@ -33,7 +34,7 @@ class Judge:
     def __call__(self, experiment: Experiment) -> Result:
         if experiment.fault:
             return _stopped(Result(path=experiment.path, experiment=experiment), "error", [experiment.fault])
-        result = self._described(experiment)
+        result = with_weak_score(self._described(experiment))
         if reason := _exemption(experiment):
             return replace(result, status="skipped", reason=reason)
         result = self._tested(result, experiment)
@@ -54,8 +55,9 @@ class Judge:
             system=package.system,
             division=experiment.division,
             weak_scaling=experiment.weak_scaling,
-            runs=experiment.runs,
-            findings=(*package.findings, *_division_mismatch(experiment)),
+            filed_factor=package.filed.factor if package.filed and experiment.whole else None,
+            runs=valued(experiment.runs, benchmark.reading, self.method) if benchmark else experiment.runs,
+            findings=(*package.findings, *_division_mismatch(experiment), *_passed_over(experiment)),
             experiment=experiment,
         )
 
@@ -73,8 +75,8 @@ class Judge:
         if experiment.faults:
             return _stopped(result, "error", experiment.faults)
         result = with_verdict(result, curve, batch_size)
-        result = with_findings(result, [*audit_runs(experiment, benchmark), *audit_verdict(result)])
-        return self._with_bypass(result, experiment.package.flags.get(BYPASS))
+        result = self._with_bypass(result, experiment.package.flags.get(BYPASS))
+        return with_findings(result, [*audit_runs(experiment, benchmark), *audit_verdict(result)])
 
     def _with_bypass(self, result: Result, file: str | None) -> Result:
         if not (self.bypass or file):
@@ -108,6 +110,13 @@ def _division_mismatch(experiment: Experiment) -> Iterator[Finding]:
             'test applies. Make both say "closed" or "open".'
         )
         yield Finding.of("division-mismatch", message, experiment.package.system_file)
+
+
+def _passed_over(experiment: Experiment) -> Iterator[Finding]:
+    """No audit, as it may be why a result cannot be judged."""
+    for reason, misses in itertools.groupby(experiment.near_misses, lambda each: each.reason):
+        files = [each.file for each in misses]
+        yield Finding.of("passed-over", f"Not read, though named like a run: {listed(files)}. {reason}", files[0])
 
 
 def _stopped(result: Result, status: Status, causes: list[Finding]) -> Result:

@@ -8,6 +8,7 @@ from rcp_checker.base.findings import Finding, any_blocking
 from rcp_checker.base.registry import SEVERITIES
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve, Limit, Match, Source
+from rcp_checker.reference.rulesets import version_key
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+FIRST_SCALED = (2, 1)
 JUDGED: tuple[Status, ...] = ("pass", "missing-rcp", "fail")
 
 
@@ -44,6 +46,10 @@ class Result:
     scaling_factor: float | None = None
     minutes: float | None = None
     score_minutes: float | None = None
+    filed_factor: float | None = None
+    filed_score_minutes: float | None = None
+    time_to_train_all: float | None = None
+    number_of_models: int | None = None
     provisional: bool = False
     required_runs: int | None = None
     method: Method = "official"
@@ -75,6 +81,11 @@ class Result:
     def accepted(self) -> bool:
         """Whether the RCP test lets it through, whatever its findings."""
         return self.status in ("pass", "skipped") or self.bypassed
+
+    @property
+    def scaled(self) -> bool:
+        """Whether its round scaled scores at all."""
+        return self.ruleset is None or version_key(self.ruleset) >= FIRST_SCALED
 
     @property
     def needs_attention(self) -> bool:

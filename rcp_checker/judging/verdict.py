@@ -7,16 +7,30 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.judging.result import Result, Status, with_findings
 from rcp_checker.judging.score import mean_so_far, olympic_minutes
+from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve, Limit
 from rcp_checker.stats.grid import Grid, grid_of_evals
-from rcp_checker.stats.official import trimmed_indexes
+from rcp_checker.stats.official import Method, trimmed_indexes
+
+NEWER = "If a point was merged since, give a checkout of mlcommons/logging with --rcps."
 
 
 def decide(limit: Limit | None, mean: float) -> Status:
     if limit and limit.passes(mean):
         return "pass"
     return "fail" if limit and limit.match != "below" else "missing-rcp"
+
+
+def valued(runs: tuple[Run, ...], reading: Reading, method: Method) -> tuple[Run, ...]:
+    """Of checkpoints in any order, the official tool takes the last logged, and the rules the earliest that is good."""
+    if not (reading.any_order and method == "rules"):
+        return runs
+    earliest = (reading.first_met(run.evals) if run.final_eval else None for run in runs)
+    return tuple(
+        replace(run, value=met.position, final_eval=met) if met else run
+        for run, met in zip(runs, earliest, strict=True)
+    )
 
 
 def logged_grid(runs: tuple[Run, ...]) -> Grid | None:
@@ -73,7 +87,17 @@ def _with_score(result: Result, limit: Limit | None, trim: int) -> Result:
     factor = limit.scaling_factor(result.mean) if limit else 1.0
     minutes = None if result.weak_scaling else olympic_minutes(result.runs, trim)
     score = minutes * factor if minutes is not None and math.isfinite(factor) else None
-    return replace(result, scaling_factor=factor, minutes=minutes, score_minutes=score)
+    filed = minutes * result.filed_factor if minutes is not None and result.filed_factor is not None else None
+    return replace(result, scaling_factor=factor, minutes=minutes, score_minutes=score, filed_score_minutes=filed)
+
+
+def with_weak_score(result: Result) -> Result:
+    """As the summarizer reports HPC weak scaling: from the first start to the last stop, and the models trained."""
+    spans = [(run.start_ms, run.stop_ms) for run in result.runs if run.converged and run.start_ms and run.stop_ms]
+    if not (result.weak_scaling and spans) or any(run.resumed for run in result.runs):
+        return result
+    starts, stops = zip(*spans, strict=True)
+    return replace(result, time_to_train_all=(max(stops) - min(starts)) / 60_000, number_of_models=len(spans))
 
 
 def _mark_trimmed(runs: tuple[Run, ...], trim: int) -> tuple[Run, ...]:
@@ -95,8 +119,9 @@ def _reason(result: Result, curve: Curve) -> str:
             f"It converges significantly faster than the reference: the mean of {mean} is below the limit of {limit}."
         )
     if result.match == "above":
-        return f"Batch size {size} is above the largest RCP, at {curve.points[-1].batch_size:,}, so no limit applies."
+        largest = curve.points[-1].batch_size
+        return f"Batch size {size} is above the largest RCP, at {largest:,}, so no limit applies. {NEWER}"
     return (
         f"Batch size {size} is below the smallest RCP in use, at {result.rcp_batch_sizes[0]:,}, "
-        f"and the mean of {mean} is below that point's limit of {limit}."
+        f"and the mean of {mean} is below that point's limit of {limit}. {NEWER}"
     )

@@ -5,97 +5,60 @@ import math
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
+from rcp_checker.mllog.attempts import usual_gap
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.log import Log, status_of
-from rcp_checker.mllog.rules import Reading, Target
+from rcp_checker.mllog.log import Log, status_of, succeeded
+from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Eval
 
 RESTORE = "Restore the log from its original, or repeat the run."
 
 
-def succeeded(log: Log) -> bool:
-    return log.attempt.stop is not None and status_of(log.attempt.stop) == "success"
+STATUSES = ("success", "aborted", "abort")
 
 
-def converge(log: Log, reading: Reading, use_samples_event: bool) -> tuple[float, list[Eval], Eval | None]:
-    """The run's value, its evals, and the one at which it converged. Raises InputError where they would be a guess."""
-    _require_readable_stop(log)
-    samples_event = reading.samples_event if use_samples_event else None
-    evals = _evals(log, reading, strict=succeeded(log) and not samples_event)
-    if not succeeded(log):
-        return math.inf, evals, None
-    if samples_event:
-        return _logged_samples(log, samples_event), evals, evals[-1] if evals else None
+def converge(log: Log, reading: Reading, evals: list[Eval], use_samples_event: bool) -> tuple[float, Eval | None]:
+    """The run's value, and the eval at which it converged. Raises InputError where they would be a guess."""
+    _require_readable_stop(log, reading, evals)
+    if not succeeded(log.attempt):
+        return math.inf, None
+    if use_samples_event and reading.samples_event:
+        return _logged_samples(log, reading.samples_event), evals[-1] if evals else None
+    _require_positions(log, reading)
     final = _converging_eval(log, reading, evals)
-    return final.position, evals, final
+    return final.position, final
 
 
-def _require_readable_stop(log: Log) -> None:
-    stop = log.attempt.stop
+def _require_readable_stop(log: Log, reading: Reading, evals: list[Eval]) -> None:
+    stop, events = log.attempt.stop, log.attempt.evals
+    if stop and status_of(stop) not in STATUSES:
+        found = f"the status {quoted(stop.metadata['status'])}" if "status" in stop.metadata else "no metadata.status"
+        message = f'This run_stop has {found}, so it is unknown whether the run converged. Log "success" or "aborted".'
+        raise log.error("unknown-status", message, stop)
     if stop is None and log.attempt.damaged_stop:
         message = f"The run_stop event is damaged, so the run's status is unknown. {RESTORE}"
         raise log.error("damaged-event", message, log.attempt.damaged_stop)
+    if stop is None and events and events[-1].key is None and reading.first_met(evals):
+        message = f"The run met the target, and this event, which may be its run_stop, is damaged. {RESTORE}"
+        raise log.error("damaged-event", message, events[-1])
 
 
-def _evals(log: Log, reading: Reading, strict: bool) -> list[Eval]:
-    """One Eval for each position, where separate metrics or both kinds of eval event make several events of it."""
-    evals: list[Eval] = []
-    by_position: dict[float, int] = {}
-    previous = None
-    start_ms = log.attempt.start.time_ms if log.attempt.start else None
+def _require_positions(log: Log, reading: Reading) -> None:
+    keys = [key for key in (reading.position, reading.metric_key) if key]
     for event in log.attempt.evals:
-        if event.damaged or (position := _position(log, event, reading, strict)) is None:
-            continue
-        qualities = tuple([_quality(event, target, reading) for target in reading.targets])
-        minutes = None if start_ms is None or event.time_ms is None else (event.time_ms - start_ms) / 60_000
-        found: Eval = tuple.__new__(Eval, (position, qualities, event.line, minutes))
-        if reading.metric_key and position in by_position:
-            index = by_position[position]
-            merged = (old if new is None else new for old, new in zip(evals[index].qualities, qualities, strict=True))
-            evals[index] = found._replace(qualities=tuple(merged))
-        elif previous and previous.key != event.key and evals[-1].position == position:
-            if event.key == reading.targets[0].event:
-                evals[-1] = found
-        else:
-            by_position[position] = len(evals)
-            evals.append(found)
-        previous = event
-    return evals
-
-
-def _position(log: Log, event: Event, reading: Reading, strict: bool) -> float | None:
-    position = to_number(event.metadata.get(reading.position))
-    if strict and (position is None or reading.metric_key):
-        for key in filter(None, (reading.position, reading.metric_key)):
+        for key in () if event.damaged else keys:
             if key not in event.metadata:
                 message = f"This {event.key} has no metadata.{key}. Log it with every eval, and check the ruleset."
                 raise log.error("missing-key", message, event)
-        if position is None:
-            message = (
-                f"metadata.{reading.position} is {quoted(event.metadata[reading.position])}, but must be a number."
+        if not event.damaged and to_number(logged := event.metadata[reading.position]) is None:
+            raise log.error(
+                "missing-key", f"metadata.{reading.position} is {quoted(logged)}, but must be a number.", event
             )
-            raise log.error("missing-key", message, event)
-    return position if position is None or reading.decimals is None else round(position, reading.decimals)
-
-
-def _quality(event: Event, target: Target, reading: Reading) -> float | None:
-    """None if the event is not about this target, and NaN if it holds no number."""
-    if reading.metric_key and str(event.metadata.get(reading.metric_key)).casefold() != target.name.casefold():
-        return None
-    value = event.value
-    if type(value) is float and -1e9 < value < 1e9:
-        return value
-    if isinstance(value, dict):
-        value = value.get(target.name)
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    number = to_number(value)
-    return math.nan if number is None else number
 
 
 def _converging_eval(log: Log, reading: Reading, evals: list[Eval]) -> Eval:
     if reading.metric_key:
-        final = min((e for e in evals if reading.met_by(e.qualities)), key=lambda e: e.position, default=None)
+        final = reading.first_met(evals)
         damaged = _damage_below(log, reading, evals, final)
     else:
         final = evals[-1] if evals else None
@@ -112,10 +75,28 @@ def _converging_eval(log: Log, reading: Reading, evals: list[Eval]) -> Eval:
     if final is None:
         message = f"The run says success, but no {reading.position} has {reading.goal}, so it has no value."
         raise log.error("target-not-met", message, log.attempt.stop)
+    if not reading.met_by(final.qualities) and not reading.first_met(evals) and _trained_on(log, reading, evals):
+        message = (
+            f"The run says success, but its last readable eval, on line {final.line}, misses the target, and it "
+            f"trained on from there. Its converging eval is lost, as when a line is overwritten. {RESTORE}"
+        )
+        raise log.error("no-eval", message, log.attempt.stop)
     if final.position < 0:
         message = f"metadata.{reading.position} of the converging eval is {final.position}, but must be 0 or more."
         raise InputError("missing-key", message, log.name, final.line)
     return final
+
+
+def _trained_on(log: Log, reading: Reading, evals: list[Eval]) -> bool:
+    """Whether the run_stop stands about an eval beyond the last one, by its own position or else by its time."""
+    start, stop, last = log.attempt.start, log.attempt.stop, evals[-1]
+    gap = usual_gap([each.position for each in evals]) or last.position
+    if stop and (position := to_number(stop.metadata.get(reading.position))) and position - last.position > gap / 2:
+        return True
+    if not (start and stop) or start.time_ms is None or stop.time_ms is None or last.minutes is None:
+        return False
+    interval = last.minutes * gap / last.position if last.position > 0 else last.minutes
+    return (stop.time_ms - start.time_ms) / 60_000 - last.minutes > interval / 2 > 0
 
 
 def _damage_after(log: Log, reading: Reading, evals: list[Eval]) -> Event | None:
@@ -131,7 +112,12 @@ def _damage_after(log: Log, reading: Reading, evals: list[Eval]) -> Event | None
             last = event
             break
         suspects.append(event)
-    if suspects and last and {e.position for e in evals if reading.met_by(e.qualities)} == {evals[-1].position}:
+    if (
+        suspects
+        and last
+        and not reading.any_order
+        and {e.position for e in evals if reading.met_by(e.qualities)} == {evals[-1].position}
+    ):
         suspects = [event for event in suspects if event.key and event.time_ms != last.time_ms]
     return suspects[0] if suspects else None
 

@@ -31,6 +31,7 @@ _USUAL_LAYOUT = rb' \{"namespace": "[^"]{0,99}+", "time_ms": [^,]{1,20}+, "event
 _USUAL_LENGTH = rb'(?s:.{72,74})", "key": "'
 _COMMONEST = rb'(?s:.{83}+)"tracked_stats"'  # Three events in four.
 _TIME_AND_REST = rb' (?=\{"namespace": "", "time_ms": ([1-9]\d{12}+), ([^\n]{1,600}+)\n)'
+_STOP_KEY = b'"key": "run_stop"'
 _DAMAGED_KEY = re.compile(r'"key": ?"([\w./-]{1,200})"(?:,|\s*$)')
 _DAMAGED_TIME = re.compile(r'"time_ms": ?(\d{1,18}),')
 _decode_leading = json.JSONDecoder().raw_decode
@@ -74,6 +75,10 @@ class Scanner:
         self._held = b""
         self._line = 1
         self._has_feed = False
+        self.trailing_text: int | None = None
+        """The first line on which text follows an event."""
+        self.stray_stop: int | None = None
+        """The line of a run_stop's key that belongs to no event, as when other output has cut the event in two."""
 
     def feed(self, chunk: bytes) -> Iterator[Event]:
         window = self._held + chunk
@@ -106,13 +111,29 @@ class Scanner:
             if same := _remembered.get(rest):
                 event: Event = tuple.__new__(Event, (same[0], line, int(time), *same[1]))
             else:
-                event = (rest and _parse_line(rest, int(time), line)) or _parse(window, match.end(), line)
+                event = (rest and _parse_line(rest, int(time), line)) or self._parse(window, match.end(), line)
             if rest and event.key in _ECHOED:
                 echoes.add(rest)
             elif echoes:
                 echoes.clear()
             yield event
         self._line = line + _count(window[counted:limit], ending)
+        after_events = window.find(ending, counted) if counted else 0
+        if after_events >= 0 and (stray := window.find(_STOP_KEY, after_events, limit)) >= 0:
+            self.stray_stop = line + _count(window[counted:stray], ending)
+
+    def _parse(self, window: bytes, start: int, line: int) -> Event:
+        text = _event_text(window, start)
+        try:
+            body, size = _decode_leading(text)
+        except (ValueError, RecursionError):
+            return _damaged(text, line)
+        if not isinstance(body, dict) or not isinstance(key := body.get("key"), str) or nested_too_deep(body):
+            return _damaged(text, line)
+        if self.trailing_text is None and text[size:].partition("\r")[0].strip():
+            self.trailing_text = line
+        metadata = body["metadata"] if isinstance(body.get("metadata"), dict) else {}
+        return _event(key, line, to_number(body.get("time_ms")), size, body.get("value"), metadata)
 
 
 def _count(data: bytes, ending: bytes) -> int:
@@ -162,18 +183,6 @@ def _parse_line(rest: bytes, time_ms: int, line: int) -> Event | None:
             _remembered.clear()
         _remembered[rest] = (body.key, event[3:])
     return event
-
-
-def _parse(window: bytes, start: int, line: int) -> Event:
-    text = _event_text(window, start)
-    try:
-        body, size = _decode_leading(text)
-    except (ValueError, RecursionError):
-        return _damaged(text, line)
-    if not isinstance(body, dict) or not isinstance(key := body.get("key"), str) or nested_too_deep(body):
-        return _damaged(text, line)
-    metadata = body["metadata"] if isinstance(body.get("metadata"), dict) else {}
-    return _event(key, line, to_number(body.get("time_ms")), size, body.get("value"), metadata)
 
 
 def _event_text(window: bytes, start: int) -> str:

@@ -30,6 +30,8 @@ class Attempt:
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
+    repeated_seed: int | None = None
+    """The line on which a seed is logged again from the same source."""
 
     # Plain tuples cross from a worker to its parent several times faster than named ones.
     def __getstate__(self) -> dict[str, Any]:
@@ -49,6 +51,13 @@ class Log:
     attempts: int = 1
     identity: dict[str, Event] = field(default_factory=dict)
     has_events: bool = False
+    blank: bool = True
+    earlier: Attempt | None = None
+    """The last attempt before this one that logged an eval."""
+    trailing_text: int | None = None
+    """The first line on which text follows an event."""
+    damaged_line: int | None = None
+    """The first line with a damaged event."""
     fault: Finding | None = None
 
     @property
@@ -68,3 +77,7 @@ class Log:
 
 def status_of(stop: Event) -> str:
     return str(stop.metadata.get("status")).strip().lower()
+
+
+def succeeded(attempt: Attempt) -> bool:
+    return attempt.stop is not None and status_of(attempt.stop) == "success"

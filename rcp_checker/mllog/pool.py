@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import signal
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 
 from rcp_checker.mllog.log import Log
@@ -42,14 +43,28 @@ def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: 
 
         # A container with a read-only /dev/shm has no semaphores, and so no pool.
         with contextlib.suppress(OSError, NotImplementedError):
-            pool = ProcessPoolExecutor(workers)
+            pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     if pool is None:
         yield map(read, paths, names)
         return
     try:
         yield pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers))))
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when that does, even if it was killed."""
+    import multiprocessing
+    import threading
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _size(path: str) -> int:

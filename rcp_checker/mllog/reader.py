@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
+from rcp_checker.mllog.attempts import is_another_ranks_file
 from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event, Scanner, holds_events
 from rcp_checker.mllog.log import BENCHMARK, IDENTITY_KEYS, Attempt, Log, status_of
 from rcp_checker.mllog.run import Seed
@@ -53,21 +54,26 @@ class Reader:
         self.measured: set[str] = set(PROGRESS_KEYS)
 
     def feed(self, chunk: bytes) -> None:
+        self.log.blank = self.log.blank and not chunk.strip()
         self._add(self.scanner.feed(chunk))
         if len(self.scanner.skipped) < len(self.measured) <= MOST_SKIPPED:
             self.scanner.skipped = frozenset(self.measured)
 
     def finish(self) -> Log:
         self._add(self.scanner.last_line())
-        if self.log.attempt.stop is None:
-            self.log.attempt.evals = self.evals
-        self._discount_repeat()
+        self._close_attempt()
+        attempt, stray = self.log.attempt, self.scanner.stray_stop
+        if stray and not attempt.damaged_stop and stray > (attempt.start.line if attempt.start else 0):
+            attempt.damaged_stop = Event("run_stop", stray, damaged=True)
+        self.log.trailing_text = self.scanner.trailing_text
         return self.log
 
     def _add(self, events: Iterable[Event]) -> None:
         for event in events:
             if event.key is not None:
                 self.log.has_events = True
+            if event.damaged:
+                self.log.damaged_line = self.log.damaged_line or event.line
             _HANDLERS.get(event.key, Reader._other)(self, event)
 
     def _keep(self, event: Event, count: int = 1) -> None:
@@ -160,6 +166,8 @@ class Reader:
         if seed not in self.log.attempt.seeds:
             self._keep(event)
             self.log.attempt.seeds[seed] = event.line
+        elif seed.source and not self.last_progress:
+            self.log.attempt.repeated_seed = self.log.attempt.repeated_seed or event.line
         self.preamble.seeds.setdefault(seed, event.line)
 
     def _cache_clear(self, event: Event) -> None:
@@ -190,16 +198,24 @@ class Reader:
         self.preamble.settings[key], self.preamble.setting_lines[key] = value, event.line
 
     def _relaunch(self) -> None:
-        self._discount_repeat()
+        self._close_attempt()
+        if any(not event.damaged for event in self.log.attempt.evals):
+            self.log.earlier = self.log.attempt
         self.previous, self.log.attempt, self.preamble = self.log.attempt, self.preamble, Attempt()
         self.log.attempts += 1
         self.late = set()
         self.evals, self.seen, self.last_progress, self.kept, self.characters = [], set(), None, 0, 0
 
-    def _discount_repeat(self) -> None:
-        """A whole attempt written again, as when the ranks' files are joined, is no relaunch."""
-        if self.previous and _outline(self.previous) == _outline(self.log.attempt):
-            self.log.attempts -= 1
+    def _close_attempt(self) -> None:
+        """Where the ranks' files are joined end to end, each looks like an attempt. The fullest stands for the run."""
+        attempt, previous = self.log.attempt, self.previous
+        if attempt.stop is None:
+            attempt.evals = self.evals
+        if previous and is_another_ranks_file(attempt, previous):
+            fullest = max(attempt, previous, key=lambda each: (each.stop is not None, len(each.evals)))
+            fullest.seeds = attempt.seeds | previous.seeds
+            self.log.attempt, self.log.attempts = fullest, self.log.attempts - 1
+            self.log.earlier = None if self.log.earlier is previous else self.log.earlier
 
 
 _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {
@@ -211,7 +227,3 @@ _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {
     "cache_clear": Reader._cache_clear,
     SEED: Reader._seed,
 }
-
-
-def _outline(attempt: Attempt) -> tuple[object, ...]:
-    return tuple(e and (e.time_ms, e.value, e.metadata) for e in (attempt.start, attempt.stop, *attempt.evals))

@@ -1,8 +1,10 @@
 """What must be known about a benchmark to read its logs."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from rcp_checker.mllog.run import Eval
 
 DIRECTIONS = {"at_least": operator.ge, "at_most": operator.le, "above": operator.gt, "below": operator.lt}
 
@@ -36,9 +38,15 @@ class Reading:
     """Set when each target is its own event. The run's value is then the lowest position that meets them all."""
     samples_event: str | None = None
     """The event that gives the run's value instead, on request."""
+    any_order: bool = False
+    """Whether checkpoints may be evaluated after training, in any order."""
 
     def met_by(self, qualities: Sequence[float | None]) -> bool:
         return all(map(Target.met_by, self.targets, qualities))
+
+    def first_met(self, evals: Iterable[Eval]) -> Eval | None:
+        """The eval at the lowest position that meets the target."""
+        return min((each for each in evals if self.met_by(each.qualities)), key=lambda e: e.position, default=None)
 
     @property
     def goal(self) -> str:

@@ -6,7 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from rcp_checker.base.findings import Finding
 
-State = Literal["converged", "not-converged", "died", "no-events", "unreadable"]
+State = Literal["converged", "not-converged", "died", "empty", "no-events", "unreadable"]
+Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed"]
+"""What a log may have that we read past, and the official tools do not."""
 
 
 class Eval(NamedTuple):
@@ -55,6 +57,12 @@ class Run:
     stop_line: int | None = field(default=None, repr=False, compare=False)
     attempts: int = field(default=1, repr=False, compare=False)
     stops_conflict: bool = field(default=False, repr=False, compare=False)
+    resumed: bool = field(default=False, repr=False, compare=False)
+    """Whether the attempt began at a checkpoint. The run's time is then unknown."""
+    uncounted: Eval | None = field(default=None, repr=False, compare=False)
+    """Where the log met the target, if it ends without a run_stop."""
+    quirks: dict[Quirk, int | None] = field(default_factory=dict, repr=False, compare=False)
+    """Each with its first line."""
     fault: Finding | None = field(default=None, repr=False, compare=False)
     """Why the run's value is unknown."""
     lacks: dict[str, Finding] = field(default_factory=dict, repr=False, compare=False)
@@ -62,4 +70,4 @@ class Run:
 
     @property
     def has_events(self) -> bool:
-        return self.state not in ("no-events", "unreadable")
+        return self.state not in ("empty", "no-events", "unreadable")

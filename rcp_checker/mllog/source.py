@@ -1,23 +1,28 @@
 """A log's bytes."""
 
-import gzip
-import io
+import importlib
+import lzma
+import os
 import zlib
 from collections.abc import Iterator
 
 from rcp_checker.base.files import require_regular
 
 CHUNK_BYTES = 192 << 10  # It stays in the processor's cache while it is scanned.
-READ_ERRORS = (OSError, zlib.error)
+READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
+_UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
+
+
+def unpacked_name(name: str) -> str:
+    """result_0.txt for result_0.txt.gz, and for itself."""
+    stem, suffix = os.path.splitext(name)
+    return stem if suffix in _UNPACKERS else name
 
 
 def read_chunks(path: str) -> Iterator[bytes]:
-    """Unpacked, if the name ends in .gz."""
+    """Unpacked, if the name is an archive's."""
     require_regular(path)
-    stream: io.BufferedIOBase
-    with gzip.open(path) if path.endswith(".gz") else open(path, "rb") as stream:
-        try:
-            while chunk := stream.read1(CHUNK_BYTES):
-                yield chunk
-        except EOFError:
-            return  # An archive that was cut short is a log that ends early.
+    module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
+    with importlib.import_module(module).open(path, "rb") as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            yield chunk

@@ -1,38 +1,45 @@
 """A Log, read by its benchmark's rules, to a Run."""
 
 import math
+from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
-from rcp_checker.mllog.convergence import RESTORE, converge, succeeded
-from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log
+from rcp_checker.mllog.attempts import continues
+from rcp_checker.mllog.convergence import RESTORE, converge
+from rcp_checker.mllog.evals import evals_of
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log, succeeded
 from rcp_checker.mllog.rules import Reading
-from rcp_checker.mllog.run import Eval, Run, State
+from rcp_checker.mllog.run import Quirk, Run, State
+from rcp_checker.mllog.source import unpacked_name
 
 _EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a positive number"}
 
 
-def to_run(log: Log, reading: Reading | None, use_samples_event: bool = False) -> Run:
-    """With a fault, or without a `reading`, the value of a run that says success is NaN."""
+def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples_event: bool = False) -> Run:
+    """`benchmark` is the table's name for the one logged. Without a `reading`, or with a fault, a value is unknown."""
     attempt, start, stop = log.attempt, log.attempt.start, log.attempt.stop
-    value, evals, final, fault = math.nan if succeeded(log) else math.inf, list[Eval](), None, log.fault
+    evals = evals_of(attempt, reading) if reading else []
+    earlier = evals_of(log.earlier, reading) if reading and log.earlier else []
+    value, final, fault = math.nan if succeeded(attempt) else math.inf, None, log.fault
     try:
         if reading:
-            value, evals, final = converge(log, reading, use_samples_event)
+            value, final = converge(log, reading, evals, use_samples_event)
     except InputError as error:
         fault = error.finding
-    measured = reading is not None and fault is None
-    start_ms, stop_ms = (event.time_ms if event and measured else None for event in (start, stop))
-    benchmark, batch_size = log.text(BENCHMARK), _batch_size(log)
+    start_ms, stop_ms = (event.time_ms if event else None for event in (start, stop))
+    resumed = continues([each.position for each in earlier], [each.position for each in evals])
+    minutes = None if start_ms is None or stop_ms is None or stop_ms < start_ms else (stop_ms - start_ms) / 60_000
+    batch_size = _batch_size(log)
     return Run(
         file=log.name,
-        converged=succeeded(log),
+        converged=succeeded(log.attempt),
         value=value,
-        minutes=None if start_ms is None or stop_ms is None or stop_ms < start_ms else (stop_ms - start_ms) / 60_000,
+        minutes=None if resumed else minutes,
         start_ms=start_ms,
         stop_ms=stop_ms,
-        seeds=tuple(sorted({seed.value for seed in attempt.seeds})) if measured else (),
+        seeds=tuple(sorted({seed.value for seed in attempt.seeds})),
         evals=tuple(evals),
         final_eval=final,
         state=_state(log),
@@ -48,6 +55,9 @@ def to_run(log: Log, reading: Reading | None, use_samples_event: bool = False) -
         stop_line=stop.line if stop else None,
         attempts=log.attempts,
         stops_conflict=attempt.stops_conflict,
+        resumed=resumed,
+        uncounted=reading.first_met([*evals, *earlier]) if reading and not stop else None,
+        quirks=dict(_quirks(log, benchmark)),
         fault=fault,
         lacks={key: _lack(log, key) for key, got in ((BENCHMARK, benchmark), (BATCH_SIZE, batch_size)) if got is None},
     )
@@ -55,10 +65,28 @@ def to_run(log: Log, reading: Reading | None, use_samples_event: bool = False) -
 
 def _state(log: Log) -> State:
     if log.fault or not log.has_events:
-        return "unreadable" if log.fault else "no-events"
+        return "unreadable" if log.fault else "empty" if log.blank else "no-events"
     if log.attempt.stop:
-        return "converged" if succeeded(log) else "not-converged"
+        return "converged" if succeeded(log.attempt) else "not-converged"
     return "died"
+
+
+def _quirks(log: Log, benchmark: str | None) -> Iterator[tuple[Quirk, int | None]]:
+    name, size, stop = log.identity.get(BENCHMARK), log.identity.get(BATCH_SIZE), log.attempt.stop
+    if unpacked_name(log.path) != log.path:
+        yield "compressed", None
+    if name and benchmark and name.value != benchmark:
+        yield "name", name.line
+    if size and isinstance(size.value, str):
+        yield "batch-size", size.line
+    if stop and succeeded(log.attempt) and stop.metadata["status"] != "success":
+        yield "status", stop.line
+    if log.trailing_text:
+        yield "trailing-text", log.trailing_text
+    if log.damaged_line:
+        yield "damage", log.damaged_line
+    if log.attempt.repeated_seed:
+        yield "repeated-seed", log.attempt.repeated_seed
 
 
 def _batch_size(log: Log) -> float | None:

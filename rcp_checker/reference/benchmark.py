@@ -12,7 +12,7 @@ HYPERPARAMETERS = ("opt_*", "*_opt_*", "gradient_accumulation_*")
 
 @dataclass(frozen=True)
 class Benchmark:
-    """One benchmark under one ruleset. docs/authoring.md describes the fields."""
+    """One benchmark under one ruleset. docs/own-data.md describes the fields."""
 
     name: str
     runs: int

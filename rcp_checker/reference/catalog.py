@@ -22,8 +22,10 @@ from rcp_checker.stats.official import Method
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the data inside the package, and a checkout beside it.
 SHIPPED = _PACKAGE / "rcps" if (_PACKAGE / "rcps").is_dir() else _PACKAGE.parent / "rcps"
+_IN_A_CHECKOUT = ("mlperf_logging/rcp_checker", "rcp_checker")
 TABLE_NAME = "benchmarks.toml"
 
+_SEPARATORS = re.compile(r"[\s_.-]")
 _ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")
 
 
@@ -37,12 +39,20 @@ class Round:
 
 
 def rcp_files(path: str | Path) -> list[Path]:
-    """The file itself, or the RCP files of a folder and of its `{usage}_{ruleset}` folders."""
+    """The file itself, or the RCP files of a folder and of its `{usage}_{ruleset}` folders.
+
+    A checkout of mlcommons/logging is such a folder too.
+    """
     path = Path(path)
     if not path.is_dir():
         return [path]
+    path = next((inner for part in _IN_A_CHECKOUT if (inner := path / part).is_dir() and _rounds_in(inner)), path)
     loose = sorted(path.glob("rcps_*.json")) or sorted(path.glob("*.json"))
-    return loose + sorted(file for file in path.glob("*/rcps_*.json") if _ROUND.fullmatch(file.parent.name))
+    return loose + _rounds_in(path)
+
+
+def _rounds_in(path: Path) -> list[Path]:
+    return sorted(file for file in path.glob("*/rcps_*.json") if _ROUND.fullmatch(file.parent.name))
 
 
 def shipped_name(file: Path | None = None) -> str:
@@ -73,6 +83,8 @@ class Catalog:
         self._shipped = _shipped_files()
         # A user's file holds for the ruleset of its folder if a whole tree of rulesets was given, else for any.
         self.custom: dict[tuple[str, str | None], RcpFile] = {}
+        # A faulty file in such a tree, or one for a benchmark that is new to us, stops only the checks that need it.
+        self._refused: dict[tuple[str, str], UsageError] = {}
         self._curves: dict[tuple[str, str, Method, bool], Curve] = {}
         if rcps:
             self._add_path(Path(rcps))
@@ -83,7 +95,14 @@ class Catalog:
             raise UsageError(f"{path} holds no rcps_*.json file, and no folder of them such as training_5.1.0.")
         for file in files:
             in_subfolder = path not in (file, file.parent)
-            self.add(read_records(str(file)), file.parent.name.partition("_")[2] if in_subfolder else None)
+            try:
+                self.add(read_records(str(file)), file.parent.name.partition("_")[2] if in_subfolder else None)
+            except UsageError as error:
+                if not in_subfolder:
+                    raise
+                self._refused[file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]] = error
+        if not self.custom:
+            raise next(iter(self._refused.values()))
 
     def add(self, file: RcpFile, ruleset: str | None = None) -> None:
         """Lay one file over the shipped data."""
@@ -100,8 +119,15 @@ class Catalog:
         name = next((name for name, entry in self.table.items() if named in entry.usual.aliases), named)
         return self.benchmark(named if named in self.table else name, ruleset, file.path)
 
+    def spelled(self, name: str) -> str:
+        """The table's spelling of a name such as GPT-OSS-20B. One that it does not have comes back as it is."""
+        if name in self.table:
+            return name
+        letters = _SEPARATORS.sub("", name).lower()
+        return next((known for known in self.table if _SEPARATORS.sub("", known).lower() == letters), name)
+
     def benchmark(self, name: str, ruleset: str | None = None, file: str | None = None) -> Benchmark:
-        if name not in self.table:
+        if (name := self.spelled(name)) not in self.table:
             message = unknown("benchmark", name, sorted(self.table)) + " Describe a new one with --benchmarks."
             raise InputError("unknown-benchmark", message, file)
         return self.table[name].under(ruleset)
@@ -148,6 +174,8 @@ class Catalog:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))
 
     def file(self, name: str, ruleset: str) -> tuple[RcpFile, Source]:
+        if refused := self._refused.get((name, ruleset)):
+            raise refused
         if custom := self.custom_file(name, ruleset):
             return custom, Source(custom.path, custom.sha256, shipped=False)
         if (name, ruleset) not in self._shipped:

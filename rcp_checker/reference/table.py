@@ -1,4 +1,4 @@
-"""Read benchmark tables: the shipped one, and users' own. docs/authoring.md describes the keys."""
+"""Read benchmark tables: the shipped one, and users' own. docs/own-data.md describes the keys."""
 
 import re
 import tomllib
@@ -21,6 +21,7 @@ Names = Annotated[tuple[str, ...], Meta(description="a list of names")]
 Number = Annotated[float, Meta(ge=-1e18, le=1e18, description="a number")]
 Amount = Annotated[float, Meta(ge=0, le=1e18, description="a number, 0 or more")]
 Version = Annotated[str, Meta(pattern=rf"^\s*[vV]?{VERSION}\s*$", description='a ruleset such as "5.1.0"')]
+Flag = Annotated[bool, Meta(description="true or false")]
 Runs = Annotated[int, Meta(ge=3, le=100, description="a whole number from 3 to 100")]
 
 
@@ -42,6 +43,7 @@ class _Varying(Keys, kw_only=True):
     trim: Annotated[int, Meta(ge=0, le=50, description="a whole number from 0 to 50")] | None = None
     decimals: Annotated[int, Meta(ge=0, le=9, description="a whole number from 0 to 9")] | None = None
     metric_key: Text | None = None
+    any_order: Flag | None = None
     allowance: Amount | None = None
     rules_allowance: Amount | None = None
     runs_key: Literal["Epochs to converge", "samples to converge"] | None = None
@@ -68,14 +70,14 @@ class _Benchmark(_Varying, kw_only=True):
     targets: Targets
     usage: Literal["training", "hpc"] | None = None
     samples_event: Text | None = None
-    has_rcps: Annotated[bool, Meta(description="true or false")] | None = None
+    has_rcps: Flag | None = None
     aliases: Names | None = None
     exceptions: Annotated[tuple[_Exception, ...], Meta(max_length=100, description="a list of up to 100 tables")] = ()
 
 
 class _Table(Keys):
     benchmarks: Annotated[dict[str, Any], Meta(description="a table of tables")]
-    format_version: Annotated[int, Meta(ge=1, le=1, description="1, the newest that this release reads")] = 1
+    format_version: Annotated[int, Meta(ge=1, le=2, description="1 or 2, the newest that this release reads")] = 1
 
 
 class Entry:

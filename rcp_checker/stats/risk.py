@@ -14,8 +14,8 @@ from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import olympic_mean, passing_floor
 from rcp_checker.stats.sampling import Floats, draws_for, failing, generator, olympic_means, onto_grid
 
-FIT_DRAWS = 100_000
-PLAUSIBLE_FITS = 500
+FIT_DRAWS = 30_000
+PLAUSIBLE_FITS = 300
 TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
@@ -59,8 +59,9 @@ def risk_of(fit: Fit, grid: Grid, test: Test) -> Risk:
     low, high = np.quantile(chances, TAILS)
     chance = float(fails.mean())
     factor = None if fails.all() else float(test.factors(means[~fails]).mean())
-    interval = min(float(low), chance), max(float(high), chance)
-    return Risk(chance, interval, float(chances.mean()), float(means.mean()), factor)
+    averaged = float(chances.mean())
+    interval = min(float(low), chance, averaged), max(float(high), chance, averaged)
+    return Risk(chance, interval, averaged, float(means.mean()), factor)
 
 
 def needed_value(done: Sequence[float], test: Test) -> float:

@@ -8,7 +8,7 @@ from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.metric import last_value, numeric_keys
-from rcp_checker.mllog.source import read_chunks
+from rcp_checker.mllog.source import read_chunks, unpacked_name
 from rcp_checker.submission.discovery import RESULT_NAME, result_names
 from rcp_checker.submission.experiment import Experiment
 
@@ -39,7 +39,7 @@ def copy_runs(folder: str, files: Sequence[str], target: str) -> None:
     """Lay runs out as a result folder. Names stay where they are those of a result's logs."""
     if os.path.isdir(target) and (present := result_names(os.listdir(target))):
         raise UsageError(f"{target} already holds {listed(present, 3)}. Name an empty or a new folder.")
-    names = [name.removesuffix(".gz") for name in files]
+    names = [unpacked_name(name) for name in files]
     if len(set(names)) < len(names) or not all(RESULT_NAME.fullmatch(name) and os.sep not in name for name in names):
         names = [f"result_{index}.txt" for index in range(len(names))]
     os.makedirs(target, exist_ok=True)

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import natural_key
+from rcp_checker.base.words import listed, natural_key
+from rcp_checker.mllog.source import unpacked_name
 
-RESULT_NAME = re.compile(r"result_.*\.txt(\.gz)?", re.DOTALL)
+RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
+_NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
+_HOW_TO_NAME = "A result's logs are named result_*.txt, and may be packed as .gz, .xz or .bz2."
 _SYSTEM = re.compile(r"/([^/]*)/results/([^/]+)")
 NO_RESULT = (
     "No result found: no folder at or below this path holds result_*.txt files. Name logs with other names one by one."
@@ -36,6 +39,7 @@ class Folder:
     """False for logs named one by one that are not exactly their folder's result."""
     fault: Finding | None = None
     ignored: tuple[Ignored, ...] = ()
+    near_misses: tuple[Ignored, ...] = ()
 
     @property
     def files(self) -> list[tuple[str, str]]:
@@ -61,9 +65,26 @@ def _system_of(path: str) -> tuple[str, ...]:
 def _results_below(root: str) -> list[Folder]:
     folders = []
     for folder in walk(root):
-        if folder.fault or (names := result_names(folder.names)):
-            folders.append(folder if folder.fault else Folder(folder.path, names))
+        names = result_names(folder.names)
+        nearly = _look_like_results(folder.names, names)
+        if folder.fault:
+            folders.append(folder)
+        elif names:
+            folders.append(
+                Folder(
+                    folder.path, names, near_misses=(*folder.near_misses, *(Ignored(n, _HOW_TO_NAME) for n in nearly))
+                )
+            )
+        elif nearly:
+            message = f"No log could be taken from {listed(nearly, 3)}. {_HOW_TO_NAME} Unpack or rename them."
+            folders.append(Folder(folder.path, fault=Finding.of("no-result", message)))
     return folders or [Folder(root, fault=Finding.of("no-result", NO_RESULT))]
+
+
+def _look_like_results(files: Sequence[str], logs: Sequence[str]) -> list[str]:
+    """But for other forms of a log that is there, such as result_0.log beside result_0.txt."""
+    taken = {name.partition(".")[0] for name in logs}
+    return [name for name in files if _NEARLY.fullmatch(name) and name.partition(".")[0] not in taken]
 
 
 def result_in(path: str) -> Folder:
@@ -81,8 +102,8 @@ def result_names(names: Sequence[str]) -> tuple[str, ...]:
 
 def _without_archives(names: Sequence[str]) -> tuple[str, ...]:
     """An archive beside its unpacked log is the same run."""
-    logs = set(names)
-    return tuple(sorted((n for n in logs if not (n.endswith(".gz") and n[:-3] in logs)), key=natural_key))
+    logs = {unpacked_name(name): name for name in sorted(names, reverse=True)}
+    return tuple(sorted(logs.values(), key=natural_key))
 
 
 def loose_files(paths: Sequence[str]) -> Folder:
@@ -116,7 +137,11 @@ def walk(root: str) -> Iterator[Folder]:
             continue
         folders = {entry.name: entry for entry in entries if os.path.isdir(entry)}
         files = tuple(entry.name for entry in entries if entry.name not in folders)
-        yield Folder(path, files)
+        yield Folder(
+            path,
+            files,
+            near_misses=tuple(Ignored(name, "It is a folder.") for name in folders if RESULT_NAME.fullmatch(name)),
+        )
         children = [entry for name, entry in folders.items() if _may_hold_results(name, folders.keys(), files)]
         stack += [entry.path for entry in reversed(children) if not entry.is_symlink()]
         links += [entry.path for entry in children if entry.is_symlink() and not _leads_up(entry.path, path)]

@@ -35,6 +35,8 @@ class Experiment:
     whole: bool = True
     """False for runs that are not exactly their folder's result."""
     ignored: tuple[Ignored, ...] = ()
+    near_misses: tuple[Ignored, ...] = ()
+    """Files and folders that are named almost as a result's logs are, and were not read."""
     fault: Finding | None = None
 
     @property
@@ -56,15 +58,19 @@ class Experiment:
         return replace(self, runs=tuple(runs[file] for file in files), whole=self.whole and len(files) == len(runs))
 
     def require_events(self) -> None:
+        """A log that we cannot read is not a run that failed. An empty one is."""
         for run in self.runs:
             if run.state == "unreadable" and run.fault:
                 raise InputError.about(run.fault)
-        if not any(run.has_events for run in self.runs):
+        unread = [run.file for run in self.runs if run.state == "no-events"]
+        if unread or not any(run.has_events for run in self.runs):
+            files = unread or [run.file for run in self.runs]
+            others = f", and nor do {listed(files[1:], 3)}" if files[1:] else ""
             message = (
-                f"No events in {listed((run.file for run in self.runs), 3)}. A log must be UTF-8 or ASCII text "
-                "with lines that hold :::MLLOG and a JSON object."
+                f"{files[0]} holds no event{others}. A log must be UTF-8 or ASCII text with lines that hold :::MLLOG "
+                "and a JSON object. UTF-16, a Git LFS pointer, an archive named .txt and lines in JSON strings are not."
             )
-            raise InputError("no-events", message)
+            raise InputError("no-events", message, files[0])
 
     def one_benchmark(self) -> str:
         """Raises InputError unless the runs agree on one."""

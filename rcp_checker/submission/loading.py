@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.values import most_common
 from rcp_checker.base.words import listed
+from rcp_checker.mllog.attempts import with_resumes_marked
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.pool import Progress, read_logs
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, find_logs, find_results
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.package import NO_PACKAGE, TRAIN_SAMPLES, read_package
+from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
 from rcp_checker.submission.ruleset import stated_ruleset
 
 Read = tuple[Folder, Sequence[Log]]
@@ -31,6 +32,7 @@ class Loader:
     bert_train_samples: bool = False
     jobs: int = 1
     progress: Progress | None = None
+    seed_checker_bypass: bool = False
     packages: bool = True
     """Whether to read the files around a result."""
 
@@ -50,7 +52,7 @@ class Loader:
     def results_or_logs(self, root: str) -> list[Experiment]:
         """The results at or below a path or, if it has none, its logs of any name."""
         folders = find_results([root])
-        if any(folder.fault and folder.fault.code == "no-result" for folder in folders):
+        if all(folder.fault and folder.fault.code == "no-result" for folder in folders):
             folders = find_logs([root]) or folders
         found = list(self.any_logs(folders))
         # Files of any name may be anything. Folders without events are left out, unless nothing else is there.
@@ -94,7 +96,10 @@ class Loader:
             yield self._experiment(folder, logs, stated or newest.get(self._name(logs) or ""), assumed=not stated)
 
     def _name(self, logs: Sequence[Log]) -> str | None:
-        return most_common(log.text(BENCHMARK) for log in logs)
+        return most_common(map(self._spelled, logs))
+
+    def _spelled(self, log: Log) -> str | None:
+        return self.catalog.spelled(name) if (name := log.text(BENCHMARK)) is not None else None
 
     def _experiment(self, folder: Folder, logs: Sequence[Log], ruleset: str | None, assumed: bool) -> Experiment:
         if folder.fault:
@@ -102,10 +107,13 @@ class Loader:
         name = self._name(logs)
         benchmark = self.catalog.benchmark(name, ruleset) if name and name in self.catalog.table else None
         package = read_package(folder.path) if self.packages else NO_PACKAGE
+        if self.seed_checker_bypass:
+            package = package.granting(SEED_BYPASS)
         use_samples = self.bert_train_samples or TRAIN_SAMPLES in package.flags
+        runs = [to_run(log, self._spelled(log), benchmark.reading if benchmark else None, use_samples) for log in logs]
         return Experiment(
             path=folder.path,
-            runs=tuple(to_run(log, benchmark.reading if benchmark else None, use_samples) for log in logs),
+            runs=with_resumes_marked(runs),
             name=name,
             benchmark=benchmark,
             ruleset=ruleset,
@@ -113,6 +121,7 @@ class Loader:
             package=package,
             whole=folder.whole,
             ignored=folder.ignored,
+            near_misses=folder.near_misses,
         )
 
 

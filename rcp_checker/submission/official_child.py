@@ -13,6 +13,8 @@ from typing import Any
 
 from mlperf_logging.package_checker import package_checker
 
+OFFICIAL_RCP_STEP = package_checker.rcp_checker.check_directory
+
 
 class Unchecked(Exception):
     """rcp-check's own reason why a folder cannot be checked."""
@@ -30,35 +32,44 @@ def result(
     folder: str,
     accepted: bool | None,
     reason: str,
-    werror: bool,
-    seed_bypass: bool,
+    rcp_file: str | None,
+    **flags: bool,
 ) -> bool:
-    """One folder at a time, so that a crash in one hides no other. `accepted` is rcp-check's verdict."""
+    """One folder at a time, so that a crash in one hides no other.
 
-    def rcp_step(*_: object, **__: object) -> tuple[bool, str, float]:
+    `accepted` is rcp-check's verdict. The official RCP step must then accept too, as we read more than it does.
+    """
+
+    def rcp_step(*arguments: object, **options: object) -> Any:
         if accepted is None:
             raise Unchecked(reason)
-        return accepted, reason, 1.0
+        if not accepted:
+            return False, reason, 1.0
+        with open(rcp_file, "rb") if rcp_file else contextlib.nullcontext() as rcps:
+            passed, message, factor = OFFICIAL_RCP_STEP(*arguments, rcp_file=rcps, **options)
+        return passed, f"the official RCP step does not accept it, though rcp-check does ({message}).", factor
 
     package_checker.rcp_checker.check_directory = rcp_step
     with _view(Path(root), folder):
-        flags = (False, werror, False, False, seed_bypass)
-        return bool(package_checker.check_training_result_files("ORG", usage, ruleset, *flags))
+        given = (flags[name] for name in ("werror", "bypass", "bert_train_samples", "seed_checker_bypass"))
+        return bool(package_checker.check_training_result_files("ORG", usage, ruleset, False, *given))
 
 
 @contextlib.contextmanager
 def _view(root: Path, folder: str | None) -> Iterator[None]:
-    """Work where ORG is the package with just this result in it.
+    """Work where ORG is the package with just this result in it, as links to all but its scaling.json.
 
     The checker's own files then land outside the user's tree, and its globs never meet a bracket in a path.
     """
     with tempfile.TemporaryDirectory(dir=os.getcwd()) as scratch, contextlib.chdir(scratch):
         links = [path for path in root.iterdir() if path.name != "results"]
-        links += [root / folder] if folder else []
+        if folder:
+            Path("ORG", folder).mkdir(parents=True)
+            links += [path for path in (root / folder).iterdir() if path.name != "scaling.json"]
+            links += root.joinpath(*Path(folder).parts[:2]).glob("package_checker_params")
+        Path("ORG").mkdir(exist_ok=True)
         for target in links:
-            link = Path("ORG", target.relative_to(root))
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(target)
+            Path("ORG", target.relative_to(root)).symlink_to(target)
         yield
 
 

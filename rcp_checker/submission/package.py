@@ -1,7 +1,7 @@
 """What the files around a result say about it: its system, its division and the flags granted to it."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rcp_checker.base.files import parse_json, read_small, read_text
@@ -29,6 +29,12 @@ class Package:
     findings: tuple[Finding, ...]
     filed: Filed | None = None
     """The result's scaling.json."""
+    official_flags: frozenset[str] = frozenset()
+    """Those that the official package checker takes too."""
+
+    def granting(self, flag: str) -> "Package":
+        """As on the command line, where the official checker has the same option."""
+        return replace(self, flags=self.flags | {flag: f"--{flag}"}, official_flags=self.official_flags | {flag})
 
 
 NO_PACKAGE = Package(None, None, False, None, None, {}, ())
@@ -46,9 +52,12 @@ def read_package(folder: str) -> Package:
 
     findings: list[Finding] = []
     flags: dict[str, str] = {}
+    official: set[str] = set()
     for level in (organisation, system, absolute):
         if level and os.path.lexists(level / PARAMS_NAME):
-            flags |= _flags(shown(level / PARAMS_NAME), findings)
+            found, last_line = _flags(shown(level / PARAMS_NAME), findings)
+            flags |= found
+            official |= {last_line} & {BYPASS, SEED_BYPASS} if level != organisation else set()
     system_file = division = None
     if organisation and os.path.lexists(description := organisation / "systems" / f"{system.name}.json"):
         system_file = shown(description)
@@ -56,7 +65,15 @@ def read_package(folder: str) -> Package:
     organisation_name, system_name = (organisation.name, system.name) if organisation else (None, None)
     weak = absolute.parent.name == "weak"
     return Package(
-        organisation_name, system_name, weak, division, system_file, flags, tuple(findings), read_scaling(folder)
+        organisation_name,
+        system_name,
+        weak,
+        division,
+        system_file,
+        flags,
+        tuple(findings),
+        read_scaling(folder),
+        frozenset(official),
     )
 
 
@@ -68,12 +85,14 @@ def _layout(folder: Path) -> tuple[Path | None, Path]:
     return None, folder.parent.parent if folder.parent.name in _SCALINGS else folder.parent
 
 
-def _flags(path: str, findings: list[Finding]) -> dict[str, str]:
+def _flags(path: str, findings: list[Finding]) -> tuple[dict[str, str], str]:
+    """Also the last line as it stands. The official checker takes a flag only from a line that has no newline."""
     try:
         lines = read_text(path).splitlines()
+        last_line = b"".join(read_small(path).splitlines(keepends=True)[-1:]).decode()
     except InputError as error:
         findings.append(_ignored(error, "Its flags are not applied."))
-        return {}
+        return {}, ""
     flags, odd = {}, list[Finding]()
     for number, line in enumerate(lines, 1):
         for word in line.partition("#")[0].split():
@@ -83,7 +102,7 @@ def _flags(path: str, findings: list[Finding]) -> dict[str, str]:
             elif not odd:
                 odd.append(Finding.of("unknown-flag", unknown("flag", word, _FLAGS), path, number))
     findings += odd
-    return flags
+    return flags, last_line
 
 
 def _division(path: str, findings: list[Finding]) -> str | None:

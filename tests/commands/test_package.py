@@ -2,13 +2,14 @@
 
 import json
 import shutil
+import subprocess
 import sys
 
 import pytest
 from mlperf_logging.result_summarizer import result_summarizer
 
 from rcp_checker import compat
-from tests.support import rcp_tool, record, snapshot, write_rcps, write_submission
+from tests.support import FAILING, rcp_tool, record, snapshot, write_rcps, write_submission
 
 
 @pytest.fixture
@@ -83,3 +84,54 @@ def test_the_summarizer_gives_the_same_scores_on_either_engine(copy_of, monkeypa
     ours = summary(copy_of(name))
     assert theirs.size
     assert ours.to_numpy() == pytest.approx(theirs.to_numpy(), rel=1e-12, nan_ok=True)
+
+
+def official_passes(organisation, tmp_path):
+    """The official package checker rewrites scaling.json, so it gets a copy."""
+    copy = shutil.copytree(organisation, tmp_path / "official" / "Org")
+    command = [sys.executable, "-m", "mlperf_logging.package_checker", copy, "training", "5.1.0"]
+    return "FOUND NO ERRORS" in subprocess.run(command, cwd=copy.parent, capture_output=True, text=True).stderr
+
+
+def in_logs(old, new, count):
+    def change(folder):
+        for path in sorted(folder.glob("result_*.txt"))[:count]:
+            path.write_bytes(path.read_bytes().replace(old, new))
+
+    return change
+
+
+def bypassed(text, levels_up=0):
+    def change(folder):
+        in_logs(b'"key": "global_batch_size", "value": ', b'"key": "global_batch_size", "value": 9', 10)(folder)
+        ([folder, *folder.parents][levels_up] / "package_checker_params").write_text(text)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "passes"),
+    [
+        (bypassed("rcp-bypass", 1), True),
+        (bypassed("rcp-bypass\n"), False),
+        (bypassed("rcp-bypass", 3), False),
+        (in_logs(b'"success"', b'"SUCCESS"', 2), False),
+        (in_logs(b'"key": "seed"', b'"key": "a_seed"', 1), False),
+    ],
+)
+def test_side_by_side_with_the_official_package_checker(copy_of, tmp_path, change, passes):
+    organisation = copy_of("MiTAC")
+    kept, *others = sorted(organisation.glob("results/*/*"), key=lambda folder: folder.name != "llama31_8b")
+    for folder in others:
+        shutil.rmtree(folder)
+    change(kept)
+    ours = rcp_tool("package", organisation, "--ruleset", "5.1")
+    assert (official_passes(organisation, tmp_path), ours.code == 0) == (passes, passes)
+
+
+def test_a_bypass_that_the_official_checker_does_not_take_fails_the_rcp_step(tmp_path):
+    params = write_submission(tmp_path, FAILING) / "package_checker_params"
+    for text, refused in (("rcp-bypass\n", True), ("rcp-bypass", False)):
+        params.write_text(text)
+        errors = rcp_tool("package", tmp_path, "--ruleset", "5.1", "--format", "json").json["steps"][1]["errors"]
+        assert any("RCP Test Failed" in error for error in errors) == refused

@@ -45,7 +45,35 @@ def test_duplicate_seed(tmp_path):
     assert "result_0.txt, result_3.txt" in only(check_one(tmp_path), "duplicate-seed", "error").message
 
 
-def test_one_shared_seed_among_several_is_no_duplicate(tmp_path):
+@pytest.mark.parametrize(("line", "found"), [(1, ["duplicate-seed"]), (2, [])])
+def test_a_clash_is_one_seed_from_one_source_line(tmp_path, line, found):
+    write_result(tmp_path)
+    for number, lineno in ((0, 1), (5, line)):
+        edit(
+            tmp_path / f"result_{number}.txt",
+            lambda lines, n=lineno: [event("seed", 42, file="a.py", lineno=n), *lines],
+        )
+    assert codes(check_one(tmp_path)) == found
+
+
+def test_the_seed_bypass_makes_a_clash_a_warning(tmp_path):
+    replace_in(write_result(tmp_path) / "result_3.txt", ": 103,", ": 100,")
+    only(check_one(tmp_path, seed_checker_bypass=True), "duplicate-seed", "warning")
+    (tmp_path / "package_checker_params").write_text("seed-checker-bypass")
+    only(check_one(tmp_path), "duplicate-seed", "warning")
+
+
+def test_no_seed(tmp_path):
+    replace_in(write_result(tmp_path) / "result_3.txt", '"seed"', '"other_seed"')
+    assert only(check_one(tmp_path), "no-seed", "warning").file == "result_3.txt"
+
+
+def test_a_seed_that_every_rank_logs(tmp_path):
+    edit(write_result(tmp_path) / "result_0.txt", lambda lines: [event("seed", 1, file="a.py", lineno=1)] * 2 + lines)
+    assert only(check_one(tmp_path), "official-differs", "warning").place == "result_0.txt:2"
+
+
+def test_one_shared_seed_without_a_source_is_no_duplicate(tmp_path):
     assert codes(check_one(write_result(tmp_path, extra=[event("seed", 42)]))) == []
 
 

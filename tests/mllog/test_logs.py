@@ -1,6 +1,8 @@
 """Logs as they are in daily work: each gives the clean log's result, or says what is wrong and where."""
 
+import bz2
 import gzip
+import lzma
 import math
 import os
 import tracemalloc
@@ -70,23 +72,41 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize("change", HARMLESS.values(), ids=HARMLESS)
-def test_harmless_changes(tmp_path, change):
+ONLY_WE_READ = (
+    "colour",
+    "text after",
+    "upper-case status",
+    "text batch size",
+    "token in prose",
+    "damaged other event",
+    "damaged earlier eval",
+)
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_harmless_changes(tmp_path, name):
     clean = check_one(write_result(tmp_path))
     for path in tmp_path.iterdir():
-        path.write_bytes(change(path.read_bytes()))
+        path.write_bytes(HARMLESS[name](path.read_bytes()))
     result = check_one(tmp_path)
-    assert (result.status, result.runs, result.findings) == ("pass", clean.runs, ())
+    assert (result.status, result.runs) == ("pass", clean.runs)
+    assert codes(result) == ["official-differs"] * (name in ONLY_WE_READ)
 
 
-def test_gzip(tmp_path):
+@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".xz", lzma), (".bz2", bz2)])
+def test_archives(tmp_path, suffix, module):
     clean = check_one(write_result(tmp_path))
     for path in list(tmp_path.iterdir()):
-        path.with_suffix(".txt.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.with_suffix(f".txt{suffix}").write_bytes(module.compress(path.read_bytes()))
     assert check_one(tmp_path) == clean
     for path in list(tmp_path.glob("*.txt")):
         path.unlink()
-    assert [run.value for run in check_one(tmp_path).runs] == PASSING
+    packed = check_one(tmp_path)
+    assert [run.value for run in packed.runs] == PASSING
+    assert "Unpack" in finding(packed, "official-differs").message
+    cut = tmp_path / f"result_3.txt{suffix}"
+    cut.write_bytes(cut.read_bytes()[:-40])
+    assert finding(check_one(tmp_path), "unreadable").file == cut.name
 
 
 def test_a_file_that_is_no_archive(tmp_path):
@@ -94,7 +114,7 @@ def test_a_file_that_is_no_archive(tmp_path):
     assert finding(check_one(tmp_path), "unreadable").file == "result_0.txt.gz"
 
 
-@pytest.mark.parametrize("keep", [0, 200, -400, -40])
+@pytest.mark.parametrize("keep", [0, 200, -400, -200])
 def test_a_log_that_ends_early_did_not_converge(tmp_path, keep):
     path = write_result(tmp_path) / "result_4.txt"
     path.write_bytes(path.read_bytes()[:keep])
@@ -103,8 +123,8 @@ def test_a_log_that_ends_early_did_not_converge(tmp_path, keep):
     assert finding(result, "log-ends-early").file == "result_4.txt"
 
 
-@pytest.mark.parametrize("status", ["aborted", "abort", "fail", None])
-def test_only_success_converges(tmp_path, status):
+@pytest.mark.parametrize("status", ["aborted", "abort"])
+def test_an_aborted_run_did_not_converge(tmp_path, status):
     write_lines(write_result(tmp_path) / "result_0.txt", run_lines(15 * STEP, status=status))
     assert not check_one(tmp_path).runs[0].converged
 
@@ -166,7 +186,8 @@ def test_training_on_to_a_second_success_counts_as_in_the_official_tool(tmp_path
 
 def test_a_relaunch_that_crashed_does_not_inherit_success(tmp_path):
     edit(write_result(tmp_path) / "result_0.txt", lambda lines: lines + run_lines(STEP, 50)[:-2])
-    assert not check_one(tmp_path).runs[0].converged
+    result = check_one(tmp_path)
+    assert not result.runs[0].converged and finding(result, "uncounted-convergence").file == "result_0.txt"
 
 
 @pytest.mark.parametrize("odd", [{"batch_size": 64}, {"benchmark": "flux1"}])

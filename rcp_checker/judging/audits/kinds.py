@@ -1,4 +1,4 @@
-"""The two kinds of audit. A function becomes one by its decorator, and yields findings."""
+"""The kinds of audit. A function becomes one by its decorator, and yields findings."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -21,15 +21,23 @@ class Case(NamedTuple):
 
 
 RunAudit = Callable[[Experiment, Benchmark], Iterator[Finding]]
+ResultAudit = Callable[[Result, Curve, float], Iterator[Finding]]
 VerdictAudit = Callable[[Case], Iterator[Finding]]
 
 RUN_AUDITS: list[RunAudit] = []
+RESULT_AUDITS: list[ResultAudit] = []
 VERDICT_AUDITS: list[VerdictAudit] = []
 
 
 def of_runs(audit: RunAudit) -> RunAudit:
     """It needs no verdict, so it also applies to runs that are still going."""
     RUN_AUDITS.append(audit)
+    return audit
+
+
+def of_any_result(audit: ResultAudit) -> ResultAudit:
+    """It also applies where too few runs converged to give a mean. Its last argument is the batch size."""
+    RESULT_AUDITS.append(audit)
     return audit
 
 

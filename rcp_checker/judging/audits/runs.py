@@ -26,16 +26,6 @@ def duplicate_runs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
         yield Finding.of("duplicate-run", message, group[1].file)
 
 
-@of_runs
-def duplicate_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    for group in _alike(experiment.runs, lambda run: run.seeds or None):
-        message = (
-            f"{listed(run.file for run in group)} log the same seeds ({listed(group[0].seeds, 3)}), so they are not "
-            "independent. Give each run a seed of its own."
-        )
-        yield Finding.of("duplicate-seed", message, group[1].file)
-
-
 def _alike(runs: Sequence[Run], key: Callable[[Run], Hashable]) -> list[list[Run]]:
     groups = collections.defaultdict(list)
     for run in runs:
@@ -46,6 +36,8 @@ def _alike(runs: Sequence[Run], key: Callable[[Run], Hashable]) -> list[list[Run
 @of_runs
 def missed_targets(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
+        if benchmark.reading.any_order and benchmark.reading.first_met(run.evals):
+            continue
         if run.final_eval and not benchmark.reading.met_by(run.final_eval.qualities):
             qualities = " and ".join(f"{quality:.8g}".replace("nan", "NaN") for quality in run.final_eval.qualities)
             message = (
@@ -59,8 +51,8 @@ def missed_targets(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
 def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     """The rules allow for a run that crashed, and accepted results have them."""
     for run in experiment.runs:
-        if run.state in ("died", "no-events"):
-            what = "ends without a run_stop" if run.has_events else "is empty, or holds no events"
+        if run.state in ("died", "empty") and not run.uncounted:
+            what = "ends without a run_stop" if run.has_events else "is empty"
             message = (
                 f"{run.file} {what}, so it counts as not converged. If the job finished, copy its log again. If it is "
                 "still running, name the finished logs one by one."
@@ -71,7 +63,7 @@ def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding
 @of_runs
 def several_attempts(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if run.attempts > 1:
+        if run.attempts > 1 and not run.resumed:
             message = (
                 f"The file holds {run.attempts} attempts, and only the last one counts. Give each run its own file."
             )
@@ -89,7 +81,7 @@ def conflicting_stops(experiment: Experiment, benchmark: Benchmark) -> Iterator[
 @of_runs
 def missing_times(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if run.converged and run.minutes is None:
+        if run.converged and run.minutes is None and not run.resumed:
             message = "The run has no readable run_start and run_stop times in that order, so the result has no score."
             yield Finding.of("no-run-time", message, run.file, run.stop_line)
 
@@ -106,3 +98,15 @@ def cache_clears(experiment: Experiment, benchmark: Benchmark) -> Iterator[Findi
     if files := [run.file for run in started if run.cache_cleared is False]:
         message = f"cache_clear is logged as false in {listed(files)}. Confirm that each run began with a cold cache."
         yield Finding.of("cache-clear-false", message, files[0])
+
+
+@of_runs
+def resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for run in experiment.runs:
+        if run.resumed and run.state not in ("died", "not-converged"):
+            message = (
+                f"The run took up from a checkpoint: its first eval after this run_start is at "
+                f"{figure(run.evals[0].position)} {benchmark.unit}. The time to train runs from the start of training, "
+                "and this covers the last leg alone, so there is no score. Run it again in one piece."
+            )
+            yield Finding.of("resumed-run", message, run.file, run.start_line)

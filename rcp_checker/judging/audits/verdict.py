@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import figure, listed
-from rcp_checker.judging.audits.kinds import Case, of_verdict
+from rcp_checker.judging.audits.kinds import Case, of_any_result, of_verdict
 from rcp_checker.judging.result import JUDGED, Result
 from rcp_checker.judging.score import mean_so_far
-from rcp_checker.judging.verdict import decide
+from rcp_checker.judging.verdict import decide, valued
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Eval, Run
+from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.faults import UNIT_RATIO, record_errors
 from rcp_checker.stats.official import passing_floor
-from rcp_checker.submission.scaling import SCALING_NAME, agrees
 
 
 @of_verdict
@@ -45,9 +45,9 @@ def _done(result: Result) -> list[Run]:
 
 def _earlier_success(run: Run, reading: Reading) -> Eval | None:
     """The first eval that met the target, if the run went on after it."""
-    if run.final_eval is None or run.final_eval.position != run.value:
+    if reading.any_order or run.final_eval is None or run.final_eval.position != run.value:
         return None
-    return next((each for each in run.evals if each.position < run.value and reading.met_by(each.qualities)), None)
+    return reading.first_met(each for each in run.evals if each.position < run.value)
 
 
 @of_verdict
@@ -94,23 +94,6 @@ def too_many_runs(case: Case) -> Iterator[Finding]:
 
 
 @of_verdict
-def scaling_mismatch(case: Case) -> Iterator[Finding]:
-    result, filed = case.result, case.experiment.package.filed
-    if result.status not in JUDGED or not case.experiment.whole or result.scaling_factor is None or filed is None:
-        return
-    if filed.factor is not None and agrees(filed.factor, result.scaling_factor):
-        return
-    found = (
-        f"The file holds no factor. {filed.problem}" if filed.factor is None else f"The file holds {filed.factor:.6g}."
-    )
-    message = (
-        f"{found} The logs give {result.scaling_factor:.6g}. Unless the review committee set the file, "
-        "mend it with --write-scaling --force."
-    )
-    yield Finding.of("scaling-mismatch", message, SCALING_NAME)
-
-
-@of_verdict
 def allowance_used(case: Case) -> Iterator[Finding]:
     result, limit, mean = case.result, case.result.limit, case.mean
     if limit and result.status == "pass" and mean < passing_floor(limit.without_allowance):
@@ -124,7 +107,9 @@ def allowance_used(case: Case) -> Iterator[Finding]:
 
 @of_verdict
 def methods_disagree(case: Case) -> Iterator[Finding]:
-    result, mean, other = case.result, case.mean, case.curve.by_other_method
+    result, other, benchmark = case.result, case.curve.by_other_method, case.curve.benchmark
+    runs = valued(case.experiment.runs, benchmark.reading, other.method)
+    mean = mean_so_far([run.value for run in runs], benchmark.trim) or 0.0
     limit = other.limit_at(case.batch_size)
     if result.status in JUDGED and limit and (status := decide(limit, mean)) != result.status:
         message = (
@@ -132,3 +117,50 @@ def methods_disagree(case: Case) -> Iterator[Finding]:
             f"mean is {figure(mean)}. Submissions are judged by the official method."
         )
         yield Finding.of("methods-disagree", message)
+
+
+@of_verdict
+def own_point_disagrees(case: Case) -> Iterator[Finding]:
+    own = case.curve.point_at(case.batch_size)
+    if own is None or not own.pruned_by or case.result.status not in JUDGED:
+        return
+    limit = case.curve.limit_of(own)
+    if limit.passes(case.mean) != (case.result.status == "pass"):
+        message = (
+            f"The RCP at this very batch size is pruned. Its own limit of {figure(limit.min_mean)} {case.result.unit} "
+            f"would give {decide(limit, case.mean)} for the mean of {figure(case.mean)}. The verdict rests on the "
+            "points that are kept, as the rules say."
+        )
+        yield Finding.of("own-point-disagrees", message)
+
+
+@of_verdict
+def one_epoch_short(case: Case) -> Iterator[Finding]:
+    result, limit, grid = case.result, case.result.limit, case.result.grid
+    from_zero = result.unit == "epochs" and grid is not None and grid.first == 0 and grid.step == 1
+    if from_zero and limit and result.status in ("fail", "missing-rcp") and limit.passes(case.mean + 1):
+        message = (
+            f"The logs count epochs from 0. Counted from 1, the mean would be {figure(case.mean + 1)}, which passes "
+            f"the limit of {figure(limit.min_mean)}. Compare epoch_num with the reference's logs."
+        )
+        yield Finding.of("one-epoch-short", message)
+
+
+@of_any_result
+def uncounted_convergence(result: Result, curve: Curve, batch_size: float) -> Iterator[Finding]:
+    """A fast run without its run_stop is trimmed as the slowest, which can turn a fail into a pass."""
+    lost = [(run, run.uncounted) for run in result.runs if run.uncounted]
+    if not lost:
+        return
+    values = [run.uncounted.position if run.uncounted else run.value for run in result.runs]
+    mean, limit = mean_so_far(values, curve.benchmark.trim) or 0.0, curve.limit_at(batch_size)
+    verdict = "the result would still be invalid"
+    if values.count(math.inf) <= curve.benchmark.trim:
+        verdict = f"the mean would be {figure(mean)} {result.unit}, and the verdict {decide(limit, mean)}"
+        verdict += " so far" * (len(values) < curve.benchmark.runs)
+    cases = listed(f"{run.file} at {figure(met.position)}" for run, met in lost)
+    message = (
+        f"A log met the target and does not end in a run_stop, so it counts as not converged: {cases}. If it counted, "
+        f"{verdict}. Copy the log again, or find why the job ended there."
+    )
+    yield Finding.of("uncounted-convergence", message, lost[0][0].file, lost[0][1].line)

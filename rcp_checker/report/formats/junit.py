@@ -1,4 +1,4 @@
-"""Results as JUnit XML."""
+"""Results as JUnit XML, within what both of Jenkins' schemas (junit-4.xsd and junit-10.xsd) allow."""
 
 from collections.abc import Sequence
 from xml.etree import ElementTree
@@ -23,10 +23,10 @@ def to_junit(results: Sequence[Result], strict: bool) -> str:
             kind = "error" if code == 2 else "failure"
             ElementTree.SubElement(case, kind, type=result.status, message=printable(cause)).text = details
         elif result.status == "skipped":
-            ElementTree.SubElement(case, "skipped", message=printable(result.reason))
+            ElementTree.SubElement(case, "skipped").text = printable(result.reason)
         ElementTree.SubElement(case, "system-out").text = details
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
-    root.attrib.update(suite.attrib)
+    root.attrib.update({name: count for name, count in suite.items() if name != "skipped"})
     ElementTree.indent(root)
     return str(ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True), "ascii") + "\n"

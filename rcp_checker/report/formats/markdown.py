@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from rcp_checker.base.words import printable
 from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table
 
+COMMENT_BYTES = 65_536
+
 # An underscore inside a word is no markup, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)")
 _AUTOLINK = re.compile(r"@|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -19,7 +21,16 @@ def escape(text: str) -> str:
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_block, blocks)) + "\n"
+    """At most a GitHub comment's length. Views put what matters first, so the end is what is left out."""
+    text = "\n\n".join(map(_block, blocks)) + "\n"
+    if len(text.encode()) <= COMMENT_BYTES:
+        return text
+    kept = text.encode()[: COMMENT_BYTES - 300].decode(errors="ignore").rpartition("\n")[0].rstrip()
+    rest = sum(map(bool, text[len(kept) :].splitlines()))
+    return (
+        f"{kept}\n\n**The last {rest:,} lines are left out,** as a GitHub comment holds {COMMENT_BYTES:,} characters. "
+        "The other formats have them all.\n"
+    )
 
 
 def _block(block: Block) -> str:

@@ -41,14 +41,11 @@ def _tests(explanation: "Explanation") -> list[tuple[str, str]]:
 
 def risk_facts(forecast: "Forecast") -> list[tuple[str, str]]:
     facts = []
-    if forecast.fail_probability is not None and forecast.fail_probability_interval:
-        low, high = map(chance, forecast.fail_probability_interval)
-        risk = f"{chance(forecast.fail_probability)} for an implementation equal to the reference"
-        averaged = chance(forecast.fail_probability_averaged or 0)
-        facts.append(("Chance of failing", risk))
-        facts.append(("With fit error", f"{averaged} on average (95% interval {low} to {high})"))
-    if forecast.fail_probability_resampled is not None:
-        facts.append(("Resampled", f"{chance(forecast.fail_probability_resampled)}, from the reference's own runs"))
+    if forecast.fail_probability_averaged is not None and forecast.fail_probability_interval:
+        risk, (low, high) = chance(forecast.fail_probability_averaged), map(chance, forecast.fail_probability_interval)
+        facts.append(
+            ("Chance of failing", f"{risk} if it converges as the reference does (95% interval {low} to {high})")
+        )
     return [*facts, ("Fit", _fit_phrase(forecast.fit))] if forecast.fit else facts
 
 

@@ -6,6 +6,7 @@ from rcp_checker.mllog.run import Run
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.phrases import basis, status_label, tone_of
+from rcp_checker.submission.scaling import agrees
 
 _BYPASS = "The review committee can also grant a bypass (rcp-bypass in package_checker_params)."
 NEXT_STEPS = {
@@ -15,7 +16,8 @@ NEXT_STEPS = {
         f"(`rcp-tool author`). {_BYPASS} Runs may not be slowed or chosen to pass."
     ),
     "missing-rcp": (
-        "Next: run the reference at this batch size and ask for a new RCP (`rcp-tool author`), or use a batch size "
+        "Next: RCPs are merged until days before a deadline, so try the newest with --rcps. Else run the reference at "
+        "this batch size and ask for a new RCP (`rcp-tool author`), or use a batch size "
         f"that the RCPs cover (`rcp-tool show`). {_BYPASS}"
     ),
 }
@@ -49,16 +51,35 @@ def result_facts(result: Result) -> list[tuple[str, str]]:
         size = f" at batch size {figure(result.batch_size)}" if result.batch_size else ""
         facts.append(("Benchmark", result.benchmark + size))
     if result.mean is None:
-        return facts
+        return [*facts, *_scores(result)]
     facts += _against_limit(result, result.mean)
     if result.rcp_mean is not None:
         spread = f"mean {figure(result.rcp_mean)}, stdev {figure(result.rcp_stdev)}"
         facts.append(("Reference", f"{spread}, {match_phrase(result.match, result.rcp_batch_sizes)}"))
-    if result.minutes is not None:
-        so_far = " (provisional)" if result.provisional else "" if result.exit_code() == 0 else " (if it were accepted)"
-        scaled = f"{fixed(result.minutes)} min x factor {fixed(result.scaling_factor, 5)}"
-        facts.append(("Score", f"{scaled} = {fixed(result.score_minutes)} min{so_far}"))
+    return [*facts, *_scores(result)]
+
+
+def _scores(result: Result) -> list[tuple[str, str]]:
+    if result.number_of_models:
+        trained = f"{counted(result.number_of_models, 'model')} in {fixed(result.time_to_train_all)} min"
+        return [("Score", f"{trained}, from the first start to the last stop")]
+    if result.minutes is None:
+        return []
+    so_far = " (provisional)" if result.provisional else "" if result.exit_code() == 0 else " (if it were accepted)"
+
+    def product(factor: float | None, score: float | None) -> str:
+        return f"{fixed(result.minutes)} min x factor {fixed(factor, 5)} = {fixed(score)} min"
+
+    facts = [("Score", product(result.scaling_factor, result.score_minutes) + so_far)]
+    if filed_differs(result):
+        facts.append(("As filed", f"{product(result.filed_factor, result.filed_score_minutes)}, by scaling.json"))
+    elif not result.scaled and result.filed_factor is None and (result.scaling_factor or 1) > 1:
+        facts.append(("Published", f"{fixed(result.minutes)} min: no factor was applied before 2.1"))
     return facts
+
+
+def filed_differs(result: Result) -> bool:
+    return result.filed_factor is not None and not agrees(result.filed_factor, result.scaling_factor or 1)
 
 
 def _against_limit(result: Result, mean: float) -> list[tuple[str, str]]:

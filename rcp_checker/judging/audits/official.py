@@ -1,0 +1,49 @@
+"""Audits of what we accept, and the official tools refuse."""
+
+from collections.abc import Iterator
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.words import listed
+from rcp_checker.judging.audits.kinds import Case, of_runs, of_verdict
+from rcp_checker.judging.audits.seeds import clashes, unseeded
+from rcp_checker.mllog.run import Quirk
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.package import BYPASS, PARAMS_NAME, SEED_BYPASS, TRAIN_SAMPLES
+
+_QUIRKS: dict[Quirk, str] = {
+    "compressed": "The official tools do not read compressed logs. Unpack {files}.",
+    "name": 'The official tools know the benchmark only as "{name}". Log submission_benchmark so in {files}.',
+    "batch-size": "The official tools need global_batch_size as a number. Log it without quotes in {files}.",
+    "status": 'The official tools count a run only if its status is exactly "success". Log it so in {files}.',
+    "trailing-text": "The official tools cannot parse an event with text after it. End the line there in {files}.",
+    "damage": "The official tools cannot parse a damaged event, even one that no verdict needs. Restore {files}.",
+    "repeated-seed": "The official seed check refuses a seed that one line logs twice. Log it on one rank in {files}.",
+}
+
+
+@of_runs
+def quirks(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    waived = SEED_BYPASS in experiment.package.official_flags
+    for quirk, message in _QUIRKS.items():
+        runs = [run for run in experiment.runs if quirk in run.quirks]
+        if runs and not (quirk == "repeated-seed" and waived):
+            text = message.format(files=listed((run.file for run in runs), 3), name=benchmark.name)
+            yield Finding.of("official-differs", text, runs[0].file, runs[0].quirks[quirk])
+
+
+@of_verdict
+def lenient_flags(case: Case) -> Iterator[Finding]:
+    """Only those that the result needs."""
+    package, runs = case.experiment.package, case.experiment.runs
+    for flag, file in package.flags.items():
+        needed = case.result.bypassed if flag == BYPASS else flag == SEED_BYPASS and (clashes(runs) or unseeded(runs))
+        if needed and flag not in package.official_flags:
+            message = (
+                f"The official package checker does not take this {flag}. It must be the exact last line, with no "
+                f"newline after it, in the system's or the result's folder: `printf {flag} > {PARAMS_NAME}`."
+            )
+            yield Finding.of("official-differs", message, file)
+        elif flag == TRAIN_SAMPLES and case.curve.benchmark.reading.samples_event:
+            message = f"The official package checker takes {flag} from no file. Give it --{flag}."
+            yield Finding.of("official-differs", message, file)

@@ -1,0 +1,73 @@
+"""What two attempts in one file are to each other: ranks of one job, legs of one run, or runs of their own."""
+
+import itertools
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.log import Attempt, status_of
+from rcp_checker.mllog.run import Run
+
+IMPOSSIBLY_FASTER = 1.5
+
+
+def is_another_ranks_file(attempt: Attempt, previous: Attempt) -> bool:
+    """It began before the other had ended, and tells no other story."""
+    if attempt.start is None or previous.start is None:
+        return False
+    if attempt.stop and previous.stop and status_of(attempt.stop) != status_of(previous.stop):
+        return False
+    shorter, longer = sorted((_places(each.evals) for each in (attempt, previous)), key=len)
+    ended = max(event.time_ms or 0 for event in (previous.start, previous.stop or previous.start, *previous.evals))
+    return (attempt.start.time_ms or 0) <= ended and shorter <= longer
+
+
+def _places(evals: Sequence[Event]) -> set[str]:
+    return {repr((event.key, event.metadata)) for event in evals if not event.damaged}
+
+
+def continues(earlier: Sequence[float], later: Sequence[float]) -> bool:
+    """Whether evals at these positions take up where an earlier attempt's left off, and do not begin again.
+
+    A warm-up may evaluate too, but does so within the first interval.
+    """
+    if not earlier or not later or min(later) <= min(earlier):
+        return False
+    gap = usual_gap(later) or usual_gap(earlier) or min(later) - max(earlier)
+    trained = [position for position in earlier if 0.95 * gap <= position < min(later)]
+    return bool(trained) and min(later) <= max(earlier) + 2.05 * gap
+
+
+def usual_gap(positions: Sequence[float]) -> float | None:
+    gaps = [after - before for before, after in itertools.pairwise(sorted(set(positions)))]
+    return statistics.median_low(gaps) if gaps else None
+
+
+def with_resumes_marked(runs: Sequence[Run]) -> tuple[Run, ...]:
+    """A file may hold the last leg alone, or a first leg that ended before its first eval. The other runs show that."""
+    timed = [run for run in runs if run.evals and run.evals[0].position > 0 and (run.evals[0].minutes or 0) > 0]
+    usual = [run for run in timed if len(run.evals) > 2]
+    if len(usual) < 2:
+        return tuple(runs)
+    first = statistics.median_low(run.evals[0].position for run in usual)
+    speed = statistics.median(map(_opening_speed, usual))
+
+    def skipped_ahead(run: Run) -> bool:
+        suspect = run.attempts > 1 or run.evals[0].position > 1.05 * first
+        alike = (run.benchmark, run.batch_size) == (usual[0].benchmark, usual[0].batch_size)
+        return suspect and alike and _opening_speed(run) > IMPOSSIBLY_FASTER * max(speed, _later_speed(run))
+
+    resumed = {run.file for run in timed if skipped_ahead(run)}
+    return tuple(replace(run, resumed=True, minutes=None) if run.file in resumed else run for run in runs)
+
+
+def _opening_speed(run: Run) -> float:
+    return run.evals[0].position / (run.evals[0].minutes or math.inf)
+
+
+def _later_speed(run: Run) -> float:
+    first, last = run.evals[0], run.evals[-1]
+    minutes = (last.minutes or 0) - (first.minutes or 0)
+    return (last.position - first.position) / minutes if minutes > 0 else 0

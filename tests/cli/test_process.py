@@ -1,0 +1,80 @@
+"""The programs as processes: their streams, their signals and their workers."""
+
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from rcp_checker.report.document import Heading, Row, Table
+from rcp_checker.report.formats.markdown import to_markdown
+from tests.support import FAILING, SAMPLES, rcp_check, write_lines, write_result, write_submission
+
+COMMAND = [sys.executable, "-m", "rcp_checker"]
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "ci.log"])
+def test_output_to_our_own_stream_is_appended(tmp_path, name):
+    log = write_lines(tmp_path / "ci.log", ["earlier step"])
+    with log.open("a") as stream:
+        subprocess.run([*COMMAND, SAMPLES / "llama31_8b", "--output", name], stdout=stream, cwd=tmp_path, check=True)
+    assert log.read_text().startswith("earlier step\nPASS")
+
+
+@pytest.mark.parametrize("format", ["json", "csv", "junit", "html"])
+def test_formats_for_programs_are_utf8_in_any_locale(tmp_path, format):
+    command = [*COMMAND, write_result(tmp_path / "größe"), "--format", format]
+    text = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"}).decode()
+    read = {"json": lambda: str(json.loads(text)), "junit": lambda: str(ElementTree.fromstring(text)[0][0].attrib)}
+    assert "größe" in read.get(format, lambda: text)()
+
+
+def test_junit_holds_only_what_the_jenkins_schemas_allow(tmp_path):
+    write_result(tmp_path / "fails", FAILING)
+    write_submission(tmp_path / "Org", declared="open")
+    write_lines(tmp_path / "unread" / "result_0.txt", ["?"])
+    root = ElementTree.fromstring(rcp_check(tmp_path, "--format", "junit").out)
+    counts, cause = {"name", "tests", "failures", "errors"}, {"type", "message"}
+    assert {element.tag: set(element.keys()) for element in root.iter()} == {
+        "testsuites": counts,
+        "testsuite": counts | {"skipped"},
+        "testcase": {"name", "classname"},
+        "failure": cause,
+        "error": cause,
+        "skipped": set(),
+        "system-out": set(),
+    }
+
+
+def test_markdown_fits_a_github_comment_and_says_what_is_left_out():
+    text = to_markdown([Heading("First"), Table(["name"], "<", [Row([f"{'ä' * 40} {n}"]) for n in range(2000)])])
+    shown = text.count("ä" * 40)
+    assert 60_000 < len(text.encode()) <= 65_536 and f"last {2000 - shown:,} lines are left out" in text
+
+
+SLOW_WORKERS = """
+import sys, time
+from rcp_checker.cli import main, options
+from rcp_checker.mllog import pool, reader
+options.JOBS, pool.BYTES_PER_WORKER = 2, 1
+reader.Reader.feed = lambda *_: (print(flush=True), time.sleep(60))
+main.rcp_check()
+"""
+
+
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="needs forked workers")
+@pytest.mark.parametrize("how", ["Ctrl-C", "Ctrl-C twice", "kill"])
+def test_no_worker_outlives_its_parent(how):
+    command = [sys.executable, "-c", SLOW_WORKERS, SAMPLES]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as parent:
+        assert parent.stdout.readline() and parent.stdout.readline()
+        if how == "kill":
+            parent.kill()
+        for _ in range({"kill": 0, "Ctrl-C": 1, "Ctrl-C twice": 2}[how]):
+            os.killpg(parent.pid, signal.SIGINT)
+        _, complaints = parent.communicate(timeout=20)  # It returns once the workers have closed the pipes too.
+    assert b"Traceback" not in complaints and parent.returncode in (130, -signal.SIGINT, -signal.SIGKILL)
