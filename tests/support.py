@@ -42,9 +42,20 @@ def run_lines(
     division="closed",
     extra=(),
 ):
-    """The log of run `number`, which has two evals: one that misses the target, and one at `value`."""
+    """The log of run `number`, with an eval at each step. `qualities` are those of the last two.
+
+    All evals but the last are one item of the list, so that tests can index it whatever the value.
+    """
     start = START_MS + number * HOUR_MS
     stop = start + round(minutes * 60_000)
+    count = int(value / step) if 0 < value / step < 100 else 0
+
+    def time_at(place):
+        return start + round((stop - start) * min(max(place / value, 0.001), 0.999))
+
+    places = [value - back * step for back in range(count - 1, 1, -1)]
+    poor = qualities[0] + 0.1 if benchmark == "llama31_8b" else qualities[0]
+    earlier = [event("eval_accuracy", poor, time_at(place), **{position: place}) for place in places]
     return [
         event("cache_clear", True, start - 3000),
         event("init_start", None, start - 2000),
@@ -54,7 +65,7 @@ def run_lines(
         event("seed", 100 + number, start - 1000),
         *extra,
         event("run_start", None, start),
-        event("eval_accuracy", qualities[0], start + 1000, **{position: value - step}),
+        "\n".join([*earlier, event("eval_accuracy", qualities[0], time_at(value - step), **{position: value - step})]),
         event("eval_accuracy", qualities[1], stop - 1, **{position: value}),
         event("run_stop", None, stop, status=status),
     ]

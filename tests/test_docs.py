@@ -94,7 +94,10 @@ def test_every_option_is_described():
 
 def test_the_registry_holds_exactly_the_codes_that_are_raised():
     source = "\n".join(path.read_text() for path in (ROOT / "rcp_checker").rglob("*.py"))
-    raised = re.findall(r'(?:Finding\.of\(|\.finding\(|InputError\(|\.error\(|yield)\s*"([a-z]+(?:-[a-z]+)*)",', source)
+    raised = re.findall(
+        r'(?:Finding\.of\(|\.finding\(|InputError\(|\.error\(|yield(?= "[a-z-]+", f?["\x27]))\s*"([a-z]+(?:-[a-z]+)*)",',
+        source,
+    )
     assert set(raised) <= set(codes())
     assert [code for code in codes() if f'"{code}"' not in source] == []
 
@@ -107,7 +110,7 @@ def keys_of(value):
     if isinstance(value, list):
         return {key for item in value for key in keys_of(item)}
     if isinstance(value, dict):
-        return set(value) | keys_of([item for key, item in value.items() if key != "hyperparameters"])
+        return set(value) | keys_of([item for key, item in value.items() if key not in ("hyperparameters", "settings")])
     return set()
 
 

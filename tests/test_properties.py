@@ -13,7 +13,7 @@ from rcp_checker.report.formats import FORMATS, Report
 from rcp_checker.report.views.check import check_blocks
 from tests.support import PASSING, SAMPLES, STEP, check_one, record, run_lines, write_result, write_submission
 
-LINES = [line.encode() for line in run_lines(15 * STEP)]
+LINES = [item.splitlines()[-1].encode() for item in run_lines(15 * STEP)]
 
 noise = st.binary(max_size=40).filter(lambda data: b"MLLOG" not in data)
 json_values = st.recursive(

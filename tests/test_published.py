@@ -1,12 +1,15 @@
 """The published results, against their known answers."""
 
 import collections
+import csv
 
 import pytest
 
 from rcp_checker import check
+from tests.conftest import PUBLISHED
 
 FIGURES = ("batch_size", "mean", "rcp_mean", "rcp_stdev", "min_mean", "scaling_factor", "minutes")
+AUDITS = ("eval-schedule", "mixed-settings", "shared-runs")
 V4, V5 = "training_results_v4.0/", "training_results_v5.1/"
 
 
@@ -45,7 +48,8 @@ def test_findings_of_two_accepted_rounds(published_results):
     for path, result in published_results.items():
         for finding in result.findings if path.startswith((V4, V5)) else ():
             found[finding.severity, finding.code].add(path)
-    assert {key: paths for key, paths in found.items() if key[0] != "note"} == {
+    nebius = {f"{V5}Nebius/results/nebius_h200_n{nodes}/llama31_405b" for nodes in (64, 128)}
+    assert {key: paths for key, paths in found.items() if key[0] != "note" and key[1] not in AUDITS} == {
         ("error", "duplicate-run"): {
             f"{V4}smc-{kind}-power/results/1xSMC-H100-SXM-80GB/dlrm_dcnv2" for kind in ("ac", "dc")
         },
@@ -53,7 +57,17 @@ def test_findings_of_two_accepted_rounds(published_results):
             V4 + "Google/results/cloud-tpu-v5p-3072-maxtext/gpt3",
             V5 + "Supermicro/results/AS-4126GS-NBR-LCC/llama31_8b",
         },
+        ("warning", "allowance-used"): nebius,
     }
-    assert found["note", "allowance-used"] == {
-        f"{V5}Nebius/results/nebius_h200_n{nodes}/llama31_405b" for nodes in (64, 128)
+
+
+def test_the_audits_find_what_they_must_and_nothing_else(published_results):
+    with (PUBLISHED / "audit.csv").open(newline="") as stream:
+        listed = {(row["path"], row["code"]): row["expected"] for row in csv.DictReader(stream)}
+    found = {
+        (path, finding.code, finding.severity)
+        for path, result in published_results.items()
+        for finding in result.findings
+        if path.startswith((V4, V5)) and finding.code in AUDITS
     }
+    assert found == {(*key, "note" if kind == "note" else "warning") for key, kind in listed.items()}

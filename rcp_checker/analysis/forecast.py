@@ -16,14 +16,15 @@ from rcp_checker.stats.sampling import resampled_failure
 
 def forecast(curve: Curve, batch_size: float, grid: Grid | None) -> Forecast:
     """`grid` is where the submitter's evals will be."""
-    limit = curve.limit_at(batch_size)
+    limit, schedule = curve.limit_at(batch_size), curve.benchmark.evals_at(batch_size)
     if limit is None:
         note = f"The largest RCP is at batch size {curve.points[-1].batch_size:,}. Ask for one here before the runs."
-        return Forecast(batch_size=batch_size, notes=(note,))
+        return Forecast(batch_size=batch_size, schedule=schedule, notes=(note,))
     test, own = rcp_test(curve, limit), curve.point_at(batch_size)
     resampled = resampled_failure(own.record.runs, test.runs, test.trim, test.limit) if own else None
     known = Forecast(
         batch_size=batch_size,
+        schedule=schedule,
         match=limit.match,
         rcp_batch_sizes=tuple(point.batch_size for point in limit.points),
         rcp_mean=limit.mean,
@@ -72,6 +73,7 @@ def _caveats(curve: Curve, batch_size: float, limit: Limit) -> list[str]:
             f"The reference has no runs below batch size {smallest:,}, so these figures assume that it converges as it "
             "does there. Smaller batches tend to converge sooner, which raises the risk."
         )
+    notes += filter(None, [curve.first_eval_fails(batch_size)])
     if limit.match == "below":
         notes.append(f"A mean below {figure(limit.min_mean)} gives missing-rcp here, and not fail.")
     return notes
@@ -100,11 +102,13 @@ def _fit_point(point: Point) -> Fit:
 
 
 def expected_grid(curve: Curve, batch_size: float, interval: float | None, logged: Grid | None = None) -> Grid | None:
-    """The submitter's evals: as stated, else as logged, else like those of the nearest RCP that shows any."""
+    """The submitter's evals: as stated, else as logged, else as the rules say, else like those of the nearest RCP."""
     if interval is not None:
         return logged if logged and math.isclose(logged.step, interval) else Grid(interval)
     if logged:
         return logged
+    if rule := curve.benchmark.evals_at(batch_size):
+        return rule.grid
     for point in sorted(curve.points, key=lambda point: abs(math.log(point.batch_size / batch_size))):
         if grid := grid_of_values(point.record.runs):
             after_whole_batches = curve.benchmark.unit == "samples" and grid.step % point.batch_size == 0

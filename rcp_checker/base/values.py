@@ -2,6 +2,7 @@
 
 import collections
 import json
+import re
 from collections.abc import Hashable, Iterable
 from typing import TypeVar
 
@@ -39,3 +40,15 @@ def most_common(values: Iterable[T | None]) -> T | None:
     """Ties go by text, so that the order of files never matters."""
     counts = collections.Counter(value for value in values if value is not None)
     return min(counts, key=lambda value: (-counts[value], str(value)), default=None)
+
+
+def canonical(value: object) -> Hashable:
+    """Equal for one setting spelled in two ways: "AdamW" and "adamw", or 0.1 in single and in double precision."""
+    if isinstance(value, list | tuple):
+        return canonical(value[0]) if len(value) == 1 else tuple(map(canonical, value))
+    if isinstance(value, dict):
+        return frozenset((key, canonical(item)) for key, item in value.items())
+    if (number := int(value) if isinstance(value, bool) else to_number(value)) is not None:
+        return number if isinstance(number, int) else float(f"{number:.6g}")
+    text = re.sub(r"[\s_-]+", "", str(value).lower())
+    return {"true": 1, "false": 0}.get(text, text)

@@ -8,13 +8,14 @@ import typer
 from rcp_checker.base.findings import UsageError
 from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import choice, flag, target, text
-from rcp_checker.cli.output import chosen_format, deliver, progress_bar, save_plot
+from rcp_checker.cli.output import chosen_format, deliver, emit_text, progress_bar, save_plot
 from rcp_checker.commands.arguments import prunes
 from rcp_checker.commands.check import check
 from rcp_checker.judging.result import STATUSES
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.report.formats import FORMATS, Report
 from rcp_checker.report.views.check import check_blocks
+from rcp_checker.report.views.phrases import totals
 
 app = shared.new_app()
 
@@ -38,8 +39,12 @@ def main(
     benchmark: Annotated[
         list[str] | None, text("--benchmark", "NAME", "Check only this benchmark. Repeatable.")
     ] = None,
+    org: Annotated[list[str] | None, text("--org", "NAME", "Check only this organisation. Repeatable.")] = None,
+    finding: Annotated[
+        list[str] | None, text("--finding", "CODE", "Show only results with this finding. Repeatable.")
+    ] = None,
     status: Annotated[list[str] | None, choice("--status", STATUSES, "Show only this status. Repeatable.")] = None,
-    verbose: Annotated[bool, flag("--verbose", "Show every result of a tree in full.")] = False,
+    verbose: Annotated[bool, flag("--verbose", "Show every result of a tree in full, with its notes.")] = False,
     format: Annotated[
         str | None, choice("--format", FORMATS, "Default: as --output's name suggests, else text.")
     ] = None,
@@ -82,6 +87,8 @@ def main(
             explain=explain,
             eval_interval=eval_interval,
             benchmark=benchmark,
+            org=org,
+            finding=finding,
             status=status,
             usage=rcp_usage,
             write_scaling=write_scaling,
@@ -90,12 +97,12 @@ def main(
             jobs=shared.JOBS,
             progress=progress,
         )
-    report = Report(results, lambda: check_blocks(results, verbose or explain), strict)
-    deliver(report, format, output)
+    report = Report(results, lambda: check_blocks(results, verbose or explain, finding or ()), strict)
+    deliver(report, format, output, totals(results))
     if log_output:
-        deliver(report, "text", log_output)
+        emit_text(report.document(), log_output)
     if plot and not results:
-        print(f"{plot} is not written, as --status leaves no result.", file=sys.stderr)
+        print(f"{plot} is not written, as the filters leave no result.", file=sys.stderr)
     elif plot:
         from rcp_checker.report.plot.figures import review_figure
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
-from rcp_checker.base.words import listed
+from rcp_checker.base.words import listed, printable
 from rcp_checker.mllog.pool import Progress
 from rcp_checker.report.document import Block, Tone
 from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report, format_for
@@ -58,11 +58,14 @@ def chosen_format(format: str | None, output: str | None, offered: Collection[st
     return format
 
 
-def deliver(report: Report, format: str, output: str | None) -> None:
+def deliver(report: Report, format: str, output: str | None, outcome: str = "") -> None:
+    """`outcome` is said on stderr where the report goes to a file."""
     if format == "text":
         emit_text(report.document(), output)
     else:
         emit(FORMATS[format](report), output)
+    if output:
+        print(printable(f"Wrote {output}. {outcome}".strip()), file=sys.stderr)
 
 
 def save_plot(path: str, draw: Callable[[], "Figure"]) -> None:

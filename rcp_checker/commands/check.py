@@ -1,19 +1,24 @@
 """`rcp-check`."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.words import listed
+from rcp_checker.base.registry import codes
+from rcp_checker.base.words import listed, unknown
 from rcp_checker.commands.arguments import as_names, require_interval, require_write_scaling
 from rcp_checker.commands.scaling_files import with_scaling_written
+from rcp_checker.judging.audits.across import RunIndex
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import STATUSES, Result, with_findings
 from rcp_checker.judging.results import Results
 from rcp_checker.mllog.pool import Progress
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method
+from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 
 
@@ -31,6 +36,8 @@ def check(
     explain: bool = False,
     eval_interval: float | None = None,
     benchmark: str | Iterable[str] | None = None,
+    org: str | Iterable[str] | None = None,
+    finding: str | Iterable[str] | None = None,
     status: str | Iterable[str] | None = None,
     usage: str | None = None,
     write_scaling: bool = False,
@@ -56,6 +63,8 @@ def check(
         explain: Add the statistical evidence as `Result.explanation`.
         eval_interval: The distance between evals for `explain`, in place of that in the logs.
         benchmark: Check only these benchmarks.
+        org: Check only these organisations.
+        finding: Return only results with one of these codes.
         status: Return only these statuses. The others still count for `Results.exit_code`.
         usage: "training" or "hpc". A result of the other is an error.
         write_scaling: Write scaling.json where a factor is due. With `force`, also over a file that differs.
@@ -66,31 +75,57 @@ def check(
     require_interval(eval_interval)
     require_write_scaling(write_scaling, force)
     catalog = Catalog(rcps, benchmarks)
-    wanted = [catalog.benchmark(name).name for name in as_names(benchmark)]
+    wanted = _Wanted([catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
     statuses = as_names(status, "status", STATUSES)
     judge = Judge(catalog, method, prune, bypass, usage)
     loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs, progress, seed_checker_bypass)
-    results = _only(_with_source_notes(list(map(judge, loader.results(as_paths(path, *more)))), catalog), wanted)
+    codes_shown = as_names(finding, "finding", codes()) if finding else []
+    experiments, results = list[Experiment](), list[Result]()
+    for experiment in loader.results(as_paths(path, *more)):
+        experiments.append(experiment)
+        results += [judge(experiment)] if wanted.holds(experiment) else []
+    wanted.require_found(experiments)
+    results = list(map(RunIndex(experiments).audited, _with_source_notes(results, catalog)))
+
+    def shown(result: Result) -> bool:
+        has_code = not codes_shown or any(each.code in codes_shown for each in result.findings)
+        return has_code and (not statuses or result.status in statuses)
+
     if explain:
         from rcp_checker.analysis import evidence  # scipy.stats takes a second to import.
 
-        results = [replace(result, explanation=evidence.explain(result, eval_interval)) for result in results]
+        results = [replace(r, explanation=evidence.explain(r, eval_interval)) if shown(r) else r for r in results]
     if pictures:
         from rcp_checker.analysis import evidence
 
         results = [replace(each, expected_shares=evidence.expected_shares(each, eval_interval)) for each in results]
     if write_scaling:
         results = [with_scaling_written(result, force) for result in results]
-    return Results(results, (lambda result: result.status in statuses) if statuses else None)
+    return Results(results, shown if statuses or codes_shown else None)
 
 
-def _only(results: list[Result], benchmarks: list[str]) -> list[Result]:
-    """A folder whose benchmark could not be read may be one of those wanted, so it stays."""
-    kept = [result for result in results if not benchmarks or result.benchmark in (*benchmarks, None)]
-    if not kept:
-        found = listed(sorted({str(result.benchmark) for result in results}), 40)
-        raise UsageError(f"No result of {listed(benchmarks)} was found. There are results of: {found}.")
-    return kept
+class _Wanted(NamedTuple):
+    """The other results are read all the same, as they may share runs with these."""
+
+    benchmarks: list[str]
+    organisations: list[str]
+
+    def holds(self, experiment: Experiment) -> bool:
+        """A folder that could not be read may be one of those wanted, so it stays."""
+        names = {name.casefold() for name in self.organisations}
+        parts = [experiment.package.organisation or ""] if not experiment.fault else experiment.path.split(os.sep)
+        of_organisation = not names or any(part.casefold() in names for part in parts)
+        return of_organisation and (not self.benchmarks or experiment.name in (*self.benchmarks, None))
+
+    def require_found(self, experiments: list[Experiment]) -> None:
+        present = sorted({each.package.organisation for each in experiments if each.package.organisation})
+        for name in self.organisations:
+            if name.casefold() not in map(str.casefold, present):
+                raise UsageError(unknown("organisation", name, present or ["none, as no path is ORG/results/..."]))
+        if not any(map(self.holds, experiments)):
+            found = listed(sorted({str(each.name) for each in experiments}), 40)
+            asked = listed([*self.benchmarks, *self.organisations])
+            raise UsageError(f"No result of {asked} was found. There are results of: {found}.")
 
 
 def _with_source_notes(results: list[Result], catalog: Catalog) -> list[Result]:

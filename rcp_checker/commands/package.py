@@ -1,5 +1,6 @@
 """`rcp-tool package`."""
 
+import json
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from rcp_checker.commands.scaling_files import with_scaling_written
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.mllog.pool import Progress
+from rcp_checker.reference.curve import Curve
 from rcp_checker.submission.official_tools import Step, require_installed, require_package, result_folders, run_official
 
 if TYPE_CHECKING:
@@ -90,6 +92,13 @@ def _one_round(results: Results) -> tuple[str, str]:
 
 def _rcp_step(result: Result | None) -> dict[str, Any]:
     if result is None:
-        return {"accepted": None, "reason": "The folder holds no result_*.txt files.", "rcp_file": None}
-    own = os.path.abspath(source.name) if (source := result.rcp_source) and not source.shipped else None
-    return {"accepted": None if result.status == "error" else result.accepted, "reason": result.reason, "rcp_file": own}
+        return {"accepted": None, "reason": "The folder holds no result_*.txt files.", "rcps": None}
+    own = _for_the_official_tool(result.curve) if result.curve and not result.curve.source.shipped else None
+    return {"accepted": None if result.status == "error" else result.accepted, "reason": result.reason, "rcps": own}
+
+
+def _for_the_official_tool(curve: Curve) -> str:
+    """The points of --rcps, so that both RCP steps judge by the same."""
+    shared = {"Benchmark": curve.benchmark.name, "Hyperparams": {}}
+    runs = {point.batch_size: {curve.benchmark.runs_key: point.record.runs} for point in curve.points}
+    return json.dumps({size: shared | {"BS": size} | own for size, own in runs.items()})

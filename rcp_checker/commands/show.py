@@ -62,6 +62,7 @@ class Overview(Outcome):
     rcp_source: Source
     points: tuple[PointView, ...]
     at: "tuple[Forecast, ...]"
+    notes: tuple[str, ...]
     findings: tuple[Finding, ...]
     curve: Curve = field(repr=False)
 
@@ -117,6 +118,11 @@ def _overview(
         rcp_source=curve.source,
         points=tuple(_view(point, curve) for point in curve.points),
         at=tuple(_forecast(curve, size, eval_interval) for size in batch_sizes),
+        notes=tuple(
+            filter(
+                None, (curve.first_eval_fails(p.batch_size) for p in curve.points if p.batch_size not in batch_sizes)
+            )
+        ),
         findings=(*findings, *([assumed_ruleset(ruleset)] if assumed else [])),
         curve=curve,
     )

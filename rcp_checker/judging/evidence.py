@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rcp_checker.reference.curve import Match
+from rcp_checker.reference.schedule import Evals
 from rcp_checker.stats.fit import Fit
 
 
@@ -11,6 +12,7 @@ class Forecast:
     """docs/json.md describes each field."""
 
     batch_size: float
+    schedule: Evals | None = None
     match: Match = "above"
     rcp_batch_sizes: tuple[int, ...] = ()
     rcp_mean: float | None = None

@@ -15,6 +15,7 @@ from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
 from rcp_checker.submission.package import BYPASS, PARAMS_NAME
 from rcp_checker.submission.ruleset import assumed_ruleset
+from rcp_checker.submission.settings import usual_settings
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Judge:
             system=package.system,
             division=experiment.division,
             weak_scaling=experiment.weak_scaling,
+            settings=usual_settings(experiment.runs, benchmark),
             filed_factor=package.filed.factor if package.filed and experiment.whole else None,
             runs=valued(experiment.runs, benchmark.reading, self.method) if benchmark else experiment.runs,
             findings=(*package.findings, *_division_mismatch(experiment), *_passed_over(experiment)),

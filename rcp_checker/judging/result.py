@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from rcp_checker.base.findings import Finding, any_blocking
 from rcp_checker.base.registry import SEVERITIES
@@ -60,6 +60,8 @@ class Result:
     system: str | None = None
     division: str | None = None
     weak_scaling: bool = False
+    settings: dict[str, Any] = field(default_factory=dict, hash=False)
+    shared_with: tuple[str, ...] = ()
     runs: tuple[Run, ...] = ()
     findings: tuple[Finding, ...] = ()
     explanation: "Explanation | None" = None

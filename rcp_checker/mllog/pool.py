@@ -47,10 +47,18 @@ def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: 
     if pool is None:
         yield map(read, paths, names)
         return
+    left = len(files)
+
+    def logs() -> Iterator[Log]:
+        nonlocal left
+        for log in pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers)))):
+            left -= 1
+            yield log
+
     try:
-        yield pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers))))
+        yield logs()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=not left, cancel_futures=True)  # After Ctrl-C, nobody waits for a large log.
 
 
 def _follow_parent() -> None:

@@ -4,6 +4,7 @@ import fnmatch
 from dataclasses import dataclass
 
 from rcp_checker.mllog.rules import Reading
+from rcp_checker.reference.schedule import Evals, Schedule
 from rcp_checker.stats.official import Method
 
 RUNS_KEYS = ("Epochs to converge", "samples to converge")
@@ -26,6 +27,11 @@ class Benchmark:
     runs_key: str = RUNS_KEYS[0]
     aliases: tuple[str, ...] = ()
     hyperparameters: tuple[str, ...] = ()
+    schedule: Schedule | None = None
+
+    def evals_at(self, batch_size: float) -> Evals | None:
+        """When the rules say to evaluate, if the table knows."""
+        return self.schedule.at(batch_size, self.unit == "samples") if self.schedule else None
 
     def allowance_under(self, method: Method) -> float:
         return self.rules_allowance if method == "rules" else self.allowance

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rcp_checker.base.words import figure
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.records import Record
 from rcp_checker.stats import official
@@ -89,6 +90,16 @@ class Curve:
         mean = official.interpolate(batch_size, (low.batch_size, low.mean), (high.batch_size, high.mean))
         stdev = official.interpolate(batch_size, (low.batch_size, low.stdev), (high.batch_size, high.stdev))
         return self._limit("interpolated", (low, high), mean, stdev, 2 * self.benchmark.runs)
+
+    def first_eval_fails(self, batch_size: float) -> str | None:
+        """A warning, where the rules put the first eval close to convergence, and it lies below the limit."""
+        schedule, evals, limit = self.benchmark.schedule, self.benchmark.evals_at(batch_size), self.limit_at(batch_size)
+        if not (schedule and schedule.first_step and evals and evals.first and limit) or limit.passes(evals.first):
+            return None
+        return (
+            f"At batch size {figure(batch_size)} the first checkpoint that the rules allow, at {figure(evals.first)}, "
+            f"lies below the limit of {figure(limit.min_mean)}: a result whose runs converge there fails."
+        )
 
     def limit_of(self, point: Point, match: Match = "exact") -> Limit:
         return self._limit(match, (point,), point.mean, point.stdev, point.count)

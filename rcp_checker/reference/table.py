@@ -14,30 +14,30 @@ from rcp_checker.base.words import quoted
 from rcp_checker.mllog.rules import DIRECTIONS, Reading, Target
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.rulesets import VERSION, full_version, version_key
+from rcp_checker.reference.schedule import Schedule, Term
 from rcp_checker.reference.validation import Keys, validated
 
 Text = Annotated[str, Meta(min_length=1, description="text")]
 Names = Annotated[tuple[str, ...], Meta(description="a list of names")]
-Number = Annotated[float, Meta(ge=-1e18, le=1e18, description="a number")]
 Amount = Annotated[float, Meta(ge=0, le=1e18, description="a number, 0 or more")]
 Version = Annotated[str, Meta(pattern=rf"^\s*[vV]?{VERSION}\s*$", description='a ruleset such as "5.1.0"')]
 Flag = Annotated[bool, Meta(description="true or false")]
 Runs = Annotated[int, Meta(ge=3, le=100, description="a whole number from 3 to 100")]
 
 
-class _Target(Keys):
+class _Target(Keys, frozen=True):
     name: Text
     event: Literal["eval_accuracy", "eval_error"] = "eval_accuracy"
-    at_least: Number | None = None
-    at_most: Number | None = None
-    above: Number | None = None
-    below: Number | None = None
+    at_least: Term | None = None
+    at_most: Term | None = None
+    above: Term | None = None
+    below: Term | None = None
 
 
 Targets = Annotated[list[_Target], Meta(min_length=1, description='a list such as [{ name = "loss", at_most = 3.3 }]')]
 
 
-class _Varying(Keys, kw_only=True):
+class _Varying(Keys, kw_only=True, frozen=True):
     """What may differ between rulesets. None leaves a key as it is, or at its default."""
 
     trim: Annotated[int, Meta(ge=0, le=50, description="a whole number from 0 to 50")] | None = None
@@ -48,9 +48,10 @@ class _Varying(Keys, kw_only=True):
     rules_allowance: Amount | None = None
     runs_key: Literal["Epochs to converge", "samples to converge"] | None = None
     hyperparameters: Names | None = None
+    schedule: Schedule | None = None
 
 
-class _Exception(_Varying, kw_only=True):
+class _Exception(_Varying, kw_only=True, frozen=True):
     since: Version = "0"
     until: Version = "999"
     runs: Runs | None = None
@@ -63,7 +64,7 @@ class _Exception(_Varying, kw_only=True):
         return since <= version_key(ruleset) <= until
 
 
-class _Benchmark(_Varying, kw_only=True):
+class _Benchmark(_Varying, kw_only=True, frozen=True):
     runs: Runs
     position: Text
     unit: Text
@@ -75,7 +76,7 @@ class _Benchmark(_Varying, kw_only=True):
     exceptions: Annotated[tuple[_Exception, ...], Meta(max_length=100, description="a list of up to 100 tables")] = ()
 
 
-class _Table(Keys):
+class _Table(Keys, frozen=True):
     benchmarks: Annotated[dict[str, Any], Meta(description="a table of tables")]
     format_version: Annotated[int, Meta(ge=1, le=2, description="1 or 2, the newest that this release reads")] = 1
 

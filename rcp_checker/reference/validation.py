@@ -10,7 +10,7 @@ from rcp_checker.base.words import quoted, unknown
 T = TypeVar("T")
 
 
-class Keys(msgspec.Struct, forbid_unknown_fields=True):
+class Keys(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     """A TOML table. A key's `description` says what it must be."""
 
 
@@ -36,14 +36,19 @@ def _reworded(error: str, content: Any, kind: type, where: str) -> str:
         if named[2] in keys:
             return f"{where}: {named[2]} is missing. It must be {_described(keys[named[2]])[1]}."
         return f"{where}: {unknown('key', named[2], keys)}"
+    if problem.endswith("."):  # One of our own, from a __post_init__.
+        return f"{where}: {problem}"
     return f"{subject} is {quoted(value)}, but must be {wanted}."
 
 
 def _described(info: Any) -> tuple[dict[str, Any], str]:
     """The keys of a type that is a table or a list of them, and the type in words."""
-    words = None
-    while inner := getattr(info, "type", None) or getattr(info, "item_type", None) or getattr(info, "types", [None])[0]:
-        words = words or (getattr(info, "extra_json_schema", None) or {}).get("description")
-        info = inner
-    choices = " or ".join(f'"{choice}"' for choice in getattr(info, "values", ()))
-    return {field.name: field.type for field in getattr(info, "fields", ())}, words or choices or "a table"
+    members = getattr(info, "types", None) or filter(
+        None, (getattr(info, name, None) for name in ("type", "item_type"))
+    )
+    inner = [_described(member) for member in members]
+    keys = {field.name: field.type for field in getattr(info, "fields", ())}
+    own = (getattr(info, "extra_json_schema", None) or {}).get("description")
+    choices = (f'"{choice}"' for choice in getattr(info, "values", ()))
+    words = own or " or ".join(filter(None, [*choices, *(words for _, words in inner), "a table" * bool(keys)]))
+    return keys or next((found for found, _ in inner if found), {}), words

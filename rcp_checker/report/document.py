@@ -8,7 +8,7 @@ from rcp_checker.base.findings import Finding
 
 Tone = Literal["good", "bad", "warn", "dim", "strong"]
 
-_SEVERITY_TONES: dict[str, Tone] = {"error": "bad", "warning": "warn", "note": "dim"}
+SEVERITY_TONES: dict[str, Tone] = {"error": "bad", "warning": "warn", "note": "dim"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ Block = Heading | Para | Items | Facts | Table
 
 
 def finding_item(finding: Finding) -> Para:
-    return Para(f"{finding.severity} [{finding.code}] {finding}", _SEVERITY_TONES[finding.severity])
+    return Para(f"{finding.severity} [{finding.code}] {finding}", SEVERITY_TONES[finding.severity])
 
 
 def finding_items(findings: Iterable[Finding]) -> list[Block]:

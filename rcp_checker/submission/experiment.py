@@ -31,6 +31,8 @@ class Experiment:
     """None if the table does not have it."""
     ruleset: str | None = None
     ruleset_assumed: bool = False
+    round: str | None = None
+    """The round that its path names, which --ruleset does not change. Else its ruleset."""
     package: Package = NO_PACKAGE
     whole: bool = True
     """False for runs that are not exactly their folder's result."""

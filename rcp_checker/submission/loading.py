@@ -118,6 +118,7 @@ class Loader:
             benchmark=benchmark,
             ruleset=ruleset,
             ruleset_assumed=assumed and ruleset is not None,
+            round=stated_ruleset(None, [folder.path]) or ruleset,
             package=package,
             whole=folder.whole,
             ignored=folder.ignored,

@@ -32,7 +32,7 @@ def result(
     folder: str,
     accepted: bool | None,
     reason: str,
-    rcp_file: str | None,
+    rcps: str | None,
     **flags: bool,
 ) -> bool:
     """One folder at a time, so that a crash in one hides no other.
@@ -45,8 +45,7 @@ def result(
             raise Unchecked(reason)
         if not accepted:
             return False, reason, 1.0
-        with open(rcp_file, "rb") if rcp_file else contextlib.nullcontext() as rcps:
-            passed, message, factor = OFFICIAL_RCP_STEP(*arguments, rcp_file=rcps, **options)
+        passed, message, factor = OFFICIAL_RCP_STEP(*arguments, rcp_file=rcps and io.StringIO(rcps), **options)
         return passed, f"the official RCP step does not accept it, though rcp-check does ({message}).", factor
 
     package_checker.rcp_checker.check_directory = rcp_step

@@ -31,6 +31,8 @@ class Package:
     """The result's scaling.json."""
     official_flags: frozenset[str] = frozenset()
     """Those that the official package checker takes too."""
+    power: bool = False
+    """Whether the result has power logs."""
 
     def granting(self, flag: str) -> "Package":
         """As on the command line, where the official checker has the same option."""
@@ -74,6 +76,7 @@ def read_package(folder: str) -> Package:
         tuple(findings),
         read_scaling(folder),
         frozenset(official),
+        os.path.isdir(os.path.join(folder, "power")),
     )
 
 

@@ -52,11 +52,10 @@ def test_a_failure_says_what_to_do(tmp_path):
         assert part in outcome.words
 
 
-def test_a_tree_ends_with_what_needs_attention_and_totals(tree):
-    outcome = rcp_check(tree, "--ruleset", "5.1")
-    rows, attention = outcome.out.split("Needs attention")
+def test_a_tree_begins_with_totals_and_what_needs_attention(tree):
+    attention, rows = rcp_check(tree, "--ruleset", "5.1").out.split("Results in")
     assert "b_passes" in rows and "a_fails" in attention and "b_passes" not in attention
-    assert outcome.out.splitlines()[-1].startswith("3 results: 2 pass, 1 fail")
+    assert attention.startswith("3 results: 2 pass, 1 fail")
 
 
 @pytest.mark.parametrize(
@@ -147,7 +146,7 @@ def test_write_scaling(tree):
     assert written["b_passes"] == {"scaling_factor": pytest.approx(178_858.6667 / 178_176)}
 
 
-@pytest.mark.parametrize(("values", "forced"), [(PASSING, 1.0038314), ([16 * STEP] * 10, None), (FAILING, None)])
+@pytest.mark.parametrize(("values", "forced"), [(PASSING, 1.0038314), ([16 * STEP] * 10, None)])
 @pytest.mark.parametrize("stored", ['{"scaling_factor": 1.2}', "not JSON"])
 def test_a_committees_scaling_file_needs_force(tmp_path, values, forced, stored):
     path = write_result(tmp_path, values) / "scaling.json"

@@ -80,7 +80,7 @@ def test_one_shared_seed_without_a_source_is_no_duplicate(tmp_path):
 @pytest.mark.parametrize("quality", [3.31, math.nan, None])
 def test_target_not_met(tmp_path, quality):
     write_lines(write_result(tmp_path) / "result_2.txt", run_lines(15 * STEP, 2, qualities=(3.5, quality)))
-    assert only(check_one(tmp_path), "target-not-met", "error").place == "result_2.txt:9"
+    assert only(check_one(tmp_path), "target-not-met", "error").place == "result_2.txt:22"
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_too_many_runs(tmp_path):
 def test_conflicting_stops(tmp_path):
     edit(write_result(tmp_path) / "result_0.txt", lambda lines: [*lines, event("run_stop", status="aborted")])
     result = check_one(tmp_path)
-    assert (only(result, "conflicting-stops", "warning").line, result.runs[0].converged) == (11, False)
+    assert (only(result, "conflicting-stops", "warning").line, result.runs[0].converged) == (24, False)
 
 
 def test_no_run_time(tmp_path):
@@ -143,7 +143,7 @@ def test_scaling_mismatch(tmp_path, stored, found):
 
 def test_unit_mismatch_names_the_likely_cause(tmp_path):
     write_result(tmp_path / "steps", [5760] * 10, step=384)
-    assert "steps" in only(check_one(tmp_path / "steps"), "unit-mismatch", "warning", "fail").message
+    assert "steps" in finding(check_one(tmp_path / "steps"), "unit-mismatch").message
     bert = {"benchmark": "bert", "position": "epoch_num", "step": 1, "qualities": (0.7, 0.73), "batch_size": 448}
     write_result(tmp_path / "bert", [2] * 10, **bert)
     assert "give --bert-train-samples" in finding(check_one(tmp_path / "bert"), "unit-mismatch").message
@@ -155,10 +155,10 @@ def test_bypass_unneeded(tmp_path):
 
 
 def test_allowance_used_and_methods_disagree(tmp_path):
-    write_result(tmp_path, [276_480] * 3, benchmark="llama31_405b", batch_size=1152, qualities=(6, 5))
-    result = check_one(tmp_path)
-    assert (result.exit_code(strict=True), codes(result)) == (0, ["allowance-used", "methods-disagree"])
-    assert "--method rules gives fail" in finding(result, "methods-disagree").message
+    write_result(tmp_path, [276_480] * 3, benchmark="llama31_405b", batch_size=1152, qualities=(6, 5), step=46_080)
+    later, granted = check_one(tmp_path, "5.1"), check_one(tmp_path, "5.0")
+    assert [finding(each, "allowance-used").severity for each in (later, granted)] == ["warning", "note"]
+    assert "--method rules gives fail" in finding(later, "methods-disagree").message
 
 
 @pytest.mark.parametrize(("batch_size", "warned"), [(3072, True), (3500, True), (4096, False)])

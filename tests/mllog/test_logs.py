@@ -24,7 +24,7 @@ from tests.support import (
     write_result,
 )
 
-EVAL_LINE, STOP_LINE = 9, 10
+EVAL_LINE, STOP_LINE = 22, 23
 
 
 def each_line(change):
@@ -45,7 +45,9 @@ def lagging_rank(lag):
 
 HARMLESS = {
     **{f"a rank {lag} lines behind": lagging_rank(lag) for lag in (1, 2, 3, 4)},
-    "an early eval at -1": lambda data: data.replace(b'"samples_count": 159744', b'"samples_count": -1'),
+    "an eval before training": lambda data: data.replace(
+        b"\n", b"\n" + event("eval_accuracy", 9, samples_count=-1).encode() + b"\n", 1
+    ),
     "rank prefix": each_line(lambda line: b" 0: " + line),
     "progress bar": each_line(lambda line: b"\r 45%|\xe2\x96\x88\xe2\x96 | 9/20 [00:01]" + line),
     "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
@@ -78,7 +80,6 @@ ONLY_WE_READ = (
     "upper-case status",
     "text batch size",
     "token in prose",
-    "damaged other event",
     "damaged earlier eval",
 )
 
@@ -145,8 +146,13 @@ def on_line(number, change):
         (on_line(STOP_LINE, lambda line: line.replace("null", "nu")), "damaged-event", STOP_LINE, "run_stop"),
         (lambda lines: [*lines[:-1], lines[-1][:-15], "bye"], "damaged-event", STOP_LINE, "run_stop"),
         (lambda lines: [line for line in lines if "eval_" not in line], "no-eval", 8, "samples_count"),
-        (on_line(EVAL_LINE, lambda line: line.replace("samples_count", "n")), "missing-key", 9, "samples_count"),
-        (on_line(EVAL_LINE, lambda line: line.replace("184320", '"soon"')), "missing-key", 9, "'soon'"),
+        (
+            on_line(EVAL_LINE, lambda line: line.replace("samples_count", "n")),
+            "missing-key",
+            EVAL_LINE,
+            "samples_count",
+        ),
+        (on_line(EVAL_LINE, lambda line: line.replace("184320", '"soon"')), "missing-key", EVAL_LINE, "'soon'"),
         (on_line(5, lambda line: "text"), "bad-batch-size", None, "global_batch_size"),
         (on_line(5, lambda line: line.replace(": 32", ": 0")), "bad-batch-size", 5, "positive"),
         (on_line(5, lambda line: line.replace(": 32", ": -8")), "bad-batch-size", 5, "positive"),
@@ -169,7 +175,7 @@ def test_the_last_attempt_counts(tmp_path, first_status):
     edit(write_result(tmp_path) / "result_0.txt", lambda lines: first + lines)
     result = check_one(tmp_path)
     assert (result.runs[0].value, result.runs[0].minutes, result.runs[0].seeds) == (15 * STEP, 10, ("100",))
-    assert finding(result, "multiple-attempts").line == len(first) + 7
+    assert finding(result, "multiple-attempts").line == len("\n".join(first).splitlines()) + 7
 
 
 def test_a_relaunch_at_the_same_logged_time(tmp_path):
@@ -179,9 +185,9 @@ def test_a_relaunch_at_the_same_logged_time(tmp_path):
 
 
 def test_training_on_to_a_second_success_counts_as_in_the_official_tool(tmp_path):
-    edit(write_result(tmp_path) / "result_0.txt", lambda lines: lines + run_lines(20 * STEP)[-2:])
+    edit(write_result(tmp_path) / "result_0.txt", lambda lines: lines + run_lines(16 * STEP)[-2:])
     result = check_one(tmp_path)
-    assert (result.runs[0].value, codes(result)) == (20 * STEP, ["trained-past-target"])
+    assert (result.runs[0].value, codes(result)) == (16 * STEP, ["trained-past-target"])
 
 
 def test_a_relaunch_that_crashed_does_not_inherit_success(tmp_path):

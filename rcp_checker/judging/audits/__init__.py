@@ -1,7 +1,7 @@
 """Findings beside a verdict. None changes a status."""
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.judging.audits import official, runs, scaling, seeds, verdict  # noqa: F401 (importing them lists their audits)
+from rcp_checker.judging.audits import official, runs, scaling, schedule, seeds, verdict  # noqa: F401 (importing them lists their audits)
 from rcp_checker.judging.audits.kinds import RESULT_AUDITS, RUN_AUDITS, VERDICT_AUDITS, Case
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.benchmark import Benchmark

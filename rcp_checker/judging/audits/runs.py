@@ -4,11 +4,12 @@ import collections
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import figure, listed
+from rcp_checker.base.words import figure, listed, quoted
 from rcp_checker.judging.audits.kinds import of_runs
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.settings import mixed_settings
 
 
 @of_runs
@@ -110,3 +111,16 @@ def resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
                 "and this covers the last leg alone, so there is no score. Run it again in one piece."
             )
             yield Finding.of("resumed-run", message, run.file, run.start_line)
+
+
+@of_runs
+def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for key, variants in mixed_settings(experiment.runs, benchmark).items():
+        odd = variants[-1][0]
+        values = listed((quoted(runs[0].settings[key]) for runs in variants), 4)
+        cases = (f"{quoted(runs[0].settings[key])} in {listed(run.file for run in runs)}" for runs in variants[:4])
+        message = (
+            f"The runs differ in {key}: {values}. It is {'; '.join(cases)}. The rules ask for the same "
+            "hyperparameters in all runs of a result."
+        )
+        yield Finding.of("mixed-settings", message, odd.file, odd.setting_lines[key])

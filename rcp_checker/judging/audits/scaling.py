@@ -13,10 +13,10 @@ def scaling_mismatch(case: Case) -> Iterator[Finding]:
     if result.status != "pass" or not case.experiment.whole or result.scaling_factor is None or filed is None:
         return
     if filed.factor is None or not agrees(filed.factor, result.scaling_factor):
-        found = f"no factor. {filed.problem}" if filed.factor is None else f"{filed.factor:.6g}."
+        found = "no factor" if filed.factor is None else f"{filed.factor:.6g}"
         message = (
-            f"The file holds {found} The logs give {result.scaling_factor:.6g}. Unless the review committee set the "
-            "file, mend it with --write-scaling --force."
+            f"The file holds {found}, and the logs give {result.scaling_factor:.6g}. {filed.problem}".strip()
+            + " Unless the review committee set the file, mend it with --write-scaling --force."
         )
         yield Finding.of("scaling-mismatch", message, SCALING_NAME)
 

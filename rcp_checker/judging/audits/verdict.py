@@ -100,9 +100,11 @@ def allowance_used(case: Case) -> Iterator[Finding]:
         message = (
             f"It passes only through the allowance of {figure(limit.without_allowance - limit.min_mean)} "
             f"{result.unit}: the mean is {figure(mean)}, and the t-test alone sets the limit at "
-            f"{figure(limit.without_allowance)}. Confirm that the round's rules grant the allowance."
+            f"{figure(limit.without_allowance)}. "
         )
-        yield Finding.of("allowance-used", message)
+        granted = case.curve.benchmark.rules_allowance >= case.curve.benchmark.allowance
+        message += f"The written rules {'grant' if granted else 'do not grant'} the allowance in {result.ruleset}."
+        yield Finding.of("allowance-used", message, severity="note" if granted else None)
 
 
 @of_verdict

@@ -1,36 +1,62 @@
-"""Many results: a row for each, then what needs attention, then the totals."""
+"""`rcp-check`. For many results: the totals, a line for each matter, then a row for each result."""
 
-import collections
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import compact, fixed, listed, signed_percent
+from rcp_checker.base.words import compact, counted, fixed, signed_percent
+from rcp_checker.judging.attention import Cause, causes, note_counts
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Row, Table, finding_item
-from rcp_checker.report.views.phrases import basis, below, common_root, status_label, tone_of, totals
-from rcp_checker.report.views.result import NEXT_STEPS, result_blocks
+from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Row, Table
+from rcp_checker.report.views.phrases import (
+    basis,
+    below,
+    cause_label,
+    common_root,
+    matter_line,
+    tone_of,
+    totals,
+)
+from rcp_checker.report.views.result import result_blocks
 
 HEADER = ("result", "batch", "status", "mean", "limit", "margin", "factor", "score")
 ALIGN = "<><>>>>>"
 LONGEST_NAME = 20
-KEY = "A mean at or above the limit passes. Scores are minutes. A ! marks a finding."
+KEY = (
+    "A mean at or above the limit passes. Scores are minutes. A ! marks a finding. Check one folder alone to see its "
+    "runs, and what to do next."
+)
+LONG_TABLE = 20
 
 
-def check_blocks(shown: Results, detailed: bool = False) -> list[Block]:
-    root = common_root(shown)
+def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] = ()) -> list[Block]:
+    """`codes` narrows the list of matters to these findings."""
     if len(shown.checked) == 1 and shown:
         return result_blocks(shown[0])
-    blocks: list[Block] = [block for result in shown if detailed for block in result_blocks(result)]
+    root = common_root(shown)
+    blocks: list[Block] = [Para(totals(shown), "strong")]
+    for cause in causes(shown, codes):
+        blocks += _cause_blocks(cause, root)
+    if notes := [f"{code} ({count})" for code, count in note_counts(shown) if code != "assumed-ruleset"]:
+        blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not detailed)}", "dim"))
     if facts := [*([("Results in", root)] if root else []), *basis(shown.checked)]:
         blocks.append(Facts(facts))
     if shown:
         blocks += [_table(shown, root), Para(KEY, "dim")]
-    blocks += _remarks([result for result in shown if not result.needs_attention], root)
-    blocks += attention_blocks([result for result in shown if result.needs_attention], root)
-    return [*blocks, Para(totals(shown), "strong")]
+    blocks += [block for result in shown if detailed for block in result_blocks(result)]
+    # A terminal leaves only the end of a long report in view.
+    return [*blocks, Para(totals(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
+
+
+def _cause_blocks(cause: Cause, root: str) -> list[Block]:
+    count = len({matter.result.path for matter in cause.matters})
+    title = Heading(f"{cause_label(cause)}: {counted(count, 'result')}", 3, SEVERITY_TONES[cause.severity])
+    paths: dict[str, list[Para]] = {}
+    for matter in cause.matters:
+        line = Para(f"{below(matter.result.path, root)}: {matter_line(matter, root)}")
+        paths.setdefault(matter.finding.message if matter.finding else "", []).append(line)
+    return [title, Items([line for alike in paths.values() for line in alike])]
 
 
 def _table(results: Sequence[Result], root: str) -> Table:
@@ -56,34 +82,3 @@ def _row(result: Result, root: str) -> Row:
         fixed(result.score_minutes),
     )
     return Row(cells, None if tone_of(result) == "good" else tone_of(result), group or ".")
-
-
-def _own_findings(result: Result) -> list[Finding]:
-    """An assumed ruleset is said once, at the top."""
-    return [finding for finding in result.findings if finding.code != "assumed-ruleset"]
-
-
-def _remarks(results: Sequence[Result], root: str) -> list[Block]:
-    """Why results were skipped, and their notes, each kind once."""
-    paths = collections.defaultdict(list)
-    for result in results:
-        remarks = [f"skipped: {result.reason}"] if result.status == "skipped" else []
-        remarks += [f"note [{f.code}] {f.message}" for f in _own_findings(result)]
-        for remark in dict.fromkeys(remarks):
-            paths[remark].append(below(result.path, root))
-    items = [Para(f"{remark} In {listed(where, 2)}.", "dim") for remark, where in paths.items()]
-    return [Heading("Notes", 3), Items(items)] if items else []
-
-
-def attention_blocks(results: Sequence[Result], root: str) -> list[Block]:
-    """The gravest last, where a terminal leaves it in view."""
-    blocks: list[Block] = [Heading(f"Needs attention ({len(results)})")] if results else []
-    for result in sorted(results, key=lambda result: result.exit_code()):
-        items = [finding_item(finding) for finding in _own_findings(result)]
-        if result.status not in ("pass", "invalid", "error"):  # For the last two, a finding gives the reason.
-            items.insert(0, Para(result.reason))
-        title = f"{status_label(result).upper()}  {below(result.path, root)}"
-        blocks += [Heading(title, 3, tone_of(result)), Items(items)]
-    if any(result.status in NEXT_STEPS and not result.bypassed for result in results):
-        blocks.append(Para("Check one of these folders alone to see its runs and what to do next."))
-    return blocks

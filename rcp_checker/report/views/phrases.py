@@ -2,13 +2,16 @@
 
 import collections
 import os
+import re
 from collections.abc import Sequence
 
-from rcp_checker.base.words import counted, listed
+from rcp_checker.base.words import counted, figure, listed
+from rcp_checker.judging.attention import Cause, Matter
 from rcp_checker.judging.result import STATUSES, Result
 from rcp_checker.judging.results import Results
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.reference.curve import Source
+from rcp_checker.reference.schedule import Evals
 from rcp_checker.report.document import Tone
 
 
@@ -61,3 +64,21 @@ def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
     }
     facts["Ruleset"] += "; --ruleset chooses" if assumed else ""
     return [(label, value) for label, value in facts.items() if value]
+
+
+def cause_label(cause: Cause) -> str:
+    return f"{cause.severity} [{cause.name}]" if cause.matters[0].finding else cause.name.upper()
+
+
+def matter_line(matter: Matter, root: str) -> str:
+    """What the logs show, which is the first sentence of a warning, and where."""
+    if (finding := matter.finding) is None:
+        return matter.result.reason
+    text = finding.message if finding.severity == "error" else re.split(r"(?<=\.) ", finding.message)[0]
+    text += f" ({finding.place})" if finding.line or (finding.file and finding.file not in text) else ""
+    return text.replace(os.path.join(root, ""), "") if root.strip(os.sep) else text
+
+
+def schedule_phrase(evals: Evals, unit: str) -> str:
+    first = "any checkpoint" if evals.first is None else figure(evals.first)
+    return f"an eval every {figure(evals.interval)} {unit}, from {first} on"

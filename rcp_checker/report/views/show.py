@@ -8,7 +8,7 @@ from rcp_checker.base.words import figure, fixed, listed
 from rcp_checker.commands.show import Listing, Overview, PointView
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.evidence import risk_facts
-from rcp_checker.report.views.phrases import source_label
+from rcp_checker.report.views.phrases import schedule_phrase, source_label
 from rcp_checker.report.views.result import match_phrase
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def overview_blocks(overview: Overview) -> list[Block]:
         Heading(f"{overview.benchmark}, {overview.usage} {overview.ruleset}", 1),
         Facts(facts),
         Table(header, ">>>>><", [_row(point) for point in overview.points]),
+        *note_items(overview.notes),
         Heading("Runs by batch size: value (count)", 3),
         Facts([(figure(point.batch_size), _run_counts(point)) for point in overview.points]),
         *_hyperparameter_blocks(overview.points),
@@ -71,6 +72,8 @@ def _forecast_blocks(forecast: "Forecast", unit: str) -> list[Block]:
             ("Match", f"{forecast.match}: {source}"),
             ("Limit", f"{figure(forecast.min_mean)} {unit}; the reference's mean is {figure(forecast.rcp_mean)}"),
         ]
+    if forecast.schedule:
+        facts.append(("Rules' schedule", schedule_phrase(forecast.schedule, unit)))
     if forecast.first_passing_eval is not None:
         first = f"{figure(forecast.first_passing_eval)}, with evals {figure(forecast.eval_interval)} apart"
         facts.append(("First passing eval", first))

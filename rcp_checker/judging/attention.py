@@ -1,0 +1,50 @@
+"""What needs a reviewer's attention, grouped by cause."""
+
+import collections
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.registry import SEVERITIES, Severity
+from rcp_checker.judging.result import STATUSES, Result
+
+
+class Matter(NamedTuple):
+    """A status that is no pass, or a finding."""
+
+    result: Result
+    finding: Finding | None
+
+
+class Cause(NamedTuple):
+    name: str
+    """A status, or a finding's code."""
+    severity: Severity
+    matters: list[Matter]
+
+
+def causes(results: Iterable[Result], codes: Collection[str] = ()) -> list[Cause]:
+    """The worst first. With `codes`, those findings alone, notes included."""
+    groups: dict[tuple[int, Severity, str], list[Matter]] = collections.defaultdict(list)
+    for result in results:
+        for key, finding in _matters(result, codes):
+            groups[key].append(Matter(result, finding))
+    order = sorted(groups, key=lambda key: (key[0], SEVERITIES.index(key[1]), -len(groups[key]), key[2]))
+    return [Cause(name, severity, groups[rank, severity, name]) for rank, severity, name in order]
+
+
+def _matters(result: Result, codes: Collection[str]) -> Iterator[tuple[tuple[int, Severity, str], Finding | None]]:
+    """For `invalid` and `error` a finding gives the reason, and for a bypassed result `bypass-needed` does."""
+    rank = -STATUSES.index(result.status)
+    if result.status in ("fail", "missing-rcp", "incomplete") and not (result.bypassed or codes):
+        yield (rank, "error", result.status), None
+    for finding in result.findings:
+        if finding.code in codes if codes else finding.severity != "note":
+            stops_it = finding.severity == "error" and result.status in ("invalid", "error")
+            yield (rank if stops_it else 0, finding.severity, finding.code), finding
+
+
+def note_counts(results: Iterable[Result]) -> list[tuple[str, int]]:
+    """How many results have each note, the commonest first."""
+    noted = (code for each in results for code in dict.fromkeys(f.code for f in each.findings if f.severity == "note"))
+    return collections.Counter(noted).most_common()

@@ -1,0 +1,88 @@
+"""Audits across results: one run that stands in several. They take time in proportion to the number of runs."""
+
+import collections
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.words import counted, listed
+from rcp_checker.judging.result import Result, with_findings
+from rcp_checker.mllog.run import Run
+from rcp_checker.reference.rulesets import version_key
+from rcp_checker.submission.experiment import Experiment
+
+MOST_NAMED = 12
+_POWER = re.compile(r"(?:[-_ ]?[ad]c)?[-_ ]?(?<![a-z])power(?![a-z\d])", re.IGNORECASE)
+
+
+class _Twin(NamedTuple):
+    run: Run
+    other: Experiment
+    other_file: str
+
+
+class RunIndex:
+    """Where each run stands, in each round. A run is known by the milliseconds of its start and stop."""
+
+    def __init__(self, experiments: Iterable[Experiment]) -> None:
+        self._places: dict[Hashable, dict[str | None, list[tuple[Experiment, str]]]] = collections.defaultdict(dict)
+        for experiment in experiments:
+            for identity, run in _identified(experiment).items():
+                places = self._places[identity].setdefault(experiment.round, [])
+                if len(places) <= MOST_NAMED:
+                    places.append((experiment, run.file))
+
+    def audited(self, result: Result) -> Result:
+        if (own := result.experiment) is None:
+            return result
+        twins = [
+            _Twin(run, other, file)
+            for identity, run in _identified(own).items()
+            for places in self._places[identity].values()
+            for other, file in places
+            if other is not own
+        ]
+        same_round = [twin for twin in twins if twin.other.round == own.round]
+        earlier = [twin for twin in twins if version_key(twin.other.round or "999") < version_key(own.round or "0")]
+        result = replace(result, shared_with=tuple(_paths(same_round))) if same_round else result
+        return with_findings(result, [*_shared_runs(own, same_round), *_resubmitted(earlier)])
+
+
+def _identified(experiment: Experiment) -> dict[Hashable, Run]:
+    return {(run.start_ms, run.stop_ms, run.seeds): run for run in experiment.runs if run.start_ms and run.stop_ms}
+
+
+def _shared_runs(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
+    if others := [twin for twin in twins if not _measured_for_power(own, twin.other)]:
+        message = f"{_where(others)} A result stands for runs of its own, on the system that it names."
+        yield Finding.of("shared-runs", message, others[0].run.file, others[0].run.start_line)
+    if power := [twin for twin in twins if _measured_for_power(own, twin.other)]:
+        message = f"{_where(power)} One is the other's power submission."
+        yield Finding.of("shared-runs", message, power[0].run.file, power[0].run.start_line, "note")
+
+
+def _resubmitted(twins: list[_Twin]) -> Iterator[Finding]:
+    if twins:
+        yield Finding.of("resubmitted", f"{_where(twins)} That is an earlier round.", twins[0].run.file)
+
+
+def _measured_for_power(first: Experiment, second: Experiment) -> bool:
+    """One submitter's two results, of which one has power logs, or the word in its organisation's or system's name."""
+    packages = (first.package, second.package)
+    names = (name or "" for package in packages for name in (package.organisation, package.system))
+    submitters = {_POWER.sub("", package.organisation or "").lower() for package in packages}
+    return len(submitters) == 1 and (any(map(_POWER.search, names)) or first.package.power != second.package.power)
+
+
+def _paths(twins: list[_Twin]) -> list[str]:
+    return list(dict.fromkeys(twin.other.path for twin in twins))
+
+
+def _where(twins: list[_Twin]) -> str:
+    count, first = len({twin.run.file for twin in twins}), twins[0]
+    return (
+        f"{counted(count, 'run')} also stand{'s' * (count == 1)} in {listed(_paths(twins), 3)}. "
+        f"{first.run.file} has the start, stop and seeds of {first.other_file} there."
+    )
