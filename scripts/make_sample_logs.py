@@ -20,7 +20,7 @@ Qualities = Callable[[float], Iterator[tuple[float, dict[str, str]]]]
 
 def perplexity(progress: float) -> Iterator[tuple[float, dict[str, str]]]:
     """At this share of the samples that the run needs."""
-    yield 3.3 * progress**-0.17, {}
+    yield 3.3 + 0.44 * (progress**-0.68 - 1), {}
 
 
 def fid_and_clip(progress: float) -> Iterator[tuple[float, dict[str, str]]]:
@@ -39,9 +39,10 @@ class Experiment:
     """For each run, the number of the eval at which it converges."""
     file_name: str = "result_{}.txt"
     shuffled: bool = False
+    learning_rate: float = 0.0008
 
 
-def llama(batch_size: int, speed: float, last_evals: list[int], **rest: str | bool) -> Experiment:
+def llama(batch_size: int, speed: float, last_evals: list[int], **rest: str | float) -> Experiment:
     return Experiment("llama31_8b", batch_size, 12_288, speed, perplexity, last_evals, **rest)
 
 
@@ -50,7 +51,7 @@ EXPERIMENTS = {
         "stable_diffusion", 1024, 512_000, 6900, fid_and_clip, [6, 5, 6, 5, 5, 6, 6, 5, 6, 5]
     ),
     "llama31_8b": llama(32, 46, [15, 14, 15, 15, 14, 14, 15, 14, 15, 14]),
-    "too_fast": llama(48, 61, [14, 15, 14, 14, 15, 15, 14, 16, 15, 15]),
+    "too_fast": llama(48, 61, [14, 15, 14, 14, 15, 15, 14, 16, 15, 15], learning_rate=0.0016),
     "partial": llama(32, 46, [14, 15, 14, 14, 15, 14, 14]),
     "extra_runs": llama(64, 88, [19, 18, 20, 19, 19, 18, 19, 20, 19, 18, 19, 19, 20, 19], shuffled=True),
     "reference": llama(
@@ -75,7 +76,7 @@ def write_run(path: Path, experiment: Experiment, last_eval: int, start_ms: int,
         "submission_org": "generated sample",
         "seed": rng.randrange(2**31),
         "global_batch_size": experiment.batch_size,
-        "opt_base_learning_rate": 0.0008,
+        "opt_base_learning_rate": experiment.learning_rate,
         "opt_learning_rate_warmup_samples": 4096,
         "gradient_accumulation_steps": 1,
     }
@@ -95,7 +96,29 @@ def write_run(path: Path, experiment: Experiment, last_eval: int, start_ms: int,
     return now
 
 
+def make_scratch(folder: Path) -> None:
+    """Two experiments whose jobs are under way, and a launch that logged nothing."""
+    jobs = [
+        (llama(32, 46, [15, 14, 15, 15, 14, 15]), [None, None, None, 11, 8, 1]),
+        (llama(48, 61, [12, 13], learning_rate=0.0016), [8, 6]),
+    ]
+    rng, number = random.Random("scratch"), 4410
+    folder.mkdir(parents=True, exist_ok=True)
+    for experiment, evals_so_far in jobs:
+        for last_eval, seen in zip(experiment.last_evals, evals_so_far, strict=True):
+            number += 1
+            path = folder / f"job-{number}.out"
+            write_run(path, experiment, last_eval, FIRST_START_MS + (number - 4410) * 600_000, rng)
+            if seen:
+                lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+                path.write_text("".join(lines[: seen - last_eval - 1]), encoding="utf-8")
+    (folder / "job-4410.out").write_text(
+        NOTICE + "The job was cancelled before it logged an event.\n", encoding="utf-8"
+    )
+
+
 def make(target: Path) -> None:
+    make_scratch(target / "scratch")
     for name, experiment in EXPERIMENTS.items():
         rng, now = random.Random(name), FIRST_START_MS
         numbers = list(range(len(experiment.last_evals)))

@@ -15,6 +15,7 @@ A finding is a remark with a stable code. An `error` makes the exit code at leas
 GROUPS = {
     "beside": "Beside a verdict\n\nThese never change the status.",
     "instead": "In place of a verdict\n\nThese say why the status is `invalid` or `error`.",
+    "running": "While the runs come in\n\n`rcp-tool runs` raises these, as well as those above.",
     "rcp_files": "About RCP files\n\n`rcp-tool lint` raises these.",
     "authoring": "While authoring\n\n`rcp-tool author` and `rcp-tool diff` raise these.",
 }

@@ -3,31 +3,46 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
+from rcp_checker.analysis.band import against_peers
 from rcp_checker.analysis.forecast import expected_grid, fit_at, forecast, rcp_test
+from rcp_checker.analysis.leads import unusual_settings
+from rcp_checker.analysis.prospects import (
+    Model,
+    grid_at,
+    model_at,
+    rcp_test_at,
+    reference_population,
+    score_of,
+    simulate,
+)
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
 from rcp_checker.judging.result import Result
-from rcp_checker.reference.curve import Limit
+from rcp_checker.reference.curve import Curve, Limit
+from rcp_checker.reference.peers import Peers
 from rcp_checker.stats import official
-from rcp_checker.stats.fit import Fit, Unfittable, eval_shares
+from rcp_checker.stats.fit import Unfittable, eval_shares
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.risk import TAILS, Test, completed_means, needed_value, remaining_runs, runs_needed_at
-from rcp_checker.stats.sampling import Floats, failing, generator
+from rcp_checker.stats.risk import Test, needed_value, runs_needed_at
 from rcp_checker.stats.speedup import permutation_p, speedup_interval
 
 
-def explain(result: Result, eval_interval: float | None) -> Explanation | None:
+def explain(result: Result, eval_interval: float | None, peers: Peers) -> Explanation | None:
     """None for a result that has no limit to be measured against."""
     curve, limit = result.curve, result.limit
     if curve is None or limit is None or result.batch_size is None:
         return None
     grid = expected_grid(curve, result.batch_size, eval_interval, result.grid)
     reference, test = forecast(curve, result.batch_size, grid), rcp_test(curve, limit)
-    outlook = _outlook(result, reference.fit, grid, test) if result.status == "incomplete" else None
-    explanation = Explanation(reference=reference, outlook=outlook)
+    explanation = Explanation(
+        reference=reference,
+        outlook=_outlook(result, curve, result.batch_size, eval_interval, peers)
+        if result.status == "incomplete"
+        else None,
+        unusual_settings=unusual_settings(result.settings, curve, result.batch_size, peers),
+        peers=against_peers(result, peers),
+    )
     values = [run.value for run in result.runs]
-    if len(values) <= 2 * test.trim or not result.mean:
+    if len(values) <= 2 * test.trim or not result.mean or any(run.live for run in result.runs):
         return explanation
     reference_runs = _reference_runs(limit)
     speedup = limit.mean / result.mean
@@ -58,42 +73,38 @@ def _notes(limit: Limit) -> list[str]:
     return notes
 
 
-def _outlook(result: Result, fit: Fit | None, grid: Grid | None, test: Test) -> Outlook:
-    done = [run.value for run in result.runs]
+def _outlook(result: Result, curve: Curve, batch_size: float, interval: float | None, peers: Peers) -> Outlook:
+    grid, test = grid_at(curve, batch_size, interval, result.grid), rcp_test_at(curve, batch_size)
+    known = expected_grid(curve, batch_size, interval, result.grid)
+    outlook = _needed(result, known, replace(test, runs=max(test.runs, len(result.runs))))
+    if not outlook.can_pass:
+        return outlook
+    chance, scores = simulate(result.runs, curve, model_at(curve, batch_size, peers, grid), grid).ending(test)
+    reference = Model(replace(reference_population(curve, batch_size, grid), between=1e-4), None, fault_chance=0)
+    score, interval_of_score = score_of(scores)
+    return replace(
+        outlook,
+        pass_probability=chance,
+        pass_probability_as_reference=simulate(result.runs, curve, reference, grid).ending(test)[0],
+        expected_score_minutes=score,
+        score_interval=interval_of_score,
+    )
+
+
+def _needed(result: Result, grid: Grid | None, test: Test) -> Outlook:
+    done = [run.value for run in result.runs if not run.live]
     needed = needed_value(done, test)
     possible = math.isfinite(needed)
-    decided = None if possible and needed else float(possible)
-    needed_eval = grid.round_up(needed) if grid and decided is None else None
-    outlook = Outlook(
+    needed_eval = grid.round_up(needed) if grid and possible and needed else None
+    return Outlook(
         remaining_runs=test.runs - len(done),
         can_pass=possible,
         needed_value=needed if possible else None,
         needed_eval=needed_eval,
         runs_at_needed_eval=runs_needed_at(needed_eval, done, grid, test) if grid and needed_eval else None,
-        pass_probability=decided,
-        pass_probability_as_reference=decided,
+        pass_probability=None if possible else 0.0,
+        pass_probability_as_reference=None if possible else 0.0,
     )
-    if fit is None or grid is None or not possible:
-        return outlook
-    own, as_reference = (remaining_runs(done, fit, grid, test, like_done) for like_done in (True, False))
-
-    def chance(remaining: Floats) -> float:
-        return float(1 - failing(completed_means(done, remaining, test.trim), test.limit).mean())
-
-    outlook = replace(outlook, pass_probability=chance(own), pass_probability_as_reference=chance(as_reference))
-    return _with_score(outlook, result, own, test)
-
-
-def _with_score(outlook: Outlook, result: Result, remaining: Floats, test: Test) -> Outlook:
-    """The remaining runs each train at the pace of one of those so far."""
-    paces = [run.minutes / run.value for run in result.runs if run.converged and run.minutes and run.value]
-    if result.minutes is None or not paces:
-        return outlook
-    minutes = [run.minutes or 0 if run.converged else math.inf for run in result.runs]
-    times = completed_means(minutes, remaining * generator().choice(paces, remaining.shape), test.trim)
-    scores = times * test.factors(completed_means([run.value for run in result.runs], remaining, test.trim))
-    low, high = np.quantile(scores, TAILS)
-    return replace(outlook, expected_score_minutes=float(scores.mean()), score_interval=(float(low), float(high)))
 
 
 def expected_shares(result: Result, eval_interval: float | None) -> EvalShares | None:

@@ -65,9 +65,13 @@ def median_window(experiment: Experiment, judge: Judge) -> Selection:
 def _require_selectable(whole: Result, experiment: Experiment) -> None:
     causes = [f for f in whole.findings if f.code == MIXED_RUNS or (whole.status == "error" and f.severity == "error")]
     causes += duplicate_runs(experiment, experiment.benchmark) if experiment.benchmark else []
-    causes += [f for f in whole.findings if f.code == "no-run-time"]
+    causes += [f for f in whole.findings if f.code in ("no-run-time", "resumed-run")]
     if causes:
         raise refusal(f"No runs can be selected from {whole.path}:", causes)
+    if experiment.live:
+        raise UsageError(
+            f"Still running: {listed(run.file for run in experiment.live)}. Every run counts, so wait for them."
+        )
     if whole.weak_scaling:
         raise UsageError("Weak scaling submits all of its runs, so there is nothing to select.")
     if len(whole.runs) < (whole.required_runs or 0):

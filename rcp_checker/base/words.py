@@ -40,6 +40,13 @@ def chance(probability: float | None) -> str:
     return "-" if probability is None else f"{probability:.1%}"
 
 
+def forecast_chance(probability: float | None) -> str:
+    """No forecast is certain, or good to a decimal."""
+    if probability is None:
+        return "-"
+    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -31,11 +31,13 @@ def main(
     bypass: shared.Bypass = False,
     bert_train_samples: shared.TrainSamples = False,
     seed_checker_bypass: shared.SeedBypass = False,
+    running: shared.Running = None,
     strict: shared.Strict = False,
     explain: Annotated[
         bool, flag("--explain", "Add the statistical evidence, and the outlook of unfinished results.")
     ] = False,
     eval_interval: shared.EvalInterval = None,
+    peers: shared.PeersPath = None,
     benchmark: Annotated[
         list[str] | None, text("--benchmark", "NAME", "Check only this benchmark. Repeatable.")
     ] = None,
@@ -84,7 +86,9 @@ def main(
             bypass=bypass,
             bert_train_samples=bert_train_samples or official_train_samples,
             seed_checker_bypass=seed_checker_bypass,
+            running=running,
             explain=explain,
+            peers=peers,
             eval_interval=eval_interval,
             benchmark=benchmark,
             org=org,

@@ -103,6 +103,13 @@ NoPrune = Annotated[bool, flag("--no-prune", "Keep every RCP.")]
 Bypass = Annotated[bool, flag("--bypass", "Let fail and missing-rcp exit with 0.")]
 TrainSamples = Annotated[bool, flag("--bert-train-samples", "Take bert's value from its last train_samples event.")]
 SeedBypass = Annotated[bool, flag("--seed-checker-bypass", "Waive the seed check, as the official flag does.")]
+Running = Annotated[
+    bool | None,
+    flag("--running/--no-running", "Whether logs without a run_stop are of live jobs. Default: by their times."),
+]
+PeersPath = Annotated[
+    str | None, text("--peers", "PATH", "A results tree, or earlier runs, in place of the shipped peers.")
+]
 Strict = Annotated[bool, flag("--strict", "Exit with 1 on a warning too.")]
 EvalInterval = Annotated[
     float | None, text("--eval-interval", "N", "The distance between your evals, in the benchmark's unit.")

@@ -38,10 +38,13 @@ def emit(text: str, output: str | None = None, utf8: bool = True) -> None:
 
 
 def emit_text(blocks: Sequence[Block], output: str | None = None) -> None:
-    coloured = (
-        not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
-    emit(to_text(blocks, _paint if coloured else None), output, utf8=False)
+    emit(to_text(blocks) if output else painted(blocks), output, utf8=False)
+
+
+def painted(blocks: Sequence[Block]) -> str:
+    """In colour, if stdout takes that."""
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return to_text(blocks, _paint if coloured else None)
 
 
 def _paint(text: str, tone: Tone) -> str:

@@ -20,6 +20,7 @@ def main(
     no_prune: shared.NoPrune = False,
     bypass: shared.Bypass = False,
     bert_train_samples: shared.TrainSamples = False,
+    running: shared.Running = None,
     strict: shared.Strict = False,
     format: shared.Format = None,
     output: shared.Output = None,
@@ -45,6 +46,7 @@ def main(
         benchmarks=benchmarks,
         prune=not no_prune,
         bypass=bypass,
+        running=running,
         bert_train_samples=bert_train_samples,
     )
     deliver(Report(outcome, lambda: selection_blocks(outcome)), format, output)

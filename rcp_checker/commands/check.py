@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
@@ -21,6 +21,9 @@ from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 
+if TYPE_CHECKING:
+    from rcp_checker.reference.peers import Peers
+
 
 def check(
     path: Paths,
@@ -33,7 +36,9 @@ def check(
     bypass: bool = False,
     bert_train_samples: bool = False,
     seed_checker_bypass: bool = False,
+    running: bool | None = None,
     explain: bool = False,
+    peers: PathLike | None = None,
     eval_interval: float | None = None,
     benchmark: str | Iterable[str] | None = None,
     org: str | Iterable[str] | None = None,
@@ -60,7 +65,9 @@ def check(
         bypass: Mark results that fail or lack an RCP as bypassed.
         bert_train_samples: Take bert's value from its last train_samples event.
         seed_checker_bypass: Make a repeated seed a warning.
+        running: Whether logs without a run_stop are of live jobs. By default their events' times decide.
         explain: Add the statistical evidence as `Result.explanation`.
+        peers: A results tree, or earlier runs, in place of the shipped peers.
         eval_interval: The distance between evals for `explain`, in place of that in the logs.
         benchmark: Check only these benchmarks.
         org: Check only these organisations.
@@ -78,7 +85,8 @@ def check(
     wanted = _Wanted([catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
     statuses = as_names(status, "status", STATUSES)
     judge = Judge(catalog, method, prune, bypass, usage)
-    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs, progress, seed_checker_bypass)
+    ruleset = catalog.parse_ruleset(ruleset)
+    loader = Loader(catalog, ruleset, bert_train_samples, jobs, progress, seed_checker_bypass, running)
     codes_shown = as_names(finding, "finding", codes()) if finding else []
     experiments, results = list[Experiment](), list[Result]()
     for experiment in loader.results(as_paths(path, *more)):
@@ -91,17 +99,30 @@ def check(
         has_code = not codes_shown or any(each.code in codes_shown for each in result.findings)
         return has_code and (not statuses or result.status in statuses)
 
-    if explain:
-        from rcp_checker.analysis import evidence  # scipy.stats takes a second to import.
+    if explain or pictures or peers or any(result.status == "fail" for result in results):
+        from rcp_checker.commands.peers import load_peers
 
-        results = [replace(r, explanation=evidence.explain(r, eval_interval)) if shown(r) else r for r in results]
-    if pictures:
-        from rcp_checker.analysis import evidence
-
-        results = [replace(each, expected_shares=evidence.expected_shares(each, eval_interval)) for each in results]
+        others = load_peers(peers, loader)
+        results = [_with_evidence(r, others, explain, pictures, eval_interval) if shown(r) else r for r in results]
     if write_scaling:
         results = [with_scaling_written(result, force) for result in results]
     return Results(results, shown if statuses or codes_shown else None)
+
+
+def _with_evidence(result: Result, peers: "Peers", explain: bool, pictures: bool, interval: float | None) -> Result:
+    from rcp_checker.analysis.leads import top_leads
+
+    if result.status == "fail":
+        result = replace(result, leads=top_leads(result, peers))
+    if explain or pictures:
+        from rcp_checker.analysis import band, evidence  # scipy.stats takes a second to import.
+
+        if explain:
+            result = replace(result, explanation=evidence.explain(result, interval, peers))
+        if pictures:
+            shares = evidence.expected_shares(result, interval)
+            result = replace(result, expected_shares=shares, band=band.band_of(result, peers))
+    return result
 
 
 class _Wanted(NamedTuple):

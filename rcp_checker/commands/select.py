@@ -25,10 +25,11 @@ def select(
     prune: bool = True,
     bypass: bool = False,
     bert_train_samples: bool = False,
+    running: bool | None = None,
 ) -> Selection:
     """Apply the rule for more runs than a result needs. Files are written only if `copy_to` is given."""
     catalog = Catalog(rcps, benchmarks)
-    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples)
+    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
     (experiment,) = loader.any_logs([_one_folder(as_paths(*paths))])
     selection = median_window(experiment, Judge(catalog, method, prune, bypass))
     if not copy_to:

@@ -1,10 +1,13 @@
 """The statistics that a Result carries on request. analysis/ computes them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 from rcp_checker.reference.curve import Match
 from rcp_checker.reference.schedule import Evals
-from rcp_checker.stats.fit import Fit
+
+if TYPE_CHECKING:
+    from rcp_checker.stats.fit import Fit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +28,7 @@ class Forecast:
     fail_probability_interval: tuple[float, float] | None = None
     fail_probability_averaged: float | None = None
     fail_probability_resampled: float | None = None
-    fit: Fit | None = None
+    fit: "Fit | None" = None
     notes: tuple[str, ...] = ()
 
 
@@ -44,6 +47,43 @@ class Outlook:
     score_interval: tuple[float, float] | None = None
 
 
+@dataclass(frozen=True)
+class Lead:
+    """A setting that differs from the reference's and the peers'. It need not be the cause of anything."""
+
+    key: str
+    value: Any = field(hash=False)
+    usual: tuple[Any, ...] = field(hash=False)
+    """The commonest first."""
+    source: str
+    unanimous: bool
+    """Whether several peers log it, and all the same value."""
+
+
+@dataclass(frozen=True)
+class Band:
+    """The peers' quality by position: its median, and what 90% of their runs lie within."""
+
+    positions: tuple[float, ...]
+    low: tuple[float, ...]
+    median: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgainstPeers:
+    """docs/json.md describes each field."""
+
+    source: str
+    batch_sizes: tuple[float, ...]
+    runs: int
+    median_value: float
+    own_median_value: float | None
+    departure: Literal["none", "from-start", "drifts"] | None = None
+    position: float | None = None
+    side: Literal["ahead", "behind"] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """docs/json.md describes each field."""
@@ -54,6 +94,8 @@ class Explanation:
     permutation_p_value: float | None = None
     reference: Forecast
     outlook: Outlook | None = None
+    unusual_settings: tuple[Lead, ...] = ()
+    peers: AgainstPeers | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -61,6 +103,6 @@ class Explanation:
 class EvalShares:
     """The share of runs that the fit to the reference expects to converge at each eval."""
 
-    fit: Fit
+    fit: "Fit"
     evals: tuple[float, ...]
     shares: tuple[float, ...]

@@ -9,7 +9,7 @@ from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import listed, quoted, unknown
 from rcp_checker.judging.audits import audit_runs, audit_verdict
 from rcp_checker.judging.result import Result, Status, with_findings
-from rcp_checker.judging.verdict import valued, with_verdict, with_weak_score
+from rcp_checker.judging.verdict import still_going, valued, with_verdict, with_weak_score
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
@@ -73,12 +73,17 @@ class Judge:
             result = replace(result, batch_size=batch_size)
             curve = self.catalog.curve(benchmark.name, str(experiment.ruleset), self.method, self.prune)
         except InputError as error:
+            if error.finding.code in ("missing-key", "bad-batch-size") and not error.finding.line and experiment.live:
+                result = replace(result, status="incomplete", reason=still_going(result.runs), provisional=True)
+                return with_findings(result, _still_running(experiment))
             return _stopped(result, "invalid" if error.finding.code == MIXED_RUNS else "error", [error.finding])
         if experiment.faults:
             return _stopped(result, "error", experiment.faults)
         result = with_verdict(result, curve, batch_size)
         result = self._with_bypass(result, experiment.package.flags.get(BYPASS))
-        return with_findings(result, [*audit_runs(experiment, benchmark), *audit_verdict(result)])
+        return with_findings(
+            result, [*_still_running(experiment), *audit_runs(experiment, benchmark), *audit_verdict(result)]
+        )
 
     def _with_bypass(self, result: Result, file: str | None) -> Result:
         if not (self.bypass or file):
@@ -112,6 +117,16 @@ def _division_mismatch(experiment: Experiment) -> Iterator[Finding]:
             'test applies. Make both say "closed" or "open".'
         )
         yield Finding.of("division-mismatch", message, experiment.package.system_file)
+
+
+def _still_running(experiment: Experiment) -> Iterator[Finding]:
+    """No audit, as a job that is starting may not have named its benchmark."""
+    if files := [run.file for run in experiment.live]:
+        message = (
+            f"Still running: {listed(files)}. Fast runs finish first, so the mean so far is too low. `rcp-tool runs` "
+            "follows them. If the jobs are dead, give --no-running."
+        )
+        yield Finding.of("still-running", message, files[0])
 
 
 def _passed_over(experiment: Experiment) -> Iterator[Finding]:

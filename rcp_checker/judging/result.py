@@ -14,7 +14,7 @@ from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
-    from rcp_checker.judging.evidence import EvalShares, Explanation
+    from rcp_checker.judging.evidence import Band, EvalShares, Explanation, Lead
 
 Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -64,6 +64,7 @@ class Result:
     shared_with: tuple[str, ...] = ()
     runs: tuple[Run, ...] = ()
     findings: tuple[Finding, ...] = ()
+    leads: "tuple[Lead, ...]" = ()
     explanation: "Explanation | None" = None
 
     # What plots and later steps build on. Not part of the public interface.
@@ -72,6 +73,7 @@ class Result:
     grid: Grid | None = field(default=None, repr=False, compare=False)
     experiment: Experiment | None = field(default=None, repr=False, compare=False)
     expected_shares: "EvalShares | None" = field(default=None, repr=False, compare=False)
+    band: "Band | None" = field(default=None, repr=False, compare=False)
 
     def exit_code(self, strict: bool = False) -> int:
         """0 if all is well, 1 if the result is not acceptable, 2 if it could not be checked."""

@@ -43,7 +43,7 @@ def with_verdict(result: Result, curve: Curve, batch_size: float) -> Result:
     """Fill in the verdict and figures of a result that has its runs."""
     benchmark, limit = curve.benchmark, curve.limit_at(batch_size)
     result = replace(result, curve=curve, rcp_source=curve.source, grid=logged_grid(result.runs))
-    failed = [run.file for run in result.runs if not run.converged]
+    failed = [run.file for run in result.runs if not (run.converged or run.live)]
     if len(failed) > benchmark.trim:
         reason = (
             f"{len(failed)} of {counted(len(result.runs), 'run')} did not converge ({listed(failed)}), "
@@ -51,8 +51,9 @@ def with_verdict(result: Result, curve: Curve, batch_size: float) -> Result:
         )
         finding = Finding.of("too-few-converged", f"{reason} Find the cause, then run a new set.")
         return with_findings(replace(result, status="invalid", reason=reason), [finding])
-    mean = mean_so_far([run.value for run in result.runs], benchmark.trim)
-    complete = len(result.runs) >= benchmark.runs
+    ended = [run.value for run in result.runs if not run.live]
+    mean = mean_so_far(ended, benchmark.trim)
+    complete = len(ended) == len(result.runs) >= benchmark.runs
     result = replace(
         _with_score(_with_limit(result, limit, mean), limit, benchmark.trim),
         status=decide(limit, mean) if complete and mean is not None else "incomplete",
@@ -85,7 +86,7 @@ def _with_score(result: Result, limit: Limit | None, trim: int) -> Result:
     if result.mean is None:
         return result
     factor = limit.scaling_factor(result.mean) if limit else 1.0
-    minutes = None if result.weak_scaling else olympic_minutes(result.runs, trim)
+    minutes = None if result.weak_scaling else olympic_minutes([run for run in result.runs if not run.live], trim)
     score = minutes * factor if minutes is not None and math.isfinite(factor) else None
     filed = minutes * result.filed_factor if minutes is not None and result.filed_factor is not None else None
     return replace(result, scaling_factor=factor, minutes=minutes, score_minutes=score, filed_score_minutes=filed)
@@ -101,15 +102,23 @@ def with_weak_score(result: Result) -> Result:
 
 
 def _mark_trimmed(runs: tuple[Run, ...], trim: int) -> tuple[Run, ...]:
-    if len(runs) <= 2 * trim:
+    if len(runs) <= 2 * trim or any(run.live for run in runs):
         return runs
     ends = trimmed_indexes([run.value for run in runs], trim)
     return tuple(replace(run, trimmed=True) if index in ends else run for index, run in enumerate(runs))
 
 
+def still_going(runs: tuple[Run, ...]) -> str:
+    live = sum(run.live for run in runs)
+    verb = "is" if live == 1 else "are"
+    return f"{live} of its {counted(len(runs), 'run')} {verb} still going, so there is no verdict yet."
+
+
 def _reason(result: Result, curve: Curve) -> str:
     mean, limit = f"{figure(result.mean)} {result.unit}", figure(result.min_mean)
     size = figure(result.batch_size)
+    if any(run.live for run in result.runs):
+        return still_going(result.runs)
     if result.status == "incomplete":
         return f"It has only {len(result.runs)} of the {result.required_runs} runs, so there is no verdict yet."
     if result.status == "pass":

@@ -38,8 +38,10 @@ def _require_readable_stop(log: Log, reading: Reading, evals: list[Eval]) -> Non
     if stop is None and log.attempt.damaged_stop:
         message = f"The run_stop event is damaged, so the run's status is unknown. {RESTORE}"
         raise log.error("damaged-event", message, log.attempt.damaged_stop)
-    if stop is None and events and events[-1].key is None and reading.first_met(evals):
-        message = f"The run met the target, and this event, which may be its run_stop, is damaged. {RESTORE}"
+    if stop is None and events and events[-1].damaged and (events[-1].key or reading.first_met(evals)):
+        message = (
+            f"The log has no run_stop, and this event, which may tell that the run converged, is damaged. {RESTORE}"
+        )
         raise log.error("damaged-event", message, events[-1])
 
 

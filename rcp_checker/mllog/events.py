@@ -32,6 +32,7 @@ _USUAL_LENGTH = rb'(?s:.{72,74})", "key": "'
 _COMMONEST = rb'(?s:.{83}+)"tracked_stats"'  # Three events in four.
 _TIME_AND_REST = rb' (?=\{"namespace": "", "time_ms": ([1-9]\d{12}+), ([^\n]{1,600}+)\n)'
 _STOP_KEY = b'"key": "run_stop"'
+_TIME = re.compile(TOKEN + rb'[^\n]{1,130}?"time_ms": ?(\d{1,18})[,.]')
 _DAMAGED_KEY = re.compile(r'"key": ?"([\w./-]{1,200})"(?:,|\s*$)')
 _DAMAGED_TIME = re.compile(r'"time_ms": ?(\d{1,18}),')
 _decode_leading = json.JSONDecoder().raw_decode
@@ -77,6 +78,8 @@ class Scanner:
         self._has_feed = False
         self.trailing_text: int | None = None
         """The first line on which text follows an event."""
+        self.last_ms: float | None = None
+        """The time of the last event so far, skipped ones included."""
         self.stray_stop: int | None = None
         """The line of a run_stop's key that belongs to no event, as when other output has cut the event in two."""
 
@@ -85,6 +88,7 @@ class Scanner:
         limit = max(_last_line_start(window), len(window) - MAX_EVENT_BYTES - 1024)
         if not self._has_feed and b"\n" in chunk:
             self._has_feed, self._line = True, 1
+        self.last_ms = _last_time(window) or self.last_ms
         yield from self._scan(window, limit)
         self._held = window[limit:]
 
@@ -134,6 +138,13 @@ class Scanner:
             self.trailing_text = line
         metadata = body["metadata"] if isinstance(body.get("metadata"), dict) else {}
         return _event(key, line, to_number(body.get("time_ms")), size, body.get("value"), metadata)
+
+
+def _last_time(window: bytes) -> int | None:
+    """The very last event may be half written."""
+    last = window.rfind(TOKEN, -MAX_EVENT_BYTES)
+    found = _TIME.findall(window, max(0, last - 1000), last + 200) if last >= 0 else []
+    return int(found[-1]) if found else None
 
 
 def _count(data: bytes, ending: bytes) -> int:

@@ -1,5 +1,6 @@
 """What one file says about its last attempt, before its benchmark is known."""
 
+import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +34,11 @@ class Attempt:
     repeated_seed: int | None = None
     """The line on which a seed is logged again from the same source."""
 
+    def copy(self) -> "Attempt":
+        return Attempt(
+            **{name: copy.copy(value) if type(value) in (list, dict) else value for name, value in vars(self).items()}
+        )
+
     # Plain tuples cross from a worker to its parent several times faster than named ones.
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"evals": list(map(tuple, self.evals))}
@@ -52,6 +58,8 @@ class Log:
     identity: dict[str, Event] = field(default_factory=dict)
     has_events: bool = False
     blank: bool = True
+    last_ms: float | None = None
+    """The time of the last event of any kind."""
     earlier: Attempt | None = None
     """The last attempt before this one that logged an eval."""
     trailing_text: int | None = None

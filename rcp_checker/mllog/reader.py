@@ -1,6 +1,8 @@
 """Fold a file's events into its last attempt. Needs no benchmark: some logs name theirs after `run_stop`."""
 
+import copy
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
@@ -65,8 +67,22 @@ class Reader:
         attempt, stray = self.log.attempt, self.scanner.stray_stop
         if stray and not attempt.damaged_stop and stray > (attempt.start.line if attempt.start else 0):
             attempt.damaged_stop = Event("run_stop", stray, damaged=True)
-        self.log.trailing_text = self.scanner.trailing_text
+        self.log.trailing_text, self.log.last_ms = self.scanner.trailing_text, self.scanner.last_ms
         return self.log
+
+    def so_far(self) -> Log:
+        """As if the file ended here. More can be fed afterwards."""
+        twin = copy.copy(self)
+        twin.log = replace(self.log, attempt=self.log.attempt.copy(), identity=dict(self.log.identity))
+        twin.scanner, twin.preamble = copy.copy(self.scanner), self.preamble.copy()
+        twin.previous = self.previous.copy() if self.previous else None
+        twin.evals, twin.seen, twin.late, twin.measured = (
+            list(self.evals),
+            set(self.seen),
+            set(self.late),
+            set(self.measured),
+        )
+        return twin.finish()
 
     def _add(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -215,7 +231,7 @@ class Reader:
             fullest = max(attempt, previous, key=lambda each: (each.stop is not None, len(each.evals)))
             fullest.seeds = attempt.seeds | previous.seeds
             self.log.attempt, self.log.attempts = fullest, self.log.attempts - 1
-            self.log.earlier = None if self.log.earlier is previous else self.log.earlier
+            self.log.earlier = None if self.log.earlier == previous else self.log.earlier
 
 
 _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {

@@ -23,6 +23,13 @@ class Target:
         """Never by NaN, which fails every comparison."""
         return quality is not None and bool(DIRECTIONS[self.direction](quality, self.value))
 
+    def distance(self, quality: float) -> float:
+        """How far a quality has to go. It is 0 or less at the target."""
+        return self.value - quality if self.direction in ("at_least", "above") else quality - self.value
+
+    def quality_at(self, distance: float) -> float:
+        return self.value - distance if self.direction in ("at_least", "above") else self.value + distance
+
     def __str__(self) -> str:
         return f"{self.name} {self.direction.replace('_', ' ')} {self.value:g}"
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from rcp_checker.base.findings import Finding
 
-State = Literal["converged", "not-converged", "died", "empty", "no-events", "unreadable"]
+State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
 Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed"]
 """What a log may have that we read past, and the official tools do not."""
 
@@ -53,6 +53,8 @@ class Run:
     cache_cleared: bool | None = field(default=None, repr=False, compare=False)
     began_ms: float | None = field(default=None, repr=False, compare=False)
     """When the run started, or else when its job was launched."""
+    last_ms: float | None = field(default=None, repr=False, compare=False)
+    """When a run that has not stopped logged its last event."""
     start_line: int | None = field(default=None, repr=False, compare=False)
     stop_line: int | None = field(default=None, repr=False, compare=False)
     attempts: int = field(default=1, repr=False, compare=False)
@@ -67,6 +69,15 @@ class Run:
     """Why the run's value is unknown."""
     lacks: dict[str, Finding] = field(default_factory=dict, repr=False, compare=False)
     """Why the benchmark or the batch size is unknown, by its key."""
+
+    @property
+    def live(self) -> bool:
+        return self.state in ("starting", "running")
+
+    @property
+    def dead_launch(self) -> bool:
+        """The job ended before it began to train, so it is no run under the rules."""
+        return self.state == "died" and self.start_line is None and not self.evals
 
     @property
     def has_events(self) -> bool:

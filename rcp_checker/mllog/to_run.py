@@ -9,6 +9,7 @@ from rcp_checker.base.words import quoted
 from rcp_checker.mllog.attempts import continues
 from rcp_checker.mllog.convergence import RESTORE, converge
 from rcp_checker.mllog.evals import evals_of
+from rcp_checker.mllog.liveness import Clock, last_event_ms
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log, succeeded
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Quirk, Run, State
@@ -17,14 +18,15 @@ from rcp_checker.mllog.source import unpacked_name
 _EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a positive number"}
 
 
-def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples_event: bool = False) -> Run:
+def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples_event: bool, clock: Clock) -> Run:
     """`benchmark` is the table's name for the one logged. Without a `reading`, or with a fault, a value is unknown."""
     attempt, start, stop = log.attempt, log.attempt.start, log.attempt.stop
     evals = evals_of(attempt, reading) if reading else []
     earlier = evals_of(log.earlier, reading) if reading and log.earlier else []
     value, final, fault = math.nan if succeeded(attempt) else math.inf, None, log.fault
+    live = clock.is_live(log)
     try:
-        if reading:
+        if reading and not live:
             value, final = converge(log, reading, evals, use_samples_event)
     except InputError as error:
         fault = error.finding
@@ -42,7 +44,7 @@ def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples
         seeds=tuple(sorted({seed.value for seed in attempt.seeds})),
         evals=tuple(evals),
         final_eval=final,
-        state=_state(log),
+        state=_state(log, live),
         benchmark=benchmark,
         batch_size=batch_size,
         division=log.text(DIVISION),
@@ -51,24 +53,25 @@ def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples
         seed_lines=attempt.seeds,
         cache_cleared=attempt.cache_cleared,
         began_ms=log.started_ms,
+        last_ms=None if stop else last_event_ms(log),
         start_line=start.line if start else None,
         stop_line=stop.line if stop else None,
         attempts=log.attempts,
         stops_conflict=attempt.stops_conflict,
         resumed=resumed,
-        uncounted=reading.first_met([*evals, *earlier]) if reading and not stop else None,
+        uncounted=reading.first_met([*evals, *earlier]) if reading and not (stop or live) else None,
         quirks=dict(_quirks(log, benchmark)),
         fault=fault,
         lacks={key: _lack(log, key) for key, got in ((BENCHMARK, benchmark), (BATCH_SIZE, batch_size)) if got is None},
     )
 
 
-def _state(log: Log) -> State:
+def _state(log: Log, live: bool) -> State:
     if log.fault or not log.has_events:
         return "unreadable" if log.fault else "empty" if log.blank else "no-events"
     if log.attempt.stop:
         return "converged" if succeeded(log.attempt) else "not-converged"
-    return "died"
+    return "died" if not live else "running" if log.attempt.start or log.attempt.evals else "starting"
 
 
 def _quirks(log: Log, benchmark: str | None) -> Iterator[tuple[Quirk, int | None]]:

@@ -47,8 +47,8 @@ def rcp_files(path: str | Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     path = next((inner for part in _IN_A_CHECKOUT if (inner := path / part).is_dir() and _rounds_in(inner)), path)
-    loose = sorted(path.glob("rcps_*.json")) or sorted(path.glob("*.json"))
-    return loose + _rounds_in(path)
+    named = sorted(path.glob("rcps_*.json")) + _rounds_in(path)
+    return named or sorted(path.glob("*.json"))
 
 
 def _rounds_in(path: Path) -> list[Path]:

@@ -80,6 +80,13 @@ class Curve:
         """The reference's own runs at this batch size, pruned or not."""
         return next((point for point in self.points if point.batch_size == batch_size), None)
 
+    def typical_at(self, batch_size: float) -> float:
+        """The reference's mean, pruned points included. Beyond its points, that of the nearest."""
+        low, high = neighbours(self.points, batch_size)
+        if low and high and low is not high:
+            return official.interpolate(batch_size, (low.batch_size, low.mean), (high.batch_size, high.mean))
+        return (low or self.points[0]).mean
+
     def limit_at(self, batch_size: float) -> Limit | None:
         """None above the highest point."""
         low, high = neighbours(self.kept, batch_size)

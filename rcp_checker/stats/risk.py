@@ -2,7 +2,6 @@
 
 import functools
 import math
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -84,21 +83,3 @@ def runs_needed_at(position: float, done: Sequence[float], grid: Grid, test: Tes
         if olympic_mean(values, test.trim) >= passing_floor(test.limit):
             return count
     return remaining
-
-
-def remaining_runs(done: Sequence[float], fit: Fit, grid: Grid, test: Test, like_done: bool) -> Floats:
-    """Simulated values of the runs still to come, a row for each submission.
-
-    They have the reference's spread. With `like_done` they centre on the runs so far, as far as those tell.
-    """
-    rng, draws = generator(), draws_for(test.runs, FIT_DRAWS)
-    drawn = draw(fit.family, fit.mean, fit.stdev, (draws, test.runs - len(done)), rng)
-    seen = [value for value in done if math.isfinite(value)]
-    if like_done and seen:
-        error = math.sqrt((fit.stdev**2 + grid.step**2 / 12) / len(seen))
-        drawn += rng.normal(statistics.fmean(seen) - grid.step / 2 - fit.mean, error, (draws, 1))
-    return onto_grid(drawn, grid)
-
-
-def completed_means(done: Sequence[float], remaining: Floats, trim: int) -> Floats:
-    return olympic_means(np.hstack([np.tile(np.array(done, dtype=float), (len(remaining), 1)), remaining]), trim)

@@ -30,6 +30,12 @@ def onto_grid(positions: Floats, grid: Grid) -> Floats:
     return np.asarray(np.round(grid.anchor + steps * grid.step, 9))
 
 
+def speed_noise(spread: float, shape: tuple[int, ...]) -> Floats:
+    """Factors on the time of runs, a row for each submission. Half of their variance is shared within a row."""
+    rng = np.random.default_rng(SEED + 1)
+    return np.asarray(np.exp(spread * (rng.standard_normal(shape) + rng.standard_normal((shape[0], 1))) / np.sqrt(2)))
+
+
 def olympic_means(values: Floats, trim: int) -> Floats:
     """Along the last axis."""
     return np.asarray(np.sort(values, axis=-1)[..., trim : values.shape[-1] - trim].mean(axis=-1))

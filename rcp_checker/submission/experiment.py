@@ -54,6 +54,10 @@ class Experiment:
         """Why some runs' values are unknown."""
         return [run.fault for run in self.runs if run.fault]
 
+    @property
+    def live(self) -> list[Run]:
+        return [run for run in self.runs if run.live]
+
     def only(self, files: Collection[str]) -> "Experiment":
         """These runs, in this order."""
         runs = {run.file: run for run in self.runs}

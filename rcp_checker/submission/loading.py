@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.values import most_common
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.attempts import with_resumes_marked
+from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.pool import Progress, read_logs
 from rcp_checker.mllog.to_run import to_run
@@ -33,6 +35,8 @@ class Loader:
     jobs: int = 1
     progress: Progress | None = None
     seed_checker_bypass: bool = False
+    running: bool | None = False
+    """Whether logs without a run_stop are of live jobs. With None, their times decide."""
     packages: bool = True
     """Whether to read the files around a result."""
 
@@ -96,9 +100,9 @@ class Loader:
             yield self._experiment(folder, logs, stated or newest.get(self._name(logs) or ""), assumed=not stated)
 
     def _name(self, logs: Sequence[Log]) -> str | None:
-        return most_common(map(self._spelled, logs))
+        return most_common(map(self.spelled, logs))
 
-    def _spelled(self, log: Log) -> str | None:
+    def spelled(self, log: Log) -> str | None:
         return self.catalog.spelled(name) if (name := log.text(BENCHMARK)) is not None else None
 
     def _experiment(self, folder: Folder, logs: Sequence[Log], ruleset: str | None, assumed: bool) -> Experiment:
@@ -110,7 +114,8 @@ class Loader:
         if self.seed_checker_bypass:
             package = package.granting(SEED_BYPASS)
         use_samples = self.bert_train_samples or TRAIN_SAMPLES in package.flags
-        runs = [to_run(log, self._spelled(log), benchmark.reading if benchmark else None, use_samples) for log in logs]
+        reading, clock = benchmark.reading if benchmark else None, Clock(1000 * time.time(), self.running)
+        runs = [to_run(log, self.spelled(log), reading, use_samples, clock) for log in logs]
         return Experiment(
             path=folder.path,
             runs=with_resumes_marked(runs),

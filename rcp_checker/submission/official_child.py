@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from mlperf_logging.compliance_checker import mlp_compliance
 from mlperf_logging.package_checker import package_checker
 
 OFFICIAL_RCP_STEP = package_checker.rcp_checker.check_directory
@@ -23,6 +24,11 @@ class Unchecked(Exception):
 def systems(usage: str, ruleset: str, root: str) -> bool:
     with _view(Path(root), None):
         return bool(package_checker.check_systems("ORG", usage, ruleset))
+
+
+def compliance(usage: str, ruleset: str, path: str) -> bool:
+    checker = mlp_compliance.make_checker(usage, ruleset, False, False)
+    return bool(mlp_compliance.main(path, f"{usage}_{ruleset}/common.yaml", checker)[0])
 
 
 def result(

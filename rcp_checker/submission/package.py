@@ -3,9 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from rcp_checker.base.files import parse_json, read_small, read_text
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted, unknown
 from rcp_checker.submission.scaling import Filed, read_scaling
 
@@ -33,6 +35,8 @@ class Package:
     """Those that the official package checker takes too."""
     power: bool = False
     """Whether the result has power logs."""
+    accelerators: int | None = None
+    accelerator: str | None = None
 
     def granting(self, flag: str) -> "Package":
         """As on the command line, where the official checker has the same option."""
@@ -61,9 +65,11 @@ def read_package(folder: str) -> Package:
             flags |= found
             official |= {last_line} & {BYPASS, SEED_BYPASS} if level != organisation else set()
     system_file = division = None
+    described: dict[str, Any] = {}
     if organisation and os.path.lexists(description := organisation / "systems" / f"{system.name}.json"):
         system_file = shown(description)
-        division = _division(system_file, findings)
+        described = _described(system_file, findings)
+        division = described["division"].strip().lower() if described else None
     organisation_name, system_name = (organisation.name, system.name) if organisation else (None, None)
     weak = absolute.parent.name == "weak"
     return Package(
@@ -77,6 +83,7 @@ def read_package(folder: str) -> Package:
         read_scaling(folder),
         frozenset(official),
         os.path.isdir(os.path.join(folder, "power")),
+        *_accelerators(described),
     )
 
 
@@ -108,7 +115,8 @@ def _flags(path: str, findings: list[Finding]) -> tuple[dict[str, str], str]:
     return flags, last_line
 
 
-def _division(path: str, findings: list[Finding]) -> str | None:
+def _described(path: str, findings: list[Finding]) -> dict[str, Any]:
+    """Empty unless the file gives a division."""
     try:
         description = parse_json(read_small(path), path)
         division = description.get("division") if isinstance(description, dict) else None
@@ -116,8 +124,13 @@ def _division(path: str, findings: list[Finding]) -> str | None:
             raise InputError("wrong-type", f'"division" is {quoted(division)}, but must be "closed" or "open".', path)
     except InputError as error:
         findings.append(_ignored(error, "The division is taken from the logs."))
-        return None
-    return division.strip().lower()
+        return {}
+    return dict(description)
+
+
+def _accelerators(described: dict[str, Any]) -> tuple[int | None, str | None]:
+    nodes, each = (to_number(described.get(key)) or 0 for key in ("number_of_nodes", "accelerators_per_node"))
+    return max(0, int(nodes * each)) or None, str(described.get("accelerator_model_name") or "").strip() or None
 
 
 def _ignored(error: InputError, consequence: str) -> Finding:

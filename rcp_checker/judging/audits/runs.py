@@ -56,7 +56,7 @@ def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding
             what = "ends without a run_stop" if run.has_events else "is empty"
             message = (
                 f"{run.file} {what}, so it counts as not converged. If the job finished, copy its log again. If it is "
-                "still running, name the finished logs one by one."
+                "still running, give --running."
             )
             yield Finding.of("log-ends-early", message, run.file)
 
@@ -124,3 +124,12 @@ def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator
             "hyperparameters in all runs of a result."
         )
         yield Finding.of("mixed-settings", message, odd.file, odd.setting_lines[key])
+
+
+@of_runs
+def nan_qualities(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    """Of runs that have no run_stop. That tells how the others ended."""
+    for run in (run for run in experiment.runs if run.stop_line is None):
+        if bad := next((each for each in run.evals if any(q != q for q in each.qualities)), None):
+            message = f"The eval at {figure(bad.position)} {benchmark.unit} is NaN. Training may have diverged."
+            yield Finding.of("nan-quality", message, run.file, bad.line)

@@ -57,7 +57,9 @@ def trained_past_target(case: Case) -> Iterator[Finding]:
     late = [(run, first) for run, first in zip(result.runs, earlier, strict=True) if first]
     if not late:
         return
-    values = [first.position if first else run.value for run, first in zip(result.runs, earlier, strict=True)]
+    values = [
+        first.position if first else run.value for run, first in zip(result.runs, earlier, strict=True) if not run.live
+    ]
     mean = mean_so_far(values, curve.benchmark.trim) or 0.0
     verdict = decide(result.limit, mean) + (" so far" if result.provisional else "")
     cases = listed((f"{r.file} at {figure(first.position)}, not {figure(r.value)}" for r, first in late), 3)
@@ -154,7 +156,7 @@ def uncounted_convergence(result: Result, curve: Curve, batch_size: float) -> It
     lost = [(run, run.uncounted) for run in result.runs if run.uncounted]
     if not lost:
         return
-    values = [run.uncounted.position if run.uncounted else run.value for run in result.runs]
+    values = [run.uncounted.position if run.uncounted else run.value for run in result.runs if not run.live]
     mean, limit = mean_so_far(values, curve.benchmark.trim) or 0.0, curve.limit_at(batch_size)
     verdict = "the result would still be invalid"
     if values.count(math.inf) <= curve.benchmark.trim:

@@ -14,6 +14,8 @@ class Report(NamedTuple):
     outcome: Any
     document: Callable[[], Sequence[Block]]
     strict: bool = False
+    reload_seconds: float | None = None
+    """For a page that is being kept current."""
 
 
 def _text(report: Report) -> str:

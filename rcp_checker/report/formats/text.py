@@ -59,7 +59,7 @@ def _table(table: Table) -> Iterator[Line]:
     yield line(header), "dim"
     group = ""
     for row, cells in zip(table.rows, rows, strict=True):
-        if row.group != group:
-            group = row.group
-            yield printable(group), "strong"
+        if row.group not in (group, ""):
+            yield printable(row.group), "strong"
+        group = row.group
         yield line(cells), row.tone

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from rcp_checker.base.words import chance, counted, figure, fixed
+from rcp_checker.base.words import chance, counted, figure, fixed, forecast_chance
 from rcp_checker.judging.result import Result
 from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
+from rcp_checker.report.views.leads import peers_blocks
 
 if TYPE_CHECKING:
     from rcp_checker.judging.evidence import Explanation, Forecast, Outlook
@@ -16,6 +17,7 @@ def explanation_blocks(result: Result, explanation: "Explanation") -> list[Block
     if facts := [*_tests(explanation), *risk_facts(explanation.reference)]:
         blocks.append(Facts(facts))
     blocks += note_items([*explanation.notes, *explanation.reference.notes])
+    blocks += peers_blocks(explanation.peers, explanation.unusual_settings, str(result.unit))
     if outlook := explanation.outlook:
         blocks += [
             Heading(f"Outlook for the {counted(outlook.remaining_runs, 'remaining run')}", 3),
@@ -64,7 +66,7 @@ def _outlook_facts(outlook: "Outlook", unit: str) -> list[tuple[str, str]]:
         others = ", and the rest one eval earlier" if count < outlook.remaining_runs else ""
         facts.append(("In evals", f"{count} of them at {figure(outlook.needed_eval)} or later{others}"))
     if outlook.pass_probability is not None:
-        own, as_reference = chance(outlook.pass_probability), chance(outlook.pass_probability_as_reference)
+        own, as_reference = map(forecast_chance, (outlook.pass_probability, outlook.pass_probability_as_reference))
         facts.append(
             ("Chance of passing", f"{own} if they are like the runs so far, {as_reference} if like the reference")
         )

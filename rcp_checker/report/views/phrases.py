@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from rcp_checker.base.words import counted, figure, listed
+from rcp_checker.base.words import counted, figure, listed, quoted
 from rcp_checker.judging.attention import Cause, Matter
 from rcp_checker.judging.result import STATUSES, Result
 from rcp_checker.judging.results import Results
@@ -73,7 +73,8 @@ def cause_label(cause: Cause) -> str:
 def matter_line(matter: Matter, root: str) -> str:
     """What the logs show, which is the first sentence of a warning, and where."""
     if (finding := matter.finding) is None:
-        return matter.result.reason
+        leads = listed(f"{lead.key} {quoted(lead.value)}" for lead in matter.result.leads)
+        return matter.result.reason + (f" Leads, not causes: {leads}." if leads else "")
     text = finding.message if finding.severity == "error" else re.split(r"(?<=\.) ", finding.message)[0]
     text += f" ({finding.place})" if finding.line or (finding.file and finding.file not in text) else ""
     return text.replace(os.path.join(root, ""), "") if root.strip(os.sep) else text

@@ -5,22 +5,20 @@ from rcp_checker.judging.result import Result
 from rcp_checker.mllog.run import Run
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.evidence import explanation_blocks
+from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.phrases import basis, status_label, tone_of
 from rcp_checker.submission.scaling import agrees
 
 _BYPASS = "The review committee can also grant a bypass (rcp-bypass in package_checker_params)."
-NEXT_STEPS = {
-    "fail": (
-        "Next: look for a difference from the reference in the model, data or hyperparameters. If the speed comes "
-        "from hyperparameters that the rules allow, run the reference with them and ask for a new RCP "
-        f"(`rcp-tool author`). {_BYPASS} Runs may not be slowed or chosen to pass."
-    ),
-    "missing-rcp": (
-        "Next: RCPs are merged until days before a deadline, so try the newest with --rcps. Else run the reference at "
-        "this batch size and ask for a new RCP (`rcp-tool author`), or use a batch size "
-        f"that the RCPs cover (`rcp-tool show`). {_BYPASS}"
-    ),
-}
+_IF_ALLOWED = (
+    "If the speed comes from hyperparameters that the rules allow, run the reference with them and ask for a new RCP "
+    f"(`rcp-tool author`). {_BYPASS} Runs may not be slowed or chosen to pass."
+)
+_MISSING_RCP = (
+    "Next: RCPs are merged until days before a deadline, so try the newest with --rcps. Else run the reference at "
+    "this batch size and ask for a new RCP (`rcp-tool author`), or use a batch size that the RCPs cover "
+    f"(`rcp-tool plan`). {_BYPASS}"
+)
 
 
 def result_blocks(result: Result) -> list[Block]:
@@ -30,8 +28,7 @@ def result_blocks(result: Result) -> list[Block]:
         blocks.append(Facts(facts))
     if result.runs:
         blocks.append(runs_table(result))
-    if result.explanation:
-        blocks += explanation_blocks(result, result.explanation)
+    blocks += explanation_blocks(result, result.explanation) if result.explanation else lead_blocks(result.leads)
     if findings := finding_items(result.findings):
         blocks += [Heading("Findings", 3), *findings]
     if step := next_step(result):
@@ -42,7 +39,10 @@ def result_blocks(result: Result) -> list[Block]:
 def next_step(result: Result) -> str | None:
     if result.status == "incomplete" and not result.explanation and result.limit:
         return "The figures are provisional. --explain gives the outlook for the remaining runs."
-    return None if result.bypassed else NEXT_STEPS.get(result.status)
+    if result.status == "fail" and not result.bypassed:
+        look = "" if result.explanation else " --explain holds the settings and the curve against the peers'."
+        return f"Next: find what differs from the reference in the model, data or hyperparameters.{look} {_IF_ALLOWED}"
+    return _MISSING_RCP if result.status == "missing-rcp" and not result.bypassed else None
 
 
 def result_facts(result: Result) -> list[tuple[str, str]]:
@@ -125,5 +125,5 @@ def runs_table(result: Result) -> Table:
 
 
 def _remark(run: Run) -> str:
-    remarks = {"did not converge": not run.converged, "trimmed": run.trimmed}
+    remarks = {run.state: run.live, "did not converge": not (run.converged or run.live), "trimmed": run.trimmed}
     return ", ".join(remark for remark, applies in remarks.items() if applies)

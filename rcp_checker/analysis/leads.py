@@ -1,0 +1,127 @@
+"""Settings that differ from the reference's and the peers' near a batch size. A plain check may import this."""
+
+import collections
+import itertools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from rcp_checker.base.values import canonical, to_number
+from rcp_checker.base.words import counted, figure, listed
+from rcp_checker.judging.evidence import Lead
+from rcp_checker.judging.result import Result
+from rcp_checker.reference.curve import Curve, Point, neighbours
+from rcp_checker.reference.peers import ALIKE, Peers, times_apart
+
+TOP_LEADS = 3
+SAME = 1e-3
+ROUNDED_SCALING = 0.02
+CROWD = 10
+"""Among this many peers, a value that one alone has is not usual."""
+TUNED = 3
+"""A setting with this many usual values is tuned, and any value between them is usual too."""
+
+_LAYOUT = re.compile(
+    r"accumulation|parallel|(?:micro|local|device|gpu|eval)_?batch|backend|(?:number_of|num)_(?:nodes|gpus|ranks)"
+)
+"""How a batch is spread over a system, which does not change what is computed."""
+_OFTEN_SCALED = re.compile(r"steps|learning_rate|(?:^|_)lr(?:_|$)")
+
+
+class _Witness(NamedTuple):
+    batch_size: float
+    value: Any
+    is_reference: bool
+
+
+class _Source(NamedTuple):
+    batch_size: float
+    settings: Mapping[str, Any]
+    is_reference: bool = False
+
+
+def unusual_settings(settings: Mapping[str, Any], curve: Curve, batch_size: float, peers: Peers) -> tuple[Lead, ...]:
+    """Those on which all peers agree come first, and among equals the hyperparameters."""
+    benchmark = curve.benchmark
+    points = dict.fromkeys(point.batch_size for point in neighbours(curve.points, batch_size) if point)
+    near = [_of_point(point) for point in curve.points if point.batch_size in points]
+    near += [_Source(peer.batch_size, peer.settings) for peer in peers.near(benchmark, batch_size)]
+    everyone = [*map(_of_point, curve.points), *(_Source(p.batch_size, p.settings) for p in peers.of(benchmark))]
+    leads = (
+        _lead(key, value, batch_size, _witnesses(key, near), _witnesses(key, everyone))
+        for key, value in settings.items()
+        if not _LAYOUT.search(key)
+    )
+    found = [lead for lead in leads if lead]
+    return tuple(sorted(found, key=lambda lead: (not lead.unanimous, not benchmark.is_hyperparameter(lead.key))))
+
+
+def top_leads(result: Result, peers: Peers) -> tuple[Lead, ...]:
+    if not (result.curve and result.batch_size):
+        return ()
+    return unusual_settings(result.settings, result.curve, result.batch_size, peers)[:TOP_LEADS]
+
+
+def _of_point(point: Point) -> _Source:
+    """RCP files may give in samples what logs give in steps."""
+    settings = point.record.hyperparameters
+    in_steps = {
+        key.removesuffix("samples") + "steps": math.ceil(number / point.batch_size)
+        for key, value in settings.items()
+        if key.endswith("_samples") and (number := to_number(value)) is not None
+    }
+    return _Source(point.batch_size, in_steps | settings, is_reference=True)
+
+
+def _witnesses(key: str, sources: Sequence[_Source]) -> list[_Witness]:
+    return [
+        _Witness(each.batch_size, each.settings[key], each.is_reference)
+        for each in sources
+        if each.settings.get(key) not in (None, "", [])
+    ]
+
+
+def _lead(key: str, value: Any, batch_size: float, near: list[_Witness], everyone: list[_Witness]) -> Lead | None:
+    powers = _powers(key, everyone)
+    if powers != (0,):
+        near = [each for each in near if times_apart(each.batch_size, batch_size) <= ALIKE] or near
+    counts = collections.Counter(canonical(each.value) for each in near)
+    usual = [each for each in near if each.is_reference or counts[canonical(each.value)] > 1 or len(near) < CROWD]
+    usual = usual or near
+    if not usual or any(_explains(each, value, batch_size, powers) for each in usual) or _between(value, usual):
+        return None
+    values = {canonical(each.value): each.value for each in sorted(usual, key=lambda w: -counts[canonical(w.value)])}
+    of_peers = [canonical(each.value) for each in near if not each.is_reference]
+    return Lead(key, value, tuple(values.values()), _source(near), len(of_peers) > 1 and len(set(of_peers)) == 1)
+
+
+def _powers(key: str, everyone: Sequence[_Witness]) -> tuple[int, ...]:
+    """The powers of the batch size between which a setting may move with it. (0,) if it stays as it is."""
+    numbers = {(each.batch_size, number) for each in everyone if (number := to_number(each.value)) is not None}
+    if len({size for size, _ in numbers}) < 2:
+        return (-1, 1) if _OFTEN_SCALED.search(key) else (0,)
+    pairs = itertools.combinations(sorted(numbers)[:: len(numbers) // 100 + 1], 2)
+    trend = sum((high > low) - (high < low) for (small, low), (large, high) in pairs if large > small)
+    return (0,) if not trend else (0, 1) if trend > 0 else (-1, 0)
+
+
+def _explains(witness: _Witness, value: Any, batch_size: float, powers: tuple[int, ...]) -> bool:
+    own, theirs = to_number(canonical(value)), to_number(canonical(witness.value))
+    if own is None or theirs is None:
+        return canonical(value) == canonical(witness.value)
+    reach = [theirs * (batch_size / witness.batch_size) ** power for power in powers]
+    slack = abs(own) * (SAME if min(reach) == max(reach) else ROUNDED_SCALING)
+    return min(reach) - slack <= own <= max(reach) + slack
+
+
+def _between(value: Any, usual: Sequence[_Witness]) -> bool:
+    numbers = {number for each in usual if (number := to_number(each.value)) is not None}
+    return len(numbers) >= TUNED and (own := to_number(value)) is not None and min(numbers) <= own <= max(numbers)
+
+
+def _source(near: Sequence[_Witness]) -> str:
+    peers = sum(not each.is_reference for each in near)
+    who = ["the reference"] * (peers < len(near)) + [counted(peers, "peer")] * bool(peers)
+    sizes = sorted({each.batch_size for each in near})
+    return f"{' and '.join(who)} at batch size {listed(map(figure, sizes), 4)}"

@@ -1,0 +1,163 @@
+"""Where a group of runs stands while its jobs are going. docs/json.md describes each field."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rcp_checker.analysis.leads import top_leads
+from rcp_checker.analysis.prospects import (
+    Draws,
+    Model,
+    Pace,
+    grid_at,
+    model_at,
+    pace_of,
+    rcp_test_at,
+    score_of,
+    simulate,
+)
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import most_common
+from rcp_checker.base.words import figure
+from rcp_checker.judging.evidence import Lead
+from rcp_checker.judging.result import Result, Status
+from rcp_checker.judging.verdict import NEWER
+from rcp_checker.mllog.run import Run, State
+from rcp_checker.reference.curve import Curve
+from rcp_checker.reference.peers import Peers
+from rcp_checker.stats.grid import Grid
+
+TAILS = (0.05, 0.95)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunStanding:
+    file: str
+    state: State
+    position: float | None
+    quality: float | None
+    value: float | None
+    minutes: float | None
+    pace: Pace | None = None
+    predicted: Prediction | None = None
+    minutes_left: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    benchmark: str | None
+    ruleset: str | None
+    batch_size: float | None
+    unit: str | None
+    required_runs: int | None
+    settings: dict[str, Any]
+    status: Status
+    min_mean: float | None = None
+    chance_to_pass: float | None = None
+    expected_score_minutes: float | None = None
+    score_interval: tuple[float, float] | None = None
+    peer_runs: int = 0
+    leads: tuple[Lead, ...] = ()
+    findings: tuple[Finding, ...]
+    runs: tuple[RunStanding, ...]
+    result: Result = field(repr=False, compare=False)
+    """The check of the runs that count, which dead launches do not."""
+
+
+def standing(result: Result, runs: tuple[Run, ...], peers: Peers) -> Group:
+    """`runs` are the result's, and the launches that died before their run_start."""
+    group = Group(
+        benchmark=result.benchmark,
+        ruleset=result.ruleset,
+        batch_size=most_common(run.batch_size for run in runs),
+        unit=result.unit,
+        required_runs=result.required_runs,
+        settings=result.settings,
+        status=result.status,
+        findings=tuple(finding for finding in result.findings if finding.code != "still-running"),
+        runs=tuple(map(_so_far, runs)),
+        result=result,
+    )
+    if result.curve is None or result.batch_size is None:
+        return group
+    return _with_prospects(group, result.curve, result.batch_size, peers)
+
+
+def _so_far(run: Run) -> RunStanding:
+    last = run.final_eval or max(run.evals, key=lambda each: each.position, default=None)
+    elapsed = (run.last_ms - run.start_ms) / 60_000 if run.last_ms and run.start_ms else None
+    return RunStanding(
+        file=run.file,
+        state=run.state,
+        position=last.position if last else None,
+        quality=last.qualities[0] if last else None,
+        value=run.value if run.converged else None,
+        minutes=run.minutes if run.stop_ms else elapsed,
+    )
+
+
+def _with_prospects(group: Group, curve: Curve, batch_size: float, peers: Peers) -> Group:
+    limit, runs = curve.limit_at(batch_size), group.result.runs
+    min_mean, grid = limit.min_mean if limit else None, grid_at(curve, batch_size, logged=group.result.grid)
+    model = model_at(curve, batch_size, peers, grid)
+    draws = simulate(runs, curve, model, grid)
+    chance, scores = draws.ending(rcp_test_at(curve, batch_size))
+    score, interval = score_of(scores)
+    live = {run.file: column for column, run in enumerate(runs) if run.live}
+    standings = tuple(
+        _predicted(each, live[each.file], draws, model, grid, min_mean) if each.file in live else each
+        for each in group.runs
+    )
+    too_fast = group.status == "fail" or any(each.pace == "ahead" for each in standings)
+    return replace(
+        group,
+        min_mean=min_mean,
+        chance_to_pass=chance if limit else None,
+        expected_score_minutes=score,
+        score_interval=interval,
+        peer_runs=len(model.curves.traces) if model.curves else 0,
+        leads=top_leads(group.result, peers) if too_fast else (),
+        runs=standings,
+        findings=(*group.findings, *_lacks(curve, batch_size, model, peers.source, bool(live))),
+    )
+
+
+def _predicted(
+    run: RunStanding, column: int, draws: Draws, model: Model, grid: Grid, limit: float | None
+) -> RunStanding:
+    values = draws.values[:, column]
+    if not math.isfinite(values[0]):
+        return run
+    value, low, high = map(float, np.quantile(values, (0.5, *TAILS), method="nearest"))
+    left = None if draws.minutes is None else max(0.0, float(np.median(draws.minutes[:, column])) - (run.minutes or 0))
+    pace = pace_of(draws.signs[column], run.position or 0, model, grid, limit)
+    return replace(run, pace=pace, predicted=Prediction(value, low, high), minutes_left=left)
+
+
+def _lacks(curve: Curve, batch_size: float, model: Model, source: str, live: bool) -> Iterator[Finding]:
+    size, limit = figure(batch_size), curve.limit_at(batch_size)
+    if limit is None:
+        largest = curve.points[-1].batch_size
+        message = (
+            f"There is no RCP at batch size {size}: the largest is at {largest:,}, so no result here can pass. {NEWER}"
+        )
+        yield Finding.of("missing-rcp", message)
+    elif limit.match == "below":
+        message = f"There is no RCP at or below batch size {size}, so the limit of the smallest in use applies."
+        yield Finding.of("missing-rcp", message, severity="note")
+    if model.curves is None and live:
+        message = (
+            f"No peers in {source} have curves near batch size {size}, so no run has a pace, and predictions rest on "
+            "the reference's values. --peers takes earlier runs of your own."
+        )
+        yield Finding.of("no-peers", message)

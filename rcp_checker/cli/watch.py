@@ -1,0 +1,86 @@
+"""`rcp-tool runs --watch`: a live table on a terminal, changes to a pipe, or a file that is kept current."""
+
+import contextlib
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from rcp_checker.base.words import printable
+from rcp_checker.cli.output import emit, painted
+from rcp_checker.commands.runs import Monitor, Runs
+from rcp_checker.report.formats import FORMATS, Report
+from rcp_checker.report.views.runs import runs_blocks, runs_totals, state_lines
+
+REFRESH_SECONDS = 2.0
+PATIENCE = 5
+"""For this many refreshes a live run's file may be empty or gone, as while it is being replaced."""
+
+Show = Callable[[Runs, bool], None]
+"""Called with each outcome, and whether it is the last."""
+
+
+def follow(monitor: Monitor, format: str, output: str | None) -> Runs:
+    unseen: dict[str, int] = {}
+    with _display(format, output) as show:
+        while True:
+            outcome = _without(monitor.refresh(), output)
+            present = {run.file for group in outcome.groups for run in group.runs}
+            unseen = {file: count + 1 for file, count in unseen.items() if file not in present and count < PATIENCE}
+            unseen |= dict.fromkeys(outcome.live, 0)
+            show(outcome, not unseen)
+            if not unseen:
+                return outcome
+            time.sleep(REFRESH_SECONDS)
+
+
+def _without(outcome: Runs, output: str | None) -> Runs:
+    """Our own report is no news."""
+    own = os.path.relpath(output, outcome.path) if output else None
+    return replace(outcome, ignored=tuple(each for each in outcome.ignored if each.file != own))
+
+
+@contextlib.contextmanager
+def _display(format: str, output: str | None) -> Iterator[Show]:
+    if output or format != "text" or not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
+        yield _Changes(format, output).show
+        return
+    from rich.live import Live
+    from rich.text import Text
+
+    with Live(auto_refresh=False) as live:
+        yield lambda outcome, _: live.update(Text.from_ansi(painted(runs_blocks(outcome))), refresh=True)
+
+
+class _Changes:
+    """Text begins with the whole report, and goes on with a line for each change. JSON has a line for each report."""
+
+    def __init__(self, format: str, output: str | None) -> None:
+        self._format, self._output = format, output
+        self._lines: dict[str, str] | None = None
+        self._written = ""
+
+    def show(self, outcome: Runs, last: bool) -> None:
+        report = Report(outcome, lambda: runs_blocks(outcome), reload_seconds=None if last else REFRESH_SECONDS)
+        if self._output and (text := FORMATS[self._format](report)) != self._written:
+            emit(text, self._output)
+            self._written = text
+        before, self._lines = self._lines, state_lines(outcome)
+        if before == self._lines:
+            return
+        if self._format == "json" and not self._output:
+            emit(json.dumps(outcome.to_dict(), allow_nan=False) + "\n")
+        elif before is None:
+            emit(FORMATS["text" if self._output else self._format](report), utf8=False)
+        else:
+            changes = [*_changes(before, self._lines), *([runs_totals(outcome)] if last else [])]
+            emit("".join(f"{time.strftime('%H:%M:%S')} {printable(line)}\n" for line in changes), utf8=False)
+
+
+def _changes(before: dict[str, str], now: dict[str, str]) -> Iterator[str]:
+    yield from (f"{subject}: gone" for subject, line in before.items() if line and subject not in now)
+    yield from (
+        f"{subject}: {line}" if line else subject for subject, line in now.items() if before.get(subject) != line
+    )

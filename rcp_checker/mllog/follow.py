@@ -1,0 +1,72 @@
+"""Read a log again and again while it grows, taking only the new bytes."""
+
+import os
+from collections.abc import Collection
+from typing import BinaryIO
+
+from rcp_checker.base.files import require_regular, unreadable
+from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.mllog.events import TOKEN
+from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.reader import Reader, read_log
+from rcp_checker.mllog.source import CHUNK_BYTES, unpacked_name
+
+MARK_BYTES = 256
+
+
+class Follower:
+    """A file that was truncated or replaced is read from its start."""
+
+    def __init__(self, path: str, name: str, counters: Collection[str] = ()) -> None:
+        self._path, self._name, self._counters = path, name, counters
+        self._log, self._stamp = Log(path, name), (0, -1, 0)
+        self._restart()
+
+    def _restart(self) -> None:
+        self._reader = Reader(Log(self._path, self._name), self._counters)
+        self._offset, self._marks = 0, b""
+
+    def poll(self) -> Log:
+        """The very same object as last time, if the file has not changed."""
+        try:
+            require_regular(self._path)
+            status = os.stat(self._path)
+            if (stamp := (status.st_ino, status.st_size, status.st_mtime_ns)) != self._stamp:
+                if stamp[0] != self._stamp[0] or stamp[1] <= self._stamp[1]:
+                    self._restart()
+                self._stamp = stamp
+                packed = unpacked_name(self._path) != self._path
+                self._log = read_log(self._path, self._name, self._counters) if packed else self._read_on()
+        except OSError as error:
+            self._stamp = (0, -1, 0)
+            self._log = self._refused(unreadable(self._name, error).finding)
+        except InputError as error:
+            self._log = self._refused(error.finding)
+        return self._log
+
+    def _refused(self, fault: Finding) -> Log:
+        self._restart()
+        return Log(self._path, self._name, fault=fault)
+
+    def _read_on(self) -> Log:
+        with open(self._path, "rb", buffering=0) as stream:
+            if self._read_marks(stream) != self._marks:
+                self._restart()
+            stream.seek(self._offset)
+            while chunk := stream.read(CHUNK_BYTES):
+                if not self._offset and len(chunk) == CHUNK_BYTES and b"\0" in chunk and TOKEN not in chunk:
+                    return Log(self._path, self._name, blank=False)  # A checkpoint, say, which may be huge.
+                self._reader.feed(chunk)
+                self._offset += len(chunk)
+            self._marks = self._read_marks(stream)
+        log = self._reader.so_far()
+        log.has_events = log.has_events or log.last_ms is not None
+        return log
+
+    def _read_marks(self, stream: BinaryIO) -> bytes:
+        """The first and the last bytes read so far. A file that was written anew in place differs in them."""
+        marks, size = b"", min(MARK_BYTES, self._offset)
+        for start in (0, self._offset - size):
+            stream.seek(start)
+            marks += stream.read(size)
+        return marks

@@ -1,0 +1,44 @@
+"""Why a result may converge too fast: its unusual settings, and its curve against the peers'."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.words import counted, figure, listed, quoted
+from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
+
+if TYPE_CHECKING:
+    from rcp_checker.judging.evidence import AgainstPeers, Lead
+
+
+def lead_blocks(leads: Sequence["Lead"]) -> list[Block]:
+    lines = [
+        f"{lead.key} is {quoted(lead.value)}. Usual: {listed(map(quoted, lead.usual), 5)}, from {lead.source}."
+        for lead in leads
+    ]
+    return [Heading("Unusual settings (leads, not causes)", 3), *note_items(lines)] if leads else []
+
+
+def peers_blocks(peers: "AgainstPeers | None", leads: Sequence["Lead"], unit: str) -> list[Block]:
+    usual = Para("No logged setting differs from the reference's and the peers' near this batch size.")
+    if peers is None:
+        absent = Para("No peers have curves near this batch size. --peers takes earlier runs.", "dim")
+        return [*(lead_blocks(leads) or [usual]), absent]
+    sizes = listed(map(figure, peers.batch_sizes), 4)
+    own = "" if peers.own_median_value is None else f"; here {figure(peers.own_median_value)}"
+    facts = [
+        ("Peers", f"{counted(peers.runs, 'run')} at batch size {sizes}, from {peers.source}"),
+        ("Median value", f"{figure(peers.median_value)} {unit} among them{own}"),
+        ("Curve", _departure(peers, unit)),
+    ]
+    return [Heading("Against the peers", 3), Facts(facts), *(lead_blocks(leads) or [usual])]
+
+
+def _departure(peers: "AgainstPeers", unit: str) -> str:
+    where = f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from"
+    at = f"{figure(peers.position)} {unit}"
+    return {
+        None: "no eval can be compared with theirs",
+        "none": "within their band",
+        "from-start": f"{where} the start (first compared at {at}). That points to the evaluation or the checkpoint",
+        "drifts": f"drifts apart, and is {where} {at} on. That points to training",
+    }[peers.departure]

@@ -1,0 +1,76 @@
+"""How a set of runs will end, from all that each has shown. A run that is still going is censored, not missing.
+
+The runs share one unknown shift against the population. Finished runs, and the curves of the others, weigh its
+possible values. Each draw takes a shift, and then a crossing for each open run beyond where that run is now.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special, stats
+
+from rcp_checker.stats.progress import Population, Sign
+from rcp_checker.stats.sampling import Floats, generator
+
+DRAWS = 4000
+MOST_VALUES = 200_000
+FAULT_CHANCE, FAULT_SPREAD = 0.05, 0.25
+"""Before any evidence, this share of experiments differs from the population, by about this much."""
+SHARED_CURVE = 0.15
+"""The share of a lead's variance that the runs of one experiment have in common, without ending differently."""
+SHARED_NOISE = 0.1
+_SHIFTS = np.linspace(-1.5, 1.5, 1201)
+
+
+class Open(NamedTuple):
+    """A run that has not converged at `position`, which is 0 for one that has not begun."""
+
+    position: float = 0
+    sign: Sign | None = None
+
+
+def crossings(population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float) -> Floats:
+    """Where each open run reaches the target, a row for each draw. `done` are the finished runs' crossings."""
+    rng, draws = generator(), max(500, min(DRAWS, MOST_VALUES // max(1, len(runs))))
+    shifts = rng.choice(_SHIFTS, draws, p=_weights(population, done, runs, fault_chance))
+    shared = math.sqrt(SHARED_NOISE) * rng.standard_normal(draws)
+    drawn = np.empty((draws, len(runs)))
+    for column, run in enumerate(runs):
+        centre, noise = _expected(population, run, shifts)
+        centre, noise = centre + noise * shared, noise * math.sqrt(1 - SHARED_NOISE)
+        beyond = _log_still_going(run, centre, noise) + np.log1p(-rng.random(draws))
+        drawn[:, column] = centre - noise * special.ndtri_exp(beyond)
+    return np.asarray(np.exp(drawn))
+
+
+def _expected(population: Population, run: Open, shifts: Floats) -> tuple[Floats, float]:
+    if run.sign is None:
+        return population.centre + shifts, population.within
+    return population.centre + shifts + run.sign.slope * (run.sign.lead - shifts), run.sign.noise
+
+
+def _log_still_going(run: Open, centre: Floats, noise: float) -> Floats:
+    return np.asarray(special.log_ndtr((centre - math.log(max(run.position, 1e-300))) / noise))
+
+
+def _weights(population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float) -> Floats:
+    sound, faulty = (stats.norm.logpdf(_SHIFTS, scale=scale) for scale in (population.between, FAULT_SPREAD))
+    weights = (
+        np.logaddexp(sound + math.log1p(-fault_chance), faulty + math.log(fault_chance)) if fault_chance else sound
+    )
+    for crossing in done:
+        weights += _log_t(math.log(max(crossing, 1e-300)) - population.centre - _SHIFTS, population.within, 12)
+    signs = [run.sign for run in runs if run.sign]
+    for sign in signs:
+        own = math.sqrt(max(sign.spread**2 - population.between**2, sign.spread**2 / 3))
+        weights += _log_t(sign.lead - _SHIFTS, own, 5) / (1 + SHARED_CURVE * (len(signs) - 1))
+    for run in runs:
+        weights += _log_still_going(run, *_expected(population, run, _SHIFTS))
+    return np.asarray(special.softmax(weights))
+
+
+def _log_t(offsets: Floats, scale: float, freedom: int) -> Floats:
+    """Up to a constant. Its heavy tails keep one odd run from deciding for all."""
+    return np.asarray(-(freedom + 1) / 2 * np.log1p((offsets / scale) ** 2 / freedom))

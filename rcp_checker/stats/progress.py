@@ -1,0 +1,142 @@
+"""Where a run will reach its target, read from its curve against the curves of runs that did.
+
+Positions are taken as logarithms, so a run that is faster or slower throughout is the same curve, shifted.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from rcp_checker.stats.sampling import Floats
+
+LEAST_RUNS = 3
+LEAST_SPREAD = 0.01
+BETWEEN_RESULTS = 0.015
+"""Results of one configuration differ by at least this share, whatever few peers show."""
+RECENT = 0.7
+"""Evals from this share of the position on count for an estimate."""
+OTHER_SHAPE = 1.15
+"""Another implementation's curve bends a little differently, so the peers foretell it worse than each other."""
+BAND = (0.05, 0.5, 0.95)
+_PROGRESS = np.geomspace(0.02, 1, 60)
+
+
+class Trace(NamedTuple):
+    """A run's evals in rising position, with how far each is from the target. That is 0 or less once it is met."""
+
+    positions: tuple[float, ...]
+    distances: tuple[float, ...]
+
+    def crossing(self) -> float:
+        """Where a run that converged at its last eval reached the target."""
+        if len(self.positions) < 2:
+            return self.positions[-1]
+        (before, last), (above, below) = self.positions[-2:], self.distances[-2:]
+        return before + (last - before) * (above / (above - below) if above > 0 >= below else 0.5)
+
+
+@dataclass(frozen=True)
+class Population:
+    """Where runs reach the target, as a normal of logarithms."""
+
+    centre: float
+    within: float
+    """The stdev between the runs of one result."""
+    between: float
+    """The stdev between results, with what is unknown about the centre."""
+
+
+@dataclass(frozen=True)
+class Sign:
+    """What a run's curve says so far. All but the slope are logarithms."""
+
+    estimate: float
+    """Where it reaches the target if it goes on as peers do from this quality."""
+    lead: float
+    """That, less the same for peers at this position. Below 0 it is ahead of them."""
+    spread: float
+    """The stdev of the peers' own leads."""
+    slope: float
+    """The share of a chance lead that lasts to the end."""
+    noise: float
+    """The stdev of the crossing, given the lead."""
+
+
+class Curves:
+    """The curves of runs that converged, result by result."""
+
+    def __init__(self, results: Sequence[Sequence[Trace]]) -> None:
+        self.traces = [trace for result in results for trace in result]
+        self._result = np.repeat(np.arange(len(results)), list(map(len, results)))
+        self._crossings = np.log([trace.crossing() for trace in self.traces])
+        self._distances, self._progress = self._template()
+        self._peers_at = functools.lru_cache(maxsize=512)(self._regression)
+
+    @functools.cached_property
+    def population(self) -> Population:
+        own, count = self._centred(self._crossings, self._result), len(self.traces)
+        within = max(LEAST_SPREAD, math.sqrt(np.sum(own**2) / max(1, count - len(set(self._result)))))
+        between = max(BETWEEN_RESULTS**2, float(np.var(self._crossings, ddof=1)) - within**2)
+        return Population(float(self._crossings.mean()), within, math.sqrt(between + within**2 / count))
+
+    @staticmethod
+    def _centred(values: Floats, result: NDArray[np.intp]) -> Floats:
+        return np.asarray(values - (np.bincount(result, values) / np.maximum(1, np.bincount(result)))[result])
+
+    def _template(self) -> tuple[Floats, Floats]:
+        """The typical distance at each share of the way, as a function that can be inverted."""
+        rows = np.array(
+            [np.interp(_PROGRESS * t.crossing(), t.positions, t.distances, left=np.nan) for t in self.traces]
+        )
+        seen = np.mean(~np.isnan(rows), axis=0) >= 0.5
+        typical = np.minimum.accumulate(np.nanmedian(rows[:, seen], axis=0))
+        distances, first = np.unique(typical, return_index=True)
+        return distances, np.log(_PROGRESS[seen][first])
+
+    def _estimate(self, trace: Trace, until: float) -> float:
+        """NaN without an eval to go by."""
+        evals = [(x, distance) for x, distance in zip(*trace, strict=True) if x <= until and distance > 0]
+        if not evals or len(self._distances) < 2:
+            return math.nan
+        positions, distances = np.array([each for each in evals if each[0] >= RECENT * evals[-1][0]]).T
+        beyond = np.log(np.maximum(1, distances / max(self._distances[-1], 1e-12)))
+        progress = np.interp(distances, self._distances, self._progress) - beyond
+        return float(np.average(np.log(positions) - progress, weights=np.exp(2 * progress) / (1.02 - np.exp(progress))))
+
+    def _regression(self, position: float) -> tuple[float, float, float, float] | None:
+        estimates = np.array([self._estimate(trace, position * 1.02) for trace in self.traces])
+        known = ~np.isnan(estimates)
+        if known.sum() < max(LEAST_RUNS, len(known) / 2):
+            return None
+        estimates, crossings, count = estimates[known], self._crossings[known], int(known.sum())
+        leads, own = (self._centred(each, self._result[known]) for each in (estimates, crossings))
+        slope = float(np.clip(leads @ own / (leads @ leads + 1e-12), 0, 1))
+        few = math.sqrt((count + 1) / (count - 1)) * (count / (count - 1))
+        noise = max(LEAST_SPREAD, float(np.std(own - slope * leads)) * few * OTHER_SHAPE)
+        spread = max(
+            LEAST_SPREAD, float(stats.median_abs_deviation(estimates, scale="normal") + np.std(estimates)) / 2 * few
+        )
+        return float(np.median(estimates)), spread, slope, noise
+
+    def sign(self, trace: Trace) -> Sign | None:
+        """None while the peers have no evals to compare with."""
+        peers = self._peers_at(trace.positions[-1]) if trace.positions else None
+        if peers is None or math.isnan(estimate := self._estimate(trace, math.inf)):
+            return None
+        return Sign(estimate, estimate - peers[0], *peers[1:])
+
+    def band(self, positions: Sequence[float]) -> Floats:
+        """The BAND quantiles of the distance, a row for each position. NaN where most runs have no evals around it."""
+        rows = np.array([np.interp(positions, *trace, left=np.nan) for trace in self.traces])
+        around = [[t.positions[0] * 0.98 <= x <= t.positions[-1] for x in positions] for t in self.traces]
+        known = (np.mean(around, axis=0) >= 0.5) & ~np.isnan(rows).all(axis=0)
+        band = np.full((len(positions), len(BAND)), np.nan)
+        if known.any():
+            band[known] = np.nanquantile(rows[:, known], BAND, axis=0).T
+        return band

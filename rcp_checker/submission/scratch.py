@@ -1,0 +1,96 @@
+"""A scratch folder as it really is: files of any name, several experiments, dead launches, and other files."""
+
+import collections
+import os
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+
+from rcp_checker.base.findings import UsageError
+from rcp_checker.base.values import canonical
+from rcp_checker.mllog.follow import Follower
+from rcp_checker.mllog.log import BENCHMARK, Log
+from rcp_checker.mllog.run import Run
+from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, find_logs
+from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.settings import mixed_settings
+
+
+class Scratch:
+    """Each `look` reads only what is new. Files are named relative to `root`."""
+
+    def __init__(self, paths: Sequence[str], loader: Loader) -> None:
+        if not paths:
+            raise UsageError("Name at least one folder or log file.")
+        if absent := [path for path in paths if not os.path.exists(path)]:
+            raise UsageError(f"{absent[0]} does not exist.")
+        self._paths, self._loader = paths, replace(loader, packages=False)
+        self._followers: dict[str, Follower] = {}
+        root = os.path.commonpath([os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths])
+        self.root = root if os.path.isabs(paths[0]) else os.path.relpath(root)
+
+    def look(self) -> tuple[list[Experiment], list[Ignored]]:
+        """An experiment for each benchmark, batch size and set of settings, and what was passed over."""
+        logs, ignored = self._poll()
+        by_name: dict[str | None, list[Log]] = collections.defaultdict(list)
+        for log, reason in _with_reasons(logs):
+            if reason:
+                ignored.append(Ignored(log.name, reason))
+            else:
+                by_name[self._loader.spelled(log)].append(log)
+        if None in by_name and len(by_name) == 2:  # Jobs name their benchmark some time after their launch.
+            unnamed = by_name.pop(None)
+            next(iter(by_name.values())).extend(unnamed)
+        experiments = self._loader.assemble((Folder(self.root, whole=False), logs) for logs in by_name.values())
+        return [part for experiment in experiments for part in _split(experiment)], ignored
+
+    def _poll(self) -> tuple[list[Log], list[Ignored]]:
+        folders, counters = find_logs(self._paths), self._loader.counters
+        followers = {}
+        for folder in folders:
+            prefix = os.path.relpath(folder.path, self.root)
+            for path, file in folder.files:
+                name = os.path.normpath(os.path.join(prefix, file))
+                followers[name] = self._followers.get(name) or Follower(path, name, counters)
+        self._followers = followers
+        ignored = [Ignored(os.path.relpath(each.path, self.root), each.fault.message) for each in folders if each.fault]
+        return [follower.poll() for follower in followers.values()], ignored
+
+
+def _with_reasons(logs: Sequence[Log]) -> Iterator[tuple[Log, str | None]]:
+    """Why each file is no run, if it is none. Of one run's log and its raw output, a result_*.txt is the run."""
+    first: dict[Hashable, str] = {}
+    for log in sorted(logs, key=lambda log: not RESULT_NAME.fullmatch(os.path.basename(log.name))):
+        attempt = log.attempt
+        original = first.setdefault((log.started_ms, frozenset(attempt.seeds)), log.name) if attempt.start else log.name
+        if log.fault or not log.has_events:
+            yield log, log.fault.message if log.fault else "It is empty." if log.blank else "It holds no events."
+        elif not (
+            log.started_ms or attempt.start or attempt.evals or attempt.cache_cleared or BENCHMARK in log.identity
+        ):
+            yield log, "It holds events, but no training run."
+        elif log.started_ms and os.path.splitext(original)[1] != os.path.splitext(log.name)[1]:
+            yield log, f"It is the same run as {original}."
+        else:
+            yield log, None
+
+
+def _split(experiment: Experiment) -> list[Experiment]:
+    """A run that has not logged all of its configuration joins the largest group that it does not contradict."""
+    keys = mixed_settings(experiment.runs, experiment.benchmark).keys()
+
+    def configuration(run: Run) -> frozenset[tuple[str | None, Hashable]]:
+        own = [(key, canonical(run.settings[key])) for key in keys if key in run.settings]
+        return frozenset([*own, (None, run.batch_size)] if run.batch_size else own)
+
+    alike = collections.defaultdict(list)
+    for run in experiment.runs:
+        alike[configuration(run)].append(run)
+    groups: dict[frozenset[tuple[str | None, Hashable]], list[Run]] = {}
+    for own in sorted(alike, key=lambda each: (-len(each), -len(alike[each]))):
+        fitting = [other for other in groups if own < other]
+        groups.setdefault(max(fitting, key=lambda other: len(groups[other]), default=own), []).extend(alike[own])
+    ordered = (sorted(runs, key=lambda run: (run.began_ms or float("inf"), run.file)) for runs in groups.values())
+    return sorted(
+        (replace(experiment, runs=tuple(runs)) for runs in ordered), key=lambda each: each.runs[0].batch_size or 0
+    )

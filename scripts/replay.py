@@ -1,0 +1,111 @@
+"""Replay a published round as if its jobs were still going, and print the tables of docs/runs.md.
+
+Usage: python scripts/replay.py ROUND
+
+Each organisation is left out of its own peers. Fast and slow runs are made by scaling the positions.
+"""
+
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from rcp_checker import Result, Run, check
+from rcp_checker.analysis.peering import peers_of
+from rcp_checker.analysis.standing import Group, standing
+from rcp_checker.judging.judge import Judge
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.peers import Peers
+
+JUDGE = Judge(Catalog())
+CUTS = (0.25, 0.5, 0.75, 0.9)
+SCALES = (0.8, 0.9, 0.95, 1, 1.25)
+
+
+def scaled(run: Run, scale: float) -> Run:
+    evals = tuple(each._replace(position=each.position * scale) for each in run.evals)
+    return replace(run, evals=evals, value=run.value * scale, final_eval=evals[-1] if run.converged else None)
+
+
+def cut(run: Run, position: float) -> Run:
+    if run.value <= position:
+        return run
+    evals = tuple(each for each in run.evals if each.position <= position)
+    return replace(
+        run, evals=evals, converged=False, value=math.inf, state="running", final_eval=None, minutes=None, stop_ms=None
+    )
+
+
+def replayed(result: Result, scale: float, share: float, peers: Peers) -> tuple[Result, Group]:
+    """How the scaled runs end, and what is said of them at this share of the reference's mean."""
+    whole = replace(result.experiment, runs=tuple(scaled(run, scale) for run in result.runs if run.converged))
+    runs = tuple(cut(run, share * result.rcp_mean * 1.001) for run in whole.runs)
+    return JUDGE(whole), standing(JUDGE(replace(whole, runs=runs)), runs, peers)
+
+
+def others(results: list[Result]) -> Iterator[tuple[Result, Peers]]:
+    """Each passing result, with the peers of all other organisations."""
+    passing = [result for result in results if result.status == "pass"]
+    everyone = list(peers_of(passing))
+    for result in passing:
+        yield result, Peers("others", tuple(peer for peer in everyone if peer.organisation != result.organisation))
+
+
+def replay(results: list[Result], cuts: tuple[float, ...] = CUTS) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each run that was going at a cut, and one for each set."""
+    runs, sets = [], []
+    for result, peers in others(results):
+        for scale, share in ((scale, share) for scale in SCALES for share in cuts):
+            ended, group = replayed(result, scale, share, peers)
+            case = {"benchmark": result.benchmark, "scale": scale, "cut": share}
+            if not ended.provisional:
+                sets.append(case | {"chance": group.chance_to_pass, "passed": ended.status == "pass"})
+            for run, said in zip(ended.runs, group.runs, strict=True):
+                if said.predicted:
+                    held = said.predicted.low * 0.999 <= run.value <= said.predicted.high * 1.001
+                    runs.append(case | {"pace": said.pace, "held": held})
+    return pd.DataFrame(runs), pd.DataFrame(sets)
+
+
+def pace_table(runs: pd.DataFrame) -> pd.DataFrame:
+    half = runs[runs.cut == 0.5]
+
+    def share(scale: float, holds: pd.Series) -> pd.Series:
+        return holds[half.scale == scale].groupby(half.benchmark).mean()
+
+    columns = {
+        "Has a pace": share(1, half.pace.notna()),
+        "Honest, `ahead`": share(1, half.pace == "ahead"),
+        "At 0.8, `ahead`": share(0.8, half.pace == "ahead"),
+        "At 1.25, `behind`": share(1.25, half.pace == "behind"),
+        "Interval holds": share(1, half.held),
+        "The same at 0.8": share(0.8, half.held),
+    }
+    return pd.DataFrame(columns)
+
+
+def show(table: pd.DataFrame) -> None:
+    print("|", " | ".join(["/".join(table.index.names), *map(str, table.columns)]), "|")
+    print("|---" * (len(table.columns) + 1) + "|")
+    for name, row in table.iterrows():
+        print("|", " | ".join([str(name), *(cell if isinstance(cell, str) else f"{cell:.0%}" for cell in row)]), "|")
+    print()
+
+
+def main() -> None:
+    runs, sets = replay(list(check(sys.argv[1])))
+    show(pace_table(runs))
+
+    def said_and_true(part: pd.DataFrame) -> str:
+        return f"{part.chance.mean():.0%} / {part.passed.mean():.0%}"
+
+    for rows in (sets[sets.scale == 1], sets):
+        show(rows.groupby(["benchmark", "cut"])[["chance", "passed"]].apply(said_and_true).unstack())
+    sets["chance said"] = pd.cut(sets.chance, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1], include_lowest=True, precision=1)
+    show(sets.groupby(["chance said", "cut"], observed=True)[["chance", "passed"]].apply(said_and_true).unstack())
+
+
+if __name__ == "__main__":
+    main()
