@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rcp_checker.commands.diff import diff
     from rcp_checker.commands.lint import lint
     from rcp_checker.commands.package import package
+    from rcp_checker.commands.plan import plan
     from rcp_checker.commands.runs import runs
     from rcp_checker.commands.select import select
     from rcp_checker.commands.show import show
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Finding", "Result", "Results", "Run", "UsageError", "__version__",
-    "author", "check", "compare", "diff", "lint", "package", "runs", "select", "show",
+    "author", "check", "compare", "diff", "lint", "package", "plan", "runs", "select", "show",
 ]  # fmt: skip
 
 _CLASSES = {

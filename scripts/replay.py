@@ -1,4 +1,4 @@
-"""Replay a published round as if its jobs were still going, and print the tables of docs/runs.md.
+"""Replay a published round as if its jobs were still going, and print the tables of docs/replay.md.
 
 Usage: python scripts/replay.py ROUND
 
@@ -6,6 +6,7 @@ Each organisation is left out of its own peers. Fast and slow runs are made by s
 """
 
 import math
+import statistics
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,9 +14,13 @@ from dataclasses import replace
 import pandas as pd
 
 from rcp_checker import Result, Run, check
+from rcp_checker.analysis.band import against_peers
+from rcp_checker.analysis.leads import unusual_settings
+from rcp_checker.analysis.options import option_at
 from rcp_checker.analysis.peering import peers_of
 from rcp_checker.analysis.standing import Group, standing
 from rcp_checker.judging.judge import Judge
+from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
 
@@ -86,8 +91,41 @@ def pace_table(runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def show(table: pd.DataFrame) -> None:
-    print("|", " | ".join(["/".join(table.index.names), *map(str, table.columns)]), "|")
+def chance_table(sets: pd.DataFrame) -> pd.DataFrame:
+    """The mean chance that was given, and the share of those sets that passed."""
+
+    def said_and_true(part: pd.DataFrame) -> str:
+        return f"{part.chance.mean():.0%} / {part.passed.mean():.0%}"
+
+    return sets.groupby(["benchmark", "cut"])[["chance", "passed"]].apply(said_and_true).unstack()
+
+
+def plan_table(results: list[Result]) -> pd.DataFrame:
+    """From each result's own throughput, and what is said of its settings and its curve."""
+    rows = []
+    for result, peers in others(results):
+        rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
+        option = option_at(result.curve, result.batch_size, Timing(rate), peers)
+        low, high = option.score_interval
+        against = against_peers(result, peers)
+        rows.append(
+            {
+                "benchmark": result.benchmark,
+                "Median error": abs(option.expected_score_minutes / result.score_minutes - 1),
+                "Interval holds": low <= result.score_minutes <= high,
+                "From peers": option.basis == "peers",
+                "Has leads": bool(unusual_settings(result.settings, result.curve, result.batch_size, peers)),
+                "Leaves the band": bool(against and against.side),
+            }
+        )
+    table = pd.DataFrame(rows)
+    both = pd.concat([table, table.assign(benchmark="all")]).groupby("benchmark")
+    errors = both["Median error"].median().map("{:.1%}".format)
+    return both.mean().assign(**{"Median error": errors}, Results=both.size().map(str))
+
+
+def show(title: str, table: pd.DataFrame) -> None:
+    print(f"{title}\n\n|", " | ".join(["Benchmark", *map(str, table.columns)]), "|")
     print("|---" * (len(table.columns) + 1) + "|")
     for name, row in table.iterrows():
         print("|", " | ".join([str(name), *(cell if isinstance(cell, str) else f"{cell:.0%}" for cell in row)]), "|")
@@ -95,16 +133,12 @@ def show(table: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    runs, sets = replay(list(check(sys.argv[1])))
-    show(pace_table(runs))
-
-    def said_and_true(part: pd.DataFrame) -> str:
-        return f"{part.chance.mean():.0%} / {part.passed.mean():.0%}"
-
-    for rows in (sets[sets.scale == 1], sets):
-        show(rows.groupby(["benchmark", "cut"])[["chance", "passed"]].apply(said_and_true).unstack())
-    sets["chance said"] = pd.cut(sets.chance, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1], include_lowest=True, precision=1)
-    show(sets.groupby(["chance said", "cut"], observed=True)[["chance", "passed"]].apply(said_and_true).unstack())
+    results = list(check(sys.argv[1]))
+    runs, sets = replay(results)
+    show("Pace and prediction", pace_table(runs))
+    show("The chance to pass, as published", chance_table(sets[sets.scale == 1]))
+    show("The chance to pass, at all scales", chance_table(sets))
+    show("Plans and leads", plan_table(results))
 
 
 if __name__ == "__main__":

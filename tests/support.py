@@ -3,7 +3,9 @@
 import contextlib
 import io
 import json
+import math
 import sys
+import time
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +50,7 @@ def run_lines(
     """
     start = START_MS + number * HOUR_MS
     stop = start + round(minutes * 60_000)
-    count = int(value / step) if 0 < value / step < 100 else 0
+    count = int(value / step) if step and 0 < value / step < 100 else 0
 
     def time_at(place):
         return start + round((stop - start) * min(max(place / value, 0.001), 0.999))
@@ -165,3 +167,31 @@ def rcp_check(*arguments):
 
 def rcp_tool(*arguments):
     return _run(main.rcp_tool, arguments)
+
+
+def job_lines(
+    number, needed=14.6, seen=None, *, age_minutes=1, batch_size=32, step=STEP, minutes_an_eval=2, **settings
+):
+    """A llama31_8b job with a curve like its peers', which reaches the target after `needed` evals of STEP.
+
+    With `seen` it has logged that many evals, or not even run_start if that is -1. Its last event is `age_minutes` old.
+    """
+    count = math.ceil(needed * STEP / step) if seen is None else seen
+    gap = minutes_an_eval * 60_000
+    start = round(1000 * time.time() - age_minutes * 60_000 - max(count, 0) * gap) - 1000 * number
+    keys = {"cache_clear": True, "submission_benchmark": "llama31_8b", "global_batch_size": batch_size}
+    keys |= {"seed": 100 + number, "opt_base_learning_rate": 0.0008} | settings
+    lines = [event("init_start", None, start - 2000)]
+    lines += [event(key, value, start - 1000) for key, value in keys.items() if value is not None]
+    lines += [event("run_start", None, start)] if count >= 0 else []
+    for index in range(1, count + 1):
+        quality = 3.3 + 0.44 * ((index * step / STEP / needed) ** -0.68 - 1)
+        lines.append(event("eval_accuracy", quality, start + index * gap, samples_count=index * step))
+    return lines if seen is not None else [*lines, event("run_stop", None, start + count * gap, status="success")]
+
+
+def write_jobs(folder, *jobs, name="job-{}.out", **shared):
+    """Each job is a dict of `job_lines`' arguments."""
+    for number, job in enumerate(jobs):
+        write_lines(folder / name.format(number), job_lines(number, **shared | job))
+    return folder

@@ -144,5 +144,5 @@ def test_compat_takes_an_open_rcp_file_and_writes_nothing_unasked(tmp_path):
 def test_compat_refuses_to_guess(tmp_path):
     lines = run_lines(15 * STEP)
     write_lines(write_result(tmp_path) / "result_0.txt", [*lines[:-2], lines[-2][:-30], lines[-1]])
-    with pytest.raises(UsageError, match=r"result_0\.txt:9"):
+    with pytest.raises(UsageError, match=r"result_0\.txt:22"):
         compat.check_directory(tmp_path, "training", "5.1.0", False, False)

@@ -4,12 +4,13 @@ import collections
 import math
 import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 from rcp_checker.analysis.measure import CONVERGENCE, Better, Measured, Metric, metric_label
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.values import canonical
 from rcp_checker.base.words import figure
 from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
 
@@ -45,6 +46,15 @@ class Change:
 
 
 @dataclass(frozen=True)
+class SettingChange:
+    """None on a side that does not log the key."""
+
+    key: str
+    base: Any = field(hash=False)
+    candidate: Any = field(hash=False)
+
+
+@dataclass(frozen=True)
 class Pair:
     benchmark: str | None
     system: str | None
@@ -52,6 +62,7 @@ class Pair:
     candidate: str
     metrics: tuple[Change, ...]
     notes: tuple[str, ...]
+    settings_changed: tuple[SettingChange, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -144,7 +155,17 @@ def _pair(base: Measured, candidate: Measured, gate: Gate | None) -> Pair:
     if base.unreliable != candidate.unreliable:
         changes = tuple(_decided(c, candidate.unreliable, gate) if c.metric == CONVERGENCE else c for c in changes)
     system = base.system if base.system == candidate.system else None
-    return Pair(base.benchmark, system, base.path, candidate.path, changes, tuple(notes))
+    return Pair(
+        base.benchmark, system, base.path, candidate.path, changes, tuple(notes), _settings_changed(base, candidate)
+    )
+
+
+def _settings_changed(base: Measured, candidate: Measured) -> tuple[SettingChange, ...]:
+    """Those that both sides log come first."""
+    keys = sorted(base.settings.keys() | candidate.settings.keys())
+    pairs = [SettingChange(key, base.settings.get(key), candidate.settings.get(key)) for key in keys]
+    changed = [each for each in pairs if canonical(each.base) != canonical(each.candidate)]
+    return tuple(sorted(changed, key=lambda each: each.base is None or each.candidate is None))
 
 
 def _decided(change: Change, worse: bool, gate: Gate | None) -> Change:

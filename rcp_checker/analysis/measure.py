@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import listed
@@ -12,6 +12,7 @@ from rcp_checker.mllog.log import BENCHMARK
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.settings import usual_settings
 
 Better = Literal["higher", "lower"]
 
@@ -37,6 +38,7 @@ class Measured:
     system: str | None
     batch_size: float | None = None
     values: dict[Metric, list[float]] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     ordered: bool = False
     """Whether start times gave the order of the values."""
     unreliable: bool = False
@@ -48,7 +50,11 @@ class Measured:
 def unmeasured(experiment: Experiment, path: str, root: str) -> Measured:
     ordered = all(run.began_ms is not None for run in experiment.runs)
     relative = os.path.relpath(path, root)
-    return Measured(path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault)
+    result = Measured(
+        path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault
+    )
+    result.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
+    return result
 
 
 def _in_order(result: Measured, experiment: Experiment) -> Sequence[Run]:

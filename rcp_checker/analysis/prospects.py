@@ -67,20 +67,18 @@ def peer_curves(curve: Curve, batch_size: float, peers: tuple[Peer, ...]) -> Cur
 
 
 def reference_population(curve: Curve, batch_size: float, grid: Grid) -> Population:
-    """Above its largest batch size, the reference is taken to go on rising as between its last two points."""
     last = curve.points[-1]
+    measured = min(batch_size, last.batch_size)
     try:
-        fit = fit_at(curve, min(batch_size, last.batch_size))
+        fit = fit_at(curve, measured)
         mean, stdev, runs = fit.mean, fit.stdev, fit.runs
     except Unfittable:
-        typical = curve.typical_at(batch_size)
+        typical = curve.typical_at(measured)
         mean, stdev, runs = max(typical - grid.step / 2, typical / 2), ASSUMED_STDEV * grid.step, len(last.record.runs)
     within = math.sqrt(math.log1p((stdev / mean) ** 2))
-    if batch_size > last.batch_size and len(curve.points) > 1:
-        before = curve.points[-2]
-        rise = max(0, (last.mean - before.mean) / (last.batch_size - before.batch_size))
-        mean += rise * (batch_size - last.batch_size)
-    return Population(math.log(mean) - within**2 / 2, within, max(within / math.sqrt(runs), 0.003))
+    beyond = math.log(curve.typical_at(batch_size) / curve.typical_at(measured))
+    unknown = math.hypot(max(within / math.sqrt(runs), 0.003), beyond / 2)
+    return Population(math.log(mean) + beyond - within**2 / 2, within, unknown)
 
 
 def _trace(evals: Iterable[tuple[float, float | None]], target: Target) -> Trace:

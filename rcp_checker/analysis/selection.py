@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.outcome import Outcome, dataframe
@@ -13,6 +13,7 @@ from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.score import olympic_minutes
 from rcp_checker.mllog.run import Run
+from rcp_checker.submission.discovery import NO_RUN_START, RESULT_NAME, Ignored
 from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
 
 if TYPE_CHECKING:
@@ -30,12 +31,23 @@ class Window:
 
 
 @dataclass(frozen=True)
+class Fate:
+    """What became of one file."""
+
+    file: str
+    fate: Literal["selected", "not-selected", "passed-over"]
+    reason: str
+    copied_as: str | None = None
+
+
+@dataclass(frozen=True)
 class Selection(Outcome):
     path: str
     selected: tuple[str, ...]
     order: tuple[str, ...]
     """All files, by start time."""
     windows: tuple[Window, ...]
+    files: tuple[Fate, ...]
     notes: tuple[str, ...]
     result: Result
     """The check of the selected runs."""
@@ -50,6 +62,7 @@ class Selection(Outcome):
 
 
 def median_window(experiment: Experiment, judge: Judge) -> Selection:
+    experiment = _without_dead_launches(experiment)
     whole = judge(experiment)
     _require_selectable(whole, experiment)
     benchmark = judge.catalog.benchmark(str(whole.benchmark), whole.ruleset)
@@ -59,7 +72,28 @@ def median_window(experiment: Experiment, judge: Judge) -> Selection:
     chosen = windows[median] = replace(windows[median], selected=True)
     order = tuple(run.file for run in runs)
     notes = _notes(len(windows), order != tuple(run.file for run in experiment.runs))
-    return Selection(whole.path, chosen.files, order, tuple(windows), notes, judge(experiment.only(chosen.files)))
+    files = (
+        *(_fate(run, chosen) for run in runs),
+        *(Fate(i.file, "passed-over", i.reason) for i in experiment.ignored),
+    )
+    result = judge(experiment.only(chosen.files))
+    return Selection(whole.path, chosen.files, order, tuple(windows), files, notes, result)
+
+
+def _without_dead_launches(experiment: Experiment) -> Experiment:
+    """One that is named as a result's log stays, as `rcp-check` counts it too."""
+    dead = [run.file for run in experiment.runs if run.dead_launch and not RESULT_NAME.fullmatch(run.file)]
+    if len(dead) == len(experiment.runs):
+        return experiment
+    rest = experiment.only([run.file for run in experiment.runs if run.file not in dead])
+    return replace(rest, ignored=(*experiment.ignored, *(Ignored(file, NO_RUN_START) for file in dead)))
+
+
+def _fate(run: Run, chosen: Window) -> Fate:
+    ending = "" if run.converged else " It did not converge."
+    if run.file in chosen.files:
+        return Fate(run.file, "selected", f"It is in the median window.{ending}")
+    return Fate(run.file, "not-selected", f"It is outside the median window.{ending}")
 
 
 def _require_selectable(whole: Result, experiment: Experiment) -> None:
@@ -77,8 +111,12 @@ def _require_selectable(whole: Result, experiment: Experiment) -> None:
     if len(whole.runs) < (whole.required_runs or 0):
         raise UsageError(
             f"{whole.path} has {counted(len(whole.runs), 'run')}, and a result needs {whole.required_runs}. "
-            "`rcp-check --explain` shows the outlook for the rest."
+            f"`rcp-tool runs` shows the outlook for the rest.{_passed_over(experiment)}"
         )
+
+
+def _passed_over(experiment: Experiment) -> str:
+    return "".join(f" {each.file} is passed over: {each.reason}" for each in experiment.ignored[:5])
 
 
 def _start(run: Run) -> float:

@@ -13,6 +13,7 @@ from rcp_checker.report.formats import Report
 def main(
     paths: Annotated[list[str], typer.Argument(metavar="FOLDER", help="All the runs that were made, or their folder.")],
     copy_to: Annotated[str | None, text("--copy-to", "DIR", "Lay the selected runs out as a result folder.")] = None,
+    write_scaling: shared.WriteScaling = False,
     ruleset: shared.Ruleset = None,
     method: shared.MethodName = "official",
     rcps: shared.Rcps = None,
@@ -40,6 +41,7 @@ def main(
     outcome = select(
         paths,
         copy_to=copy_to,
+        write_scaling=write_scaling,
         ruleset=ruleset,
         method=shared.method_of(method),
         rcps=rcps,

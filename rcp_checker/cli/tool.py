@@ -1,6 +1,6 @@
 """`rcp-tool`. Each command imports what it needs when it runs, as scipy.stats alone takes a second."""
 
-from rcp_checker.cli import author, compare, diff, lint, package, runs, select, show
+from rcp_checker.cli import author, compare, diff, lint, package, plan, runs, select, show
 from rcp_checker.cli import options as shared
 
 app = shared.new_app(no_args_is_help=True)
@@ -16,5 +16,5 @@ def main(version: shared.Version = False) -> None:
     """
 
 
-for command in (show, runs, select, compare, package, author, lint, diff):
+for command in (show, plan, runs, select, compare, package, author, lint, diff):
     app.command(command.__name__.rpartition(".")[2])(command.main)

@@ -28,6 +28,10 @@ class Benchmark:
     aliases: tuple[str, ...] = ()
     hyperparameters: tuple[str, ...] = ()
     schedule: Schedule | None = None
+    samples_per_unit: float | None = None
+
+    def samples_in_a_unit(self, batch_size: float) -> float | None:
+        return {"samples": 1, "steps": batch_size}.get(self.unit, self.samples_per_unit)
 
     def evals_at(self, batch_size: float) -> Evals | None:
         """When the rules say to evaluate, if the table knows."""

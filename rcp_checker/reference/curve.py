@@ -81,8 +81,10 @@ class Curve:
         return next((point for point in self.points if point.batch_size == batch_size), None)
 
     def typical_at(self, batch_size: float) -> float:
-        """The reference's mean, pruned points included. Beyond its points, that of the nearest."""
+        """The reference's mean, pruned points included. Above the largest it goes on rising as between the last two."""
         low, high = neighbours(self.points, batch_size)
+        if high is None and len(self.points) > 1 and self.points[-2].mean < self.points[-1].mean:
+            low, high = self.points[-2:]
         if low and high and low is not high:
             return official.interpolate(batch_size, (low.batch_size, low.mean), (high.batch_size, high.mean))
         return (low or self.points[0]).mean

@@ -11,7 +11,7 @@ from rcp_checker.reference.catalog import SHIPPED
 
 PEERS_FILE = SHIPPED / "peers.json"
 ENOUGH_RESULTS = 3
-FARTHEST = 4.0
+FARTHEST = 3.0
 """No peer's batch size is more than this many times ours, or less."""
 ALIKE = 1.2
 """Batch sizes this close count as one."""

@@ -49,6 +49,7 @@ class _Varying(Keys, kw_only=True, frozen=True):
     runs_key: Literal["Epochs to converge", "samples to converge"] | None = None
     hyperparameters: Names | None = None
     schedule: Schedule | None = None
+    samples_per_unit: Annotated[float, Meta(gt=0, le=1e18, description="a number above 0")] | None = None
 
 
 class _Exception(_Varying, kw_only=True, frozen=True):

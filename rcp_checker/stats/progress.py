@@ -17,12 +17,14 @@ from rcp_checker.stats.sampling import Floats
 
 LEAST_RUNS = 3
 LEAST_SPREAD = 0.01
-BETWEEN_RESULTS = 0.015
-"""Results of one configuration differ by at least this share, whatever few peers show."""
+BETWEEN_RESULTS, FOR_ONE_RESULT = 0.01, 0.06
+"""Whatever the peers show, results differ by the first share, plus the second divided by their number."""
 RECENT = 0.7
 """Evals from this share of the position on count for an estimate."""
-OTHER_SHAPE = 1.15
-"""Another implementation's curve bends a little differently, so the peers foretell it worse than each other."""
+OTHER_SHAPE = 0.02
+"""Another implementation's curve bends a little differently, which moves its end by about this share."""
+TRIM = 0.15
+"""A result may pass and be far slower than all others, and must not move their centre."""
 BAND = (0.05, 0.5, 0.95)
 _PROGRESS = np.geomspace(0.02, 1, 60)
 
@@ -68,6 +70,11 @@ class Sign:
     """The stdev of the crossing, given the lead."""
 
 
+def _spread(values: Floats) -> float:
+    """A stdev that one odd result sways by half."""
+    return float(stats.median_abs_deviation(values, scale="normal") + np.std(values)) / 2
+
+
 class Curves:
     """The curves of runs that converged, result by result."""
 
@@ -82,8 +89,9 @@ class Curves:
     def population(self) -> Population:
         own, count = self._centred(self._crossings, self._result), len(self.traces)
         within = max(LEAST_SPREAD, math.sqrt(np.sum(own**2) / max(1, count - len(set(self._result)))))
-        between = max(BETWEEN_RESULTS**2, float(np.var(self._crossings, ddof=1)) - within**2)
-        return Population(float(self._crossings.mean()), within, math.sqrt(between + within**2 / count))
+        least = BETWEEN_RESULTS + FOR_ONE_RESULT / len(set(self._result))
+        between = max(least**2, _spread(self._crossings) ** 2 - within**2)
+        return Population(float(stats.trim_mean(self._crossings, TRIM)), within, math.sqrt(between + within**2 / count))
 
     @staticmethod
     def _centred(values: Floats, result: NDArray[np.intp]) -> Floats:
@@ -118,10 +126,8 @@ class Curves:
         leads, own = (self._centred(each, self._result[known]) for each in (estimates, crossings))
         slope = float(np.clip(leads @ own / (leads @ leads + 1e-12), 0, 1))
         few = math.sqrt((count + 1) / (count - 1)) * (count / (count - 1))
-        noise = max(LEAST_SPREAD, float(np.std(own - slope * leads)) * few * OTHER_SHAPE)
-        spread = max(
-            LEAST_SPREAD, float(stats.median_abs_deviation(estimates, scale="normal") + np.std(estimates)) / 2 * few
-        )
+        noise = math.hypot(float(np.std(own - slope * leads)) * few, OTHER_SHAPE)
+        spread = max(LEAST_SPREAD, _spread(estimates) * few)
         return float(np.median(estimates)), spread, slope, noise
 
     def sign(self, trace: Trace) -> Sign | None:

@@ -1,16 +1,25 @@
 """What needs the bytes of an experiment's logs once more: digests, copies, and events that no run keeps."""
 
 import hashlib
+import json
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
+from rcp_checker.mllog.events import read_events
 from rcp_checker.mllog.metric import last_value, numeric_keys
+from rcp_checker.mllog.rules import Reading
+from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.source import read_chunks, unpacked_name
+from rcp_checker.mllog.timing import Timing, timing_of
 from rcp_checker.submission.discovery import RESULT_NAME, result_names
 from rcp_checker.submission.experiment import Experiment
+
+RECORD_NAME = ".selection.json"
+"""The official package checker warns of any other file in a result's folder, and does not see a hidden one."""
 
 
 def digests(experiment: Experiment) -> dict[str, str]:
@@ -35,8 +44,22 @@ def metric_names(experiments: Sequence[Experiment]) -> list[str]:
     return numeric_keys(next(paths))
 
 
-def copy_runs(folder: str, files: Sequence[str], target: str) -> None:
-    """Lay runs out as a result folder. Names stay where they are those of a result's logs."""
+def timings(experiment: Experiment, reading: Reading) -> dict[str, Timing | None]:
+    """None for a log that shows no progress, or not from the start of training."""
+
+    def timing(run: Run) -> Timing | None:
+        if run.start_line is None or run.resumed:
+            return None
+        events = (
+            each for each in read_events(os.path.join(experiment.path, run.file)) if each.line >= (run.start_line or 0)
+        )
+        return timing_of(events, reading.position, reading.any_order or reading.metric_key is not None)
+
+    return {run.file: timing(run) for run in experiment.runs}
+
+
+def copy_runs(folder: str, files: Sequence[str], target: str) -> dict[str, str]:
+    """Lay runs out as a result folder, and give each one's new name. Names stay where they are those of a result."""
     if os.path.isdir(target) and (present := result_names(os.listdir(target))):
         raise UsageError(f"{target} already holds {listed(present, 3)}. Name an empty or a new folder.")
     names = [unpacked_name(name) for name in files]
@@ -45,3 +68,8 @@ def copy_runs(folder: str, files: Sequence[str], target: str) -> None:
     os.makedirs(target, exist_ok=True)
     for source, name in zip(files, names, strict=True):
         write_atomic(os.path.join(target, name), read_chunks(os.path.join(folder, source)))
+    return dict(zip(files, names, strict=True))
+
+
+def write_record(target: str, record: dict[str, Any]) -> None:
+    write_atomic(os.path.join(target, RECORD_NAME), json.dumps(record, indent=2) + "\n")

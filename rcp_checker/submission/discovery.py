@@ -15,6 +15,7 @@ RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
 _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
 _HOW_TO_NAME = "A result's logs are named result_*.txt, and may be packed as .gz, .xz or .bz2."
 _SYSTEM = re.compile(r"/([^/]*)/results/([^/]+)")
+NO_RUN_START = "It holds no run_start: the launch died before it became a run."
 NO_RESULT = (
     "No result found: no folder at or below this path holds result_*.txt files. Name logs with other names one by one."
 )
@@ -167,7 +168,9 @@ def find_logs(paths: Sequence[str]) -> list[Folder]:
     folders = [loose_files(files)] if files else []
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
-            names = _without_archives([name for name in folder.names if not name.startswith(".")])
+            visible = [name for name in folder.names if not name.startswith(".")]
+            names = _without_archives(visible)
+            ignored = tuple(Ignored(name, "It is another log, packed.") for name in sorted({*visible} - {*names}))
             if names or folder.fault:
-                folders.append(Folder(folder.path, names, fault=folder.fault))
+                folders.append(Folder(folder.path, names, fault=folder.fault, ignored=ignored))
     return folders

@@ -16,7 +16,7 @@ from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.pool import Progress, read_logs
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, find_logs, find_results
+from rcp_checker.submission.discovery import NO_RUN_START, RESULT_NAME, Folder, Ignored, find_logs, find_results
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
 from rcp_checker.submission.ruleset import stated_ruleset
@@ -148,7 +148,7 @@ def _sifted(folder: Folder, logs: Sequence[Log], named: Iterable[str] = ()) -> R
         if not log.has_events:
             return log.fault.message if log.fault else "It holds no events."
         if beside_results and log.attempt.start is None:
-            return "It holds no run_start."
+            return NO_RUN_START
         return (
             f"It is the same run as {starts[log.started_ms]}." if beside_results and log.started_ms in starts else None
         )

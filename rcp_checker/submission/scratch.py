@@ -46,14 +46,15 @@ class Scratch:
 
     def _poll(self) -> tuple[list[Log], list[Ignored]]:
         folders, counters = find_logs(self._paths), self._loader.counters
-        followers = {}
+        followers, ignored = {}, list[Ignored]()
         for folder in folders:
             prefix = os.path.relpath(folder.path, self.root)
+            ignored += [Ignored(prefix, folder.fault.message)] if folder.fault else []
+            ignored += [Ignored(os.path.normpath(os.path.join(prefix, i.file)), i.reason) for i in folder.ignored]
             for path, file in folder.files:
                 name = os.path.normpath(os.path.join(prefix, file))
                 followers[name] = self._followers.get(name) or Follower(path, name, counters)
         self._followers = followers
-        ignored = [Ignored(os.path.relpath(each.path, self.root), each.fault.message) for each in folders if each.fault]
         return [follower.poll() for follower in followers.values()], ignored
 
 

@@ -1,8 +1,10 @@
 """`rcp-tool select`: the rule for more runs than a result needs."""
 
+import json
+
 import pytest
 
-from tests.support import STEP, check_one, rcp_tool, run_lines, snapshot, write_lines
+from tests.support import STEP, check_one, rcp_tool, run_lines, snapshot, write_jobs, write_lines
 
 
 def write_runs(folder, minutes, values=None):
@@ -56,7 +58,7 @@ def test_too_few_runs(tmp_path):
 def test_copy_to_makes_a_result_folder_and_replaces_none(tmp_path):
     source, target = write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
     assert select(source, "--copy-to", target).code == 0
-    assert sorted(path.name for path in target.iterdir()) == sorted(names(10))
+    assert sorted(path.name for path in target.iterdir()) == [".selection.json", *sorted(names(10))]
     assert check_one(target).minutes == 15.5
     before = snapshot(tmp_path)
     assert select(source, "--copy-to", target).code == select(source, "--copy-to", source).code == 2
@@ -67,3 +69,37 @@ def test_runs_under_other_names_count(tmp_path):
     (write_runs(tmp_path, range(10, 22)) / "result_0.txt").rename(tmp_path / "late.log")
     write_lines(tmp_path / "notes.txt", ["no run"])
     assert select(tmp_path).json["order"][-2:] == ["result_1.txt", "late.log"]
+
+
+def test_every_file_is_listed_and_the_copy_records_its_sources(tmp_path):
+    source, target = write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
+    for log in list(source.iterdir()):
+        log.rename(source / log.name.replace("result_", "job-"))
+    write_lines(source / "dead.out", run_lines(15 * STEP, 5)[:5])
+    write_lines(source / "notes.txt", ["no run"])
+    files = select(source, "--copy-to", target).json["files"]
+    assert {each["file"] for each in files} == {path.name for path in source.iterdir()}
+    assert [each["fate"] for each in files] == [
+        "not-selected",
+        *["selected"] * 10,
+        "not-selected",
+        *["passed-over"] * 2,
+    ]
+    assert json.loads((target / ".selection.json").read_text())["files"] == files
+    for each in files[1:11]:
+        assert (target / each["copied_as"]).read_bytes() == (source / each["file"]).read_bytes()
+    assert "dead.out is passed over. It holds no run_start" in rcp_tool("select", source).words
+
+
+def test_write_scaling_goes_to_the_copy(tmp_path):
+    source = write_runs(tmp_path / "all", range(10, 22), [14 * STEP, 15 * STEP] * 6)
+    before = snapshot(source)
+    assert select(source, "--write-scaling").code == 2
+    outcome = select(source, "--copy-to", tmp_path / "chosen", "--write-scaling").json
+    assert check_one(tmp_path / "chosen").filed_factor == outcome["result"]["scaling_factor"] > 1
+    assert snapshot(source) == before and "scaling-written" in str(outcome["result"]["findings"])
+
+
+def test_it_waits_for_runs_that_are_still_going(tmp_path):
+    outcome = select(write_jobs(tmp_path, *[{}] * 11, {"seen": 7}))
+    assert outcome.code == 2 and "Still running: job-11.out" in outcome.words

@@ -2,9 +2,9 @@
 
 import collections
 
-from rcp_checker.analysis.comparison import Change, Comparison, Pair, Verdict
+from rcp_checker.analysis.comparison import Change, Comparison, Pair, SettingChange, Verdict
 from rcp_checker.analysis.measure import metric_label
-from rcp_checker.base.words import compact, counted, figure, signed_percent
+from rcp_checker.base.words import compact, counted, figure, listed, quoted, signed_percent
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, Tone, finding_items, note_items
 from rcp_checker.stats.change import Summary
 
@@ -33,7 +33,7 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
             Heading(f"{pair.benchmark + ': ' if pair.benchmark else ''}{pair.base} -> {pair.candidate}"),
             Table(("", "runs", "mean", "median", "stdev"), "<>>>>", rows),
             Table(("", "change", "95% interval", ""), "<>><", [_verdict_row(change) for change in pair.metrics]),
-            *note_items([*_shortage(pair), *pair.notes]),
+            *note_items(_remarks(pair)),
         ]
     return [*blocks, *_ending(comparison)]
 
@@ -54,7 +54,7 @@ def grouped_blocks(comparison: Comparison) -> list[Block]:
         ]
         if rows:
             blocks += [Heading(_words(verdict).capitalize()), Table(header, "<>>>><", rows, "result")]
-    notes = [f"{pair_label(pair)}: {note}" for pair in comparison.pairs for note in (*_shortage(pair), *pair.notes)]
+    notes = [f"{pair_label(pair)}: {note}" for pair in comparison.pairs for note in _remarks(pair)]
     return [*blocks, *([Heading("Notes")] if notes else []), *note_items(notes), *_ending(comparison)]
 
 
@@ -84,9 +84,16 @@ def _verdict_row(change: Change) -> Row:
     )
 
 
-def _shortage(pair: Pair) -> list[str]:
+def _remarks(pair: Pair) -> list[str]:
     needed = next((change.runs_needed for change in pair.metrics if change.runs_needed), None)
-    return [f"Too few runs to tell a change from noise: {needed} on each side would do."] if needed else []
+    shortage = [f"Too few runs to tell a change from noise: {needed} on each side would do."] if needed else []
+    settings = [f"Settings changed: {listed(map(_setting, pair.settings_changed))}."] if pair.settings_changed else []
+    return [*shortage, *pair.notes, *settings]
+
+
+def _setting(change: SettingChange) -> str:
+    base, candidate = ("not logged" if value is None else quoted(value) for value in (change.base, change.candidate))
+    return f"{change.key} from {base} to {candidate}"
 
 
 def _ending(comparison: Comparison) -> list[Block]:

@@ -83,3 +83,10 @@ def matter_line(matter: Matter, root: str) -> str:
 def schedule_phrase(evals: Evals, unit: str) -> str:
     first = "any checkpoint" if evals.first is None else figure(evals.first)
     return f"an eval every {figure(evals.interval)} {unit}, from {first} on"
+
+
+def match_phrase(match: str | None, batch_sizes: tuple[int, ...]) -> str:
+    sizes = " and ".join(f"{size:,}" for size in batch_sizes)
+    if match == "interpolated":
+        return f"interpolated between the RCPs at {sizes}"
+    return f"from the {'smallest ' * (match == 'below')}RCP{' in use,' * (match == 'below')} at {sizes}"

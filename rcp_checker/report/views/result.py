@@ -6,7 +6,7 @@ from rcp_checker.mllog.run import Run
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
-from rcp_checker.report.views.phrases import basis, status_label, tone_of
+from rcp_checker.report.views.phrases import basis, match_phrase, status_label, tone_of
 from rcp_checker.submission.scaling import agrees
 
 _BYPASS = "The review committee can also grant a bypass (rcp-bypass in package_checker_params)."
@@ -107,13 +107,6 @@ def _against_limit(result: Result, mean: float) -> list[tuple[str, str]]:
         limit,
         margin,
     ]
-
-
-def match_phrase(match: str | None, batch_sizes: tuple[int, ...]) -> str:
-    sizes = " and ".join(f"{size:,}" for size in batch_sizes)
-    if match == "interpolated":
-        return f"interpolated between the RCPs at {sizes}"
-    return f"from the {'smallest ' * (match == 'below')}RCP{' in use,' * (match == 'below')} at {sizes}"
 
 
 def runs_table(result: Result) -> Table:

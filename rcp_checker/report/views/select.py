@@ -1,9 +1,10 @@
 """`rcp-tool select`."""
 
-from rcp_checker.analysis.selection import Selection, Window
+from rcp_checker.analysis.selection import Fate, Selection, Window
 from rcp_checker.base.words import counted, fixed
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, note_items
 from rcp_checker.report.views.result import result_blocks
+from rcp_checker.submission.contents import RECORD_NAME
 
 
 def selection_blocks(selection: Selection) -> list[Block]:
@@ -13,14 +14,26 @@ def selection_blocks(selection: Selection) -> list[Block]:
         f"{size}. The rules take the one with the median time."
     )
     rows = [_row(number, window) for number, window in enumerate(selection.windows, 1)]
+    copied = f"Copied the {size} selected runs to {selection.copied_to}. {RECORD_NAME} there records their sources."
     return [
         Heading(f"Selection from {selection.path}", 1),
         Para(summary),
         Table(("window", "first run", "last run", "minutes", ""), "><<><", rows),
         *note_items(selection.notes),
+        Heading("What became of each file", 3),
+        Table(("file", ""), "<<", [_file_row(each) for each in selection.files if each.fate != "passed-over"]),
+        *note_items(
+            f"{each.file} is passed over. {each.reason}" for each in selection.files if each.fate == "passed-over"
+        ),
         *result_blocks(selection.result),
-        *([Para(f"Copied the {size} selected runs to {selection.copied_to}.")] if selection.copied_to else []),
+        *([Para(copied)] if selection.copied_to else []),
     ]
+
+
+def _file_row(each: Fate) -> Row:
+    if each.fate == "selected":
+        return Row((each.file, "selected" + (f", copied as {each.copied_as}" if each.copied_as else "")))
+    return Row((each.file, "outside the selected window"), "dim")
 
 
 def _row(number: int, window: Window) -> Row:

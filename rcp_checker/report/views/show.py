@@ -8,8 +8,7 @@ from rcp_checker.base.words import figure, fixed, listed
 from rcp_checker.commands.show import Listing, Overview, PointView
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.evidence import risk_facts
-from rcp_checker.report.views.phrases import schedule_phrase, source_label
-from rcp_checker.report.views.result import match_phrase
+from rcp_checker.report.views.phrases import match_phrase, schedule_phrase, source_label
 
 if TYPE_CHECKING:
     from rcp_checker.judging.evidence import Forecast

@@ -1,0 +1,137 @@
+"""What a submission at one batch size and speed would score."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from rcp_checker.analysis.forecast import expected_grid, forecast
+from rcp_checker.analysis.prospects import (
+    LEAST_SPEED_SPREAD,
+    Draws,
+    Model,
+    grid_at,
+    peer_curves,
+    rcp_test_at,
+    reference_population,
+    score_of,
+    simulate,
+)
+from rcp_checker.base.values import canonical, most_common
+from rcp_checker.mllog.timing import Timing
+from rcp_checker.reference.curve import Curve, Match
+from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peer, Peers, times_apart
+from rcp_checker.reference.schedule import Evals
+from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.sampling import Floats, speed_noise
+
+
+@dataclass(frozen=True)
+class Usual:
+    """The settings that others used at or near a batch size."""
+
+    batch_size: float
+    settings: dict[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    """docs/json.md describes each field."""
+
+    batch_size: float
+    throughput: float | None
+    eval_seconds: float | None
+    match: Match
+    rcp_batch_sizes: tuple[int, ...]
+    min_mean: float | None
+    schedule: Evals | None
+    basis: Literal["peers", "reference"]
+    peer_results: int
+    expected_value: float
+    expected_scaling_factor: float
+    expected_score_minutes: float
+    score_interval: tuple[float, float]
+    fail_probability: float | None
+    cluster_minutes: float
+    reference_settings: Usual
+    peer_settings: Usual | None
+    gain_percent: float | None = None
+    notes: tuple[str, ...] = ()
+
+
+def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> Option:
+    """Peers at another batch size tell less than the reference's own curve, so only those at this one count."""
+    grid, test = grid_at(curve, batch_size), rcp_test_at(curve, batch_size)
+    known = forecast(curve, batch_size, expected_grid(curve, batch_size, None))
+    near = peers.near(curve.benchmark, batch_size)
+    alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
+    curves = peer_curves(curve, batch_size, alike) if len(alike) >= ENOUGH_RESULTS else None
+    population = curves.population if curves else reference_population(curve, batch_size, grid)
+    values = simulate((), curve, Model(population, None, fault_chance=0), grid).values
+    minutes = _minutes(values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, values.shape)
+    draws = Draws(values, minutes, ())
+    means, (chance, scores) = draws.submitted(test)[0], draws.ending(test)
+    score, interval = score_of(scores)
+    assert score is not None and interval is not None
+    risk = 1 - chance if curves or known.fail_probability_averaged is None else known.fail_probability_averaged
+    samples = curve.benchmark.samples_in_a_unit(batch_size)
+    point = min(curve.points, key=lambda each: times_apart(each.batch_size, batch_size))
+    return Option(
+        batch_size=batch_size,
+        throughput=timing.rate * samples if samples else None,
+        eval_seconds=timing.eval_seconds,
+        match=known.match,
+        rcp_batch_sizes=known.rcp_batch_sizes,
+        min_mean=known.min_mean,
+        schedule=known.schedule,
+        basis="peers" if curves else "reference",
+        peer_results=len(alike) if curves else 0,
+        expected_value=float(means.mean()),
+        expected_scaling_factor=float(test.factors(means).mean()),
+        expected_score_minutes=score,
+        score_interval=interval,
+        fail_probability=None if known.min_mean is None else risk,
+        cluster_minutes=float(minutes.sum(axis=1).mean()),
+        reference_settings=Usual(point.batch_size, point.record.hyperparameters),
+        peer_settings=_commonest(near, curve),
+        notes=known.notes if not curves or known.match != "exact" else (),
+    )
+
+
+def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
+    evals = np.round((values - grid.round_up(0)) / grid.step) + 1
+    training = values / timing.rate
+    return np.asarray(
+        (np.maximum(training + timing.fixed_seconds, training / 2) + evals * (timing.eval_seconds or 0)) / 60
+    )
+
+
+def _commonest(near: Sequence[Peer], curve: Curve) -> Usual | None:
+    """One real configuration of the nearest batch size: the commonest value of each key need not go with the others."""
+    nearest = [hyperparameters(peer, curve) for peer in near if peer.batch_size == near[0].batch_size]
+    keys = [repr(sorted((key, canonical(value)) for key, value in each.items())) for each in nearest]
+    return Usual(near[0].batch_size, nearest[keys.index(most_common(keys) or "")]) if near else None
+
+
+def hyperparameters(peer: Peer, curve: Curve) -> dict[str, Any]:
+    return {key: value for key, value in peer.settings.items() if curve.benchmark.is_hyperparameter(key)}
+
+
+def best_of(options: Sequence[Option]) -> Option | None:
+    """One that no RCP covers cannot pass, however fast it is."""
+    covered = [option for option in options if option.match != "above"]
+    return min(covered, key=lambda option: option.expected_score_minutes, default=None)
+
+
+def cannot_be_told_apart(first: Option, second: Option) -> bool:
+    """Whether the interval of the difference between their scores holds 0."""
+    reach = math.hypot(*((each.score_interval[1] - each.score_interval[0]) / 2 for each in (first, second)))
+    return abs(first.expected_score_minutes - second.expected_score_minutes) <= reach
+
+
+def with_gain(option: Option, best: Option | None) -> Option:
+    if option.match != "above" or best is None:
+        return option
+    return replace(option, gain_percent=100 * (1 - option.expected_score_minutes / best.expected_score_minutes))

@@ -1,0 +1,59 @@
+"""`rcp-tool plan`."""
+
+from typing import Annotated
+
+import typer
+
+from rcp_checker.base.findings import UsageError
+from rcp_checker.cli import options as shared
+from rcp_checker.cli.options import text
+from rcp_checker.cli.output import chosen_format, deliver, save_plot
+from rcp_checker.report.formats import Report
+
+
+def main(
+    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="`rcp-tool show` lists them.")],
+    throughput: Annotated[
+        list[str] | None,
+        text("--throughput", "BS=RATE", "Samples a second at a batch size, evals included. Repeatable."),
+    ] = None,
+    from_: Annotated[list[str] | None, text("--from", "PATH", "Pilot logs to measure it from. Repeatable.")] = None,
+    accelerators: Annotated[
+        int | None, text("--accelerators", "N", "List the published systems nearest to this size.")
+    ] = None,
+    ruleset: shared.Ruleset = None,
+    peers: shared.PeersPath = None,
+    rcps: shared.Rcps = None,
+    benchmarks: shared.Benchmarks = None,
+    format: shared.Format = None,
+    output: shared.Output = None,
+    plot: shared.Plot = None,
+) -> None:
+    """Choose a batch size: the score and the risk of each.
+
+    \b
+    Examples:
+      rcp-tool plan llama31_8b --ruleset 5.1 --throughput 32=46 --throughput 64=88
+      rcp-tool plan llama31_8b --ruleset 5.1 --from sample_logs/scratch
+    """
+    from rcp_checker.commands.plan import plan
+    from rcp_checker.report.views.plan import plan_blocks
+
+    format = chosen_format(format, output)
+    if plot and not (throughput or from_):
+        raise UsageError("--plot draws the options, so it needs --throughput or --from.")
+    outcome = plan(
+        benchmark,
+        throughput=throughput,
+        from_=from_,
+        accelerators=accelerators,
+        ruleset=ruleset,
+        peers=peers,
+        rcps=rcps,
+        benchmarks=benchmarks,
+    )
+    deliver(Report(outcome, lambda: plan_blocks(outcome)), format, output)
+    if plot:
+        from rcp_checker.report.plot.plan import plan_figure
+
+        save_plot(plot, lambda: plan_figure(outcome))

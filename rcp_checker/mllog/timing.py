@@ -1,0 +1,69 @@
+"""How long a job takes to get anywhere, from a log that may end long before its run converges."""
+
+import statistics
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rcp_checker.base.values import to_number
+from rcp_checker.mllog.events import EVAL_KEYS, Event
+
+_TRAINING_GOES_ON = ("eval_stop", "block_start", "epoch_start")
+"""Whichever comes first ends an eval's cost: some jobs train on while they evaluate."""
+_PROGRESS = ("tracked_stats", "train_loss", "block_stop")
+
+
+class Timing(NamedTuple):
+    rate: float
+    """Positions a second. It includes the evals if their cost is unknown."""
+    eval_seconds: float | None = None
+    fixed_seconds: float = 0
+    """What a run takes once, such as warming up."""
+    evals: int = 2
+    """How many it rests on. It takes two to tell warming up from training."""
+
+
+class _Moment(NamedTuple):
+    position: float
+    seconds: float
+
+
+def timing_of(events: Iterable[Event], position_key: str, evaluates_later: bool) -> Timing | None:
+    """The events begin with run_start. None if they show no progress.
+
+    Where checkpoints are evaluated after training, the evals' times say nothing.
+    """
+    start = eval_began = None
+    evals: dict[float, float] = {}
+    costs: list[float] = []
+    progress: list[_Moment] = []
+    for event in events:
+        if event.time_ms is None or event.damaged:
+            continue
+        if event.key == "run_stop":
+            break
+        start = event.time_ms if start is None else start
+        seconds, position = (event.time_ms - start) / 1000, to_number(event.metadata.get(position_key)) or 0
+        if event.key == "eval_start" and eval_began is None:
+            eval_began = seconds
+        elif event.key in _TRAINING_GOES_ON and eval_began is not None:
+            costs.append(seconds - eval_began)
+            eval_began = None
+        elif event.key in EVAL_KEYS and position > 0:
+            evals.setdefault(position, seconds)
+        elif event.key in _PROGRESS and eval_began is None and position > (progress[-1].position if progress else 0):
+            progress[1:] = [_Moment(position, seconds)]
+    if evaluates_later or not evals:
+        return _line(progress, None, len(progress) if evaluates_later else 0)
+    return _line(
+        [_Moment(*each) for each in sorted(evals.items())], statistics.median(costs) if costs else None, len(evals)
+    )
+
+
+def _line(moments: list[_Moment], cost: float | None, evals: int) -> Timing | None:
+    """Through the first and the last moment or, if there is but one, through run_start."""
+    trained = [_Moment(each.position, each.seconds - count * (cost or 0)) for count, each in enumerate(moments, 1)]
+    first, *_, last = trained if len(trained) > 1 else [_Moment(0, 0), *(trained or [_Moment(0, 0)])]
+    if last.seconds <= first.seconds:
+        return None
+    rate = (last.position - first.position) / (last.seconds - first.seconds)
+    return Timing(rate, cost, first.seconds - first.position / rate, evals)

@@ -1,0 +1,90 @@
+"""`rcp-tool runs --watch`."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rcp_checker.cli import watch
+from tests.support import job_lines, rcp_tool, write_lines
+
+WHOLE, OTHER = job_lines(0, age_minutes=0, minutes_an_eval=0.1), job_lines(1, age_minutes=0, minutes_an_eval=0.1)
+PROGRAM = Path(sys.executable).with_name("rcp-tool")
+
+
+@pytest.fixture
+def watched(tmp_path, monkeypatch):
+    """Watch a job that has logged 7 evals, with each step taken between two refreshes."""
+
+    def run(steps, *flags):
+        write_lines(tmp_path / "a.out", WHOLE[:-9])
+        monkeypatch.setattr(watch.time, "sleep", lambda _: steps.pop(0)())
+        outcome = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--watch", "--running", *flags)
+        assert steps == []
+        return outcome
+
+    return run
+
+
+def put(path, lines):
+    return lambda: write_lines(path, lines)
+
+
+def idle():
+    pass
+
+
+def test_a_pipe_gets_the_report_and_then_only_changes(tmp_path, watched):
+    a, b = tmp_path / "a.out", tmp_path / "b.out"
+    outcome = watched([idle, put(a, WHOLE[:-8]), idle, put(b, OTHER[:-9]), put(a, WHOLE), put(b, OTHER)])
+    changes = [line.split(" ", 1)[1] for line in outcome.out.splitlines() if line[2:3] == line[5:6] == ":"]
+    assert [line.partition(",")[0] for line in changes if line[1:5] == ".out"] == [
+        "a.out: running at 98,304 samples",
+        "b.out: running at 86,016 samples",
+        "a.out: converged at 184,320 samples",
+        "b.out: converged at 184,320 samples",
+    ]
+    assert (outcome.code, outcome.out.count("Limit"), changes[-1]) == (0, 1, "2 runs in 1 group: 2 converged.")
+
+
+def test_it_outlasts_a_file_that_is_emptied_or_gone_for_a_moment(tmp_path, watched):
+    a = tmp_path / "a.out"
+    outcome = watched([put(a, []), put(a, WHOLE[:-12]), a.unlink, idle, put(a, OTHER)], "--format", "json")
+    reports = [json.loads(line) for line in outcome.out.splitlines()]
+    positions = [[run["position"] for group in report["groups"] for run in group["runs"]] for report in reports]
+    assert positions == [[86_016], [], [49_152], [], [184_320]]
+
+
+def test_it_ends_when_the_last_live_file_stays_away(tmp_path, watched):
+    assert "a.out: gone" in watched([(tmp_path / "a.out").unlink, *[idle] * watch.PATIENCE]).out
+
+
+def test_a_file_is_kept_current(tmp_path, watched):
+    report, states = tmp_path / "now.json", []
+
+    def look():
+        states.append(json.loads(report.read_text())["groups"][0]["runs"][0]["state"])
+
+    outcome = watched([look, put(tmp_path / "a.out", WHOLE)], "--output", report)
+    look()
+    assert states == ["running", "converged"] and "now.json" not in outcome.out
+
+
+def test_on_a_terminal_ctrl_c_ends_it_cleanly(tmp_path):
+    write_lines(tmp_path / "a.out", WHOLE[:-9])
+    ours, theirs = pty.openpty()
+    command, environment = [PROGRAM, "runs", tmp_path, "--watch", "--running"], os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=theirs, stderr=subprocess.PIPE, env=environment) as child:
+        shown = b""
+        while shown.count(b"a.out") < 2:
+            shown += os.read(ours, 65536)
+        child.send_signal(signal.SIGINT)
+        while b"\x1b[?25h" not in shown:  # The cursor comes back.
+            shown += os.read(ours, 65536)
+        assert (child.wait(30), child.stderr.read()) == (130, b"")
+    assert b"\x1b[1A" in shown  # The table is drawn over itself.

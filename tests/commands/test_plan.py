@@ -1,0 +1,143 @@
+"""`rcp-tool plan`."""
+
+import pytest
+
+import rcp_checker
+from rcp_checker.report.plot.plan import plan_figure
+from tests.support import START_MS, STEP, event, rcp_tool, write_jobs, write_lines, write_submission
+
+
+def plan(benchmark="llama31_8b", ruleset="5.1", **options):
+    return rcp_checker.plan(benchmark, ruleset=ruleset, **options)
+
+
+def test_a_score_is_the_value_over_the_rate_times_the_factor():
+    (option,) = plan(throughput={64: 100}).options
+    minutes = option.expected_value / 100 / 60
+    assert (option.match, option.basis, option.schedule.interval) == ("exact", "peers", STEP)
+    assert option.expected_value == pytest.approx(226_645, rel=0.03)
+    assert option.expected_score_minutes == pytest.approx(minutes * option.expected_scaling_factor, rel=0.003)
+    assert option.score_interval[0] < option.expected_score_minutes < option.score_interval[1]
+    assert option.cluster_minutes == pytest.approx(10 * minutes, rel=0.01)
+    assert option.reference_settings.settings["opt_base_learning_rate"] == 0.0008
+    assert option.peer_settings.settings["opt_name"] == "adamw"
+
+
+def test_with_too_few_peers_it_says_what_show_says():
+    (option,), (shown,) = (
+        plan(throughput="96=100").options,
+        rcp_checker.show("llama31_8b", ruleset="5.1", batch_size=96).at,
+    )
+    assert (option.basis, option.fail_probability) == ("reference", shown.fail_probability_averaged)
+    assert option.expected_value == pytest.approx(shown.expected_mean, rel=0.005)
+
+
+def test_a_faster_batch_size_can_lose_by_needing_more_samples():
+    outcome = plan(throughput={32: 100, 128: 150})
+    assert (outcome.best_batch_size, outcome.tied_batch_sizes) == (32, ())
+
+
+def test_options_that_cannot_be_told_apart():
+    outcome = rcp_tool("plan", "llama31_8b", "--ruleset", "5.1", "--throughput", "32=100", "--throughput", "64=124")
+    assert "Batch size 64 is best" in outcome.words and "cannot be told apart from 32" in outcome.words
+
+
+def test_an_option_without_an_rcp_is_never_the_best():
+    outcome = plan(throughput={64: 100, 256: 1000})
+    best, uncovered = outcome.options
+    assert (outcome.best_batch_size, uncovered.match, uncovered.fail_probability) == (64, "above", None)
+    assert uncovered.expected_value > 400_000
+    assert uncovered.gain_percent == pytest.approx(
+        100 - 100 * uncovered.expected_score_minutes / best.expected_score_minutes
+    )
+    assert plan(throughput={256: 1000}).best_batch_size is None
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "ruleset", "size", "samples"), [("retinanet", "5.1", 256, 1_170_301), ("gpt3", "4.0", 2048, 1 / 2048)]
+)
+def test_epochs_and_tokens_are_converted(benchmark, ruleset, size, samples):
+    (option,) = plan(benchmark, ruleset, throughput={size: 600}).options
+    assert option.expected_score_minutes == pytest.approx(option.expected_value * samples / 600 / 60, rel=0.03)
+
+
+def test_what_cannot_be_converted_says_what_is_needed():
+    with pytest.raises(rcp_checker.UsageError, match=r"counts epochs.*--from.*samples_per_unit"):
+        plan("maskrcnn", "3.0", throughput={128: 600})
+
+
+@pytest.mark.parametrize("text", ["64", "64=", "64=0", "0=5", "6.5=5", "64=-1", "64=nan", "64=inf", "a=b", "64=1=2"])
+def test_a_malformed_throughput(text):
+    outcome = rcp_tool("plan", "llama31_8b", "--throughput", text)
+    assert outcome.code == 2 and "such as 64=700" in outcome.err
+
+
+def pilot(path, evals, first=STEP, step=STEP, benchmark="llama31_8b", batch_size=32):
+    """It warms up for 30 s, trains at 100 samples a second, and takes 20 s for an eval."""
+    lines = [event("submission_benchmark", benchmark), event("global_batch_size", batch_size), event("run_start")]
+    lines += [event("tracked_stats", {}, START_MS + 30_000 + 10 * at, samples_count=at) for at in (100, 200, 300)]
+    for index in range(evals):
+        place = {"samples_count": first + index * step}
+        begun = START_MS + 30_000 + 10 * place["samples_count"] + 20_000 * index
+        lines += [event("eval_start", None, begun, **place), event("eval_accuracy", 9.0, begun + 20_000, **place)]
+        lines += [event("eval_stop", None, begun + 20_000, **place)]
+    return write_lines(path, lines)
+
+
+@pytest.mark.parametrize("step", [STEP, 1024])
+def test_pilots_give_the_rate_and_the_cost_of_an_eval_whatever_their_schedule(tmp_path, step):
+    pilot(tmp_path / "pilot.log", 3, step, step)
+    outcome = plan(from_=tmp_path)
+    (option,) = outcome.options
+    assert (option.throughput, option.eval_seconds, outcome.notes) == (pytest.approx(100), 20, ())
+    seconds = 30 + option.expected_value / 100 + 20 * option.expected_value / STEP
+    assert option.expected_score_minutes == pytest.approx(seconds / 60 * option.expected_scaling_factor, rel=0.003)
+
+
+def test_evals_that_the_rules_skip_cost_nothing(tmp_path):
+    (option,) = plan("llama2_70b_lora", from_=pilot(tmp_path / "p", 2, 1536, 384, "llama2_70b_lora", 8)).options
+    seconds = 30 + option.expected_value / 100 + 20 * (option.expected_value / 384 - 3)
+    assert option.expected_score_minutes == pytest.approx(seconds / 60 * option.expected_scaling_factor, rel=0.005)
+
+
+@pytest.mark.parametrize(("evals", "note"), [(0, "leaves out the evals"), (1, "Two are better")])
+def test_a_short_pilot_says_what_it_lacks(tmp_path, evals, note):
+    outcome = plan(from_=pilot(tmp_path / "p", evals))
+    assert note in outcome.notes[0] and 80 < outcome.options[0].throughput < 100.01
+
+
+def test_pilots_that_give_no_speed(tmp_path):
+    pilot(write_jobs(tmp_path, {"seen": 0}) / "other", 3, benchmark="flux1")
+    with pytest.raises(rcp_checker.UsageError, match="gives no speed") as refusal:
+        plan(from_=tmp_path)
+    assert "job-0.out" in str(refusal.value) and "flux1" in str(refusal.value)
+
+
+def test_the_nearest_systems_come_closest_first(tmp_path):
+    for system, nodes in (("small", 1), ("large", 32), ("middle", 4)):
+        write_submission(tmp_path / system.title(), system=system)
+        description = f'{{"division": "closed", "number_of_nodes": "{nodes}", "accelerators_per_node": 8}}'
+        write_lines(tmp_path / system.title() / "systems" / f"{system}.json", [description])
+    nearest = plan(accelerators=24, peers=tmp_path).nearest
+    assert [(each.organisation, each.accelerators, each.batch_size) for each in nearest] == [
+        ("Middle", 32, 32),
+        ("Small", 8, 32),
+        ("Large", 256, 32),
+    ]
+    assert plan(accelerators=512).nearest[0].accelerators == 512
+
+
+def test_with_no_option_it_shows_what_is_known():
+    outcome = rcp_tool("plan", "llama31_8b", "--ruleset", "5.1", "--format", "json").json
+    known = {each["batch_size"]: (each["has_rcp"], each["peer_results"] > 0) for each in outcome["batch_sizes"]}
+    assert (known[32], known[36], known[96]) == ((True, True), (False, True), (True, False))
+    assert outcome == plan().to_dict() and (outcome["options"], outcome["best_batch_size"]) == ([], None)
+
+
+def test_the_plot_draws_each_score(tmp_path):
+    outcome = plan(throughput={32: 100, 64: 180, 256: 500})
+    points = {line.get_label(): line.get_xydata().tolist() for line in plan_figure(outcome).axes[0].lines}
+    scores = [[[option.batch_size, option.expected_score_minutes]] for option in outcome.options]
+    assert [points[label] for label in ("option", "best", "no RCP")] == scores
+    assert rcp_tool("plan", "llama31_8b", "--throughput", "32=5", "--plot", tmp_path / "p.svg").code == 0
+    assert "expected score" in (tmp_path / "p.svg").read_text()

@@ -1,0 +1,68 @@
+"""A log that grows, shrinks, vanishes or is replaced gives what a fresh read of it gives."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from rcp_checker.mllog.follow import Follower
+from rcp_checker.mllog.reader import Reader, read_log
+from tests.support import STEP, event, run_lines
+
+NOISE = ["step 12 loss 3.4", "\r 40%|####", ':::MLLOG {"key": "eval_accuracy", "val', event("tracked_stats", {"a": 1})]
+LINES = st.sampled_from([*run_lines(4 * STEP), *run_lines(3 * STEP, 1), *NOISE])
+TEXT = ("\n".join(run_lines(15 * STEP)) + "\n").encode()
+
+
+def as_fresh(follower, path):
+    return follower.poll() == read_log(str(path), "job")
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(LINES, min_size=1, max_size=30), st.lists(st.integers(1, 700), max_size=25))
+def test_any_log_growing_in_any_pieces(tmp_path, lines, sizes):
+    path, rest = tmp_path / "job", ("\n".join(lines) + "\n").encode()
+    path.write_bytes(b"")
+    follower = Follower(str(path), "job")
+    for size in [*sizes, len(rest)]:
+        with path.open("ab") as stream:
+            stream.write(rest[:size])
+        rest = rest[size:]
+        followed, fresh = follower.poll(), read_log(str(path), "job")
+        assert (followed.attempt, followed.attempts, followed.identity) == (
+            fresh.attempt,
+            fresh.attempts,
+            fresh.identity,
+        )
+
+
+def test_only_new_bytes_are_read(tmp_path, monkeypatch):
+    path, fed, feed = tmp_path / "job", [], Reader.feed
+    monkeypatch.setattr(Reader, "feed", lambda reader, chunk: (fed.append(len(chunk)), feed(reader, chunk)))
+    path.write_bytes(TEXT[:-300])
+    follower = Follower(str(path), "job")
+    assert follower.poll() is follower.poll()
+    with path.open("ab") as stream:
+        stream.write(TEXT[-300:])
+    assert follower.poll().attempt.stop and fed == [len(TEXT) - 300, 300]
+
+
+@pytest.mark.parametrize("new", [TEXT[:900], b"", TEXT.replace(b"100", b"101"), b"x" * 50 + b"\n" + TEXT], ids=len)
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_file_that_is_truncated_or_replaced(tmp_path, new, in_place):
+    path, other = tmp_path / "job", tmp_path / ("job" if in_place else "other")
+    path.write_bytes(TEXT)
+    os.utime(path, (0, 0))
+    follower = Follower(str(path), "job")
+    follower.poll()
+    other.write_bytes(new)
+    other.replace(path)
+    assert as_fresh(follower, path)
+
+
+def test_a_file_that_vanishes_and_comes_back(tmp_path):
+    follower = Follower(str(tmp_path / "job"), "job")
+    assert follower.poll().fault.code == "unreadable"
+    (tmp_path / "job").write_bytes(TEXT)
+    assert as_fresh(follower, tmp_path / "job")
