@@ -2,24 +2,26 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rcp_checker.authoring.layout import rewritten
 from rcp_checker.authoring.lint import lint_file
-from rcp_checker.authoring.reference_runs import Group, group_runs, require_one_benchmark
+from rcp_checker.authoring.merging import Records, in_order_of, with_point
+from rcp_checker.authoring.reference_runs import Group, ReferenceLogs, require_whole
 from rcp_checker.base.findings import Finding, UsageError, any_blocking, refusal
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed
-from rcp_checker.reference.benchmark import RUNS_KEYS, Benchmark
+from rcp_checker.mllog.rules import Reading
+from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.faults import require_usable
 from rcp_checker.reference.records import RcpFile, Record, dump_records, parse_records
-from rcp_checker.submission.experiment import Experiment
+from rcp_checker.reference.targets import target_field
 from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
 
 MOST_SEEDS = 8
-Records = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Request:
     replace: bool = False
     commit: str | None = None
     credits: dict[str, str | None] = field(default_factory=dict)
-    """Creator, Platform and Precision."""
+    """Creator, When, Platform and Precision."""
 
 
 @dataclass(frozen=True)
@@ -53,59 +55,53 @@ class Draft:
         return dict(json.loads(self.text))
 
 
-def from_runs(experiment: Experiment, digests: Mapping[str, str], catalog: Catalog, request: Request) -> Draft:
-    name, ruleset = require_one_benchmark(experiment), str(experiment.ruleset)
-    benchmark = catalog.benchmark(name, experiment.ruleset, experiment.runs[0].file)
-    groups = group_runs(experiment, benchmark)
-    others = listed(sorted(each.file for each in experiment.ignored))
-    notes = [Finding.of("not-a-log", f"Left out, as they hold no run of their own: {others}.")] if others else []
-    records: Records = {}
-    merged_from = None
+def from_runs(logs: ReferenceLogs, reading: Reading, catalog: Catalog, request: Request) -> Draft:
+    ruleset, groups = str(logs.experiment.ruleset), logs.groups(reading)
+    require_whole(groups, logs.benchmark, reading)
+    notes = [*(note for group in groups for note in group.notes), *logs.passed_over()]
+    file, merged_from = RcpFile(""), None
     if request.merge:
-        file, source = catalog.file(name, ruleset)
-        records, merged_from = {record.name: record.fields for record in file.records}, source.name
-        notes += [assumed_ruleset(ruleset)] if experiment.ruleset_assumed and source.shipped else []
+        file, source = catalog.file(logs.benchmark.name, ruleset)
+        merged_from = source.name
+        notes += [assumed_ruleset(ruleset)] if logs.experiment.ruleset_assumed and source.shipped else []
+    records = {record.name: record.fields for record in file.records}
     for group in groups:
-        records = _with_point(records, _fields(group, digests, benchmark, request), group, request.replace)
-    return _draft(records, {group.batch_size for group in groups}, catalog, ruleset, merged_from, notes)
+        if old := next((record for record in file.records if record.batch_size == group.batch_size), None):
+            _require_consent(old, group, request)
+            group = in_order_of(old, group)
+        records, remarks = with_point(records, _fields(group, logs, reading, request), group, file.records)
+        notes += remarks
+    text = rewritten(file.text, records) if request.merge else dump_records(records)
+    return _draft(text, {group.batch_size for group in groups}, catalog, ruleset, merged_from, notes)
 
 
-def _fields(group: Group, digests: Mapping[str, str], benchmark: Benchmark, request: Request) -> dict[str, Any]:
-    logs = [
-        {"log": os.path.basename(run.file), "sha256": digests[run.file], "seeds": _seeds(run.seeds)}
+def _require_consent(old: Record, group: Group, request: Request) -> None:
+    if not request.replace:
+        raise UsageError(
+            f"{old.name} is already the point at batch size {old.batch_size}. Give --replace to put in its place the "
+            f"runs of {listed((run.file for run in group.runs), 3)}."
+        )
+
+
+def _fields(group: Group, logs: ReferenceLogs, reading: Reading, request: Request) -> dict[str, Any]:
+    runs = [
+        {"log": os.path.basename(run.file), "sha256": logs.digests[run.file], "seeds": _seeds(run.seeds)}
         for run in group.runs
     ]
     return {
-        "Benchmark": benchmark.name,
+        "Benchmark": logs.benchmark.name,
         **{key: value for key, value in request.credits.items() if value},
+        **target_field(reading, logs.benchmark),
         "BS": group.batch_size,
         "Hyperparams": group.hyperparameters,
-        benchmark.runs_key: [run.value for run in group.runs],
-        "Provenance": {"commit": request.commit, "runs": logs} if request.commit else {"runs": logs},
+        logs.benchmark.runs_key: list(group.values),
+        "Provenance": {"commit": request.commit, "runs": runs} if request.commit else {"runs": runs},
     }
 
 
 def _seeds(seeds: Sequence[str]) -> list[int | str]:
     """A job may log one for each of thousands of ranks. The log's hash stands for the rest."""
     return [int(seed) if seed.isdecimal() and len(seed) < 30 else seed[:80] for seed in seeds[:MOST_SEEDS]]
-
-
-def _with_point(records: Records, fields: dict[str, Any], group: Group, may_replace: bool) -> Records:
-    """A replaced point keeps its name and place. A new one goes before the first of a larger batch size."""
-    size = group.batch_size
-    if old := next((name for name, each in records.items() if each["BS"] == size), None):
-        if not may_replace:
-            raise UsageError(
-                f"{old} is already the point at batch size {size}. Give --replace to put in its place the runs of "
-                f"{listed((run.file for run in group.runs), 3)}."
-            )
-        return records | {old: fields}
-    name = f"{fields['Benchmark']}_ref_{size}"
-    while name in records:
-        name += "_new"
-    items = list(records.items())
-    place = next((index for index, (_, each) in enumerate(items) if each["BS"] > size), len(items))
-    return dict([*items[:place], (name, fields), *items[place:]])
 
 
 def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
@@ -127,7 +123,9 @@ def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
         target, _ = ruleset_for(catalog, name, None)
     if (unit := catalog.benchmark(name, target).unit) != "samples":
         raise UsageError(f"{name} counts {unit}, so its runs are not to be converted to samples.")
-    draft = _draft(records, {record.batch_size for record in file.records}, catalog, target, None, [])
+    draft = _draft(
+        rewritten(file.text, records), {record.batch_size for record in file.records}, catalog, target, None, []
+    )
     wrong = [finding for finding in draft.findings if finding.code == "wrong-unit"]
     if wrong and not any(finding.code == "wrong-unit" for finding in lint_file(file, catalog, target)):
         raise refusal(f"{file.path} does not seem to count steps. After the conversion:", wrong)
@@ -135,15 +133,21 @@ def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
 
 
 def _draft(
-    records: Records, sizes: set[int], catalog: Catalog, ruleset: str, merged_from: str | None, notes: list[Finding]
+    text: str, sizes: set[int], catalog: Catalog, ruleset: str, merged_from: str | None, notes: list[Finding]
 ) -> Draft:
-    text = dump_records(records)
     file = parse_records(text.encode(), "")
-    written = tuple(record for record in file.records if record.batch_size in sizes)
     if file.faults:
         raise refusal("The new file would not be usable:", file.faults)
-    old_lines = {record.line for record in file.records if record.batch_size not in sizes}
-    found = [f for f in lint_file(file, catalog, ruleset) if f.line not in old_lines or f.code == "pruned-point"]
-    findings = (*(Finding(f.code, f.severity, f.message) for f in found), *notes)
+    written = tuple(record for record in file.records if record.batch_size in sizes)
+    findings = (*_news(file, written, catalog, ruleset), *notes)
     name = catalog.benchmark_of(file).name
     return Draft(text, name, written, len(file.records) - len(written), merged_from, findings)
+
+
+def _news(file: RcpFile, written: Sequence[Record], catalog: Catalog, ruleset: str) -> Iterator[Finding]:
+    """What lint says of the new points, and of what they do to the others."""
+    old = tuple(f"{record.name}: " for record in file.records if record not in written)
+    for found in lint_file(file, catalog, ruleset):
+        names_new = any(f" {record.name} " in found.message for record in written)
+        if not found.message.startswith(old) or names_new or found.code == "pruned-point":
+            yield Finding(found.code, found.severity, found.message)

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome, dataframe
@@ -19,6 +19,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class FieldChange:
+    """A value is None where the record lacks the field."""
+
+    field: str
+    """Such as `Creator`, or `Hyperparams.opt_name` for one inside another."""
+    old: Any
+    new: Any
+
+
+@dataclass(frozen=True)
 class PointChange:
     batch_size: int
     name: str
@@ -27,6 +37,7 @@ class PointChange:
     fields: tuple[str, ...] = ()
     """The fields that differ, for a changed point."""
     pruned_by: tuple[int, ...] = ()
+    changes: tuple[FieldChange, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -107,13 +118,26 @@ def of_curves(old: Curve | None, new: Curve) -> Diff:
 def _point_change(old: Point | None, new: Point | None) -> PointChange:
     point = new or old
     assert point is not None
-    fields: list[str] = []
-    if old and new:
-        before, after = ({"name": each.record.name} | each.record.fields for each in (old, new))
-        fields = [key for key in before | after if before.get(key) != after.get(key)]
+    before, after = ({"name": each.record.name} | each.record.fields if each else {} for each in (old, new))
+    fields = _differing(before, after) if old and new else ()
+    changes = tuple(change for key in fields for change in _field_changes(key, before.get(key), after.get(key)))
     means = (each.mean if each else None for each in (old, new))
     pruned_by = new.pruned_by if new else ()
-    return PointChange(point.batch_size, point.record.name, next(means), next(means), tuple(fields), pruned_by)
+    return PointChange(point.batch_size, point.record.name, next(means), next(means), fields, pruned_by, changes)
+
+
+def _differing(before: dict[str, Any], after: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(key for key in before | after if before.get(key) != after.get(key))
+
+
+def _field_changes(name: str, old: Any, new: Any) -> Iterator[FieldChange]:
+    """An object's members one by one."""
+    if (old or new) and all(isinstance(each, dict | None) for each in (old, new)):
+        before, after = old or {}, new or {}
+        for key in _differing(before, after):
+            yield from _field_changes(f"{name}.{key}", before.get(key), after.get(key))
+    else:
+        yield FieldChange(name, old, new)
 
 
 def _limit_changes(old: Curve | None, new: Curve, sizes: Sequence[int]) -> Iterator[LimitChange]:

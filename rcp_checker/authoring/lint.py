@@ -4,15 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rcp_checker.authoring import suspicions
+from rcp_checker.authoring.copies import copied_runs
+from rcp_checker.authoring.recheck import against_logs
+from rcp_checker.authoring.reference_runs import ReferenceLogs
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import Source, build_curve
 from rcp_checker.reference.faults import record_errors, unusable
 from rcp_checker.reference.records import RcpFile
+from rcp_checker.reference.targets import target_faults
+from rcp_checker.submission.contents import digests
+from rcp_checker.submission.pool import Pool
 from rcp_checker.submission.ruleset import ruleset_for
 
 
-def lint_file(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Iterator[Finding]:
+def lint_file(file: RcpFile, catalog: Catalog, ruleset: str | None, logs: Pool | None = None) -> Iterator[Finding]:
     yield from file.faults
     if not file.records:
         return
@@ -30,7 +36,13 @@ def lint_file(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Iterator[
             continue
         sound[record.batch_size] = record
         yield from record_errors(record, benchmark)
+        yield from target_faults(record, benchmark)
         yield from suspicions.of_record(record, benchmark, catalog.table)
     if sound:
         curve = build_curve(benchmark, ruleset, list(sound.values()), Source(file.path, file.sha256, shipped=False))
         yield from suspicions.of_curve(curve, shipped=catalog.curve_if_any(name, ruleset))
+        yield from copied_runs(list(sound.values()))
+    if logs:
+        experiment = logs.experiment(name, ruleset)
+        own = ReferenceLogs(experiment, benchmark, digests(experiment), logs.loader.bert_train_samples)
+        yield from against_logs(file, own)

@@ -6,24 +6,34 @@ from typing import Annotated
 import typer
 
 from rcp_checker.cli import options as shared
-from rcp_checker.cli.options import flag, target, text
-from rcp_checker.cli.output import emit, emit_text
+from rcp_checker.cli.options import choice, flag, target, text
+from rcp_checker.cli.output import deliver, emit, emit_text
+from rcp_checker.report.formats import TOOL_FORMATS, Report
 from rcp_checker.report.formats.text import to_text
 
 
 def main(
     paths: Annotated[list[str], typer.Argument(metavar="LOGS", help="Reference logs: folders, or files of any name.")],
     creator: Annotated[str | None, text("--creator", "TEXT", "Who ran the reference.")] = None,
+    when: Annotated[str | None, text("--when", "TEXT", "When.")] = None,
     platform: Annotated[str | None, text("--platform", "TEXT", "On what.")] = None,
     precision: Annotated[str | None, text("--precision", "TEXT", "In which precision.")] = None,
     commit: Annotated[str | None, text("--commit", "HASH", "The reference's commit.")] = None,
     merge: Annotated[bool, flag("--merge", "Start from the ruleset's points, or from --rcps.")] = False,
     replace: Annotated[bool, flag("--replace", "Allow a point, or the output file, to be replaced.")] = False,
+    targets: Annotated[
+        list[str] | None,
+        text("--target", "[NAME=]VALUE", "Another target than the table's. Several are compared, and no file is made."),
+    ] = None,
+    pilot: Annotated[bool, flag("--pilot", "Say what the point is likely to be, from fewer runs. No file.")] = False,
     steps_to_samples: Annotated[bool, flag("--steps-to-samples", "LOGS is one RCP file in steps: convert it.")] = False,
     ruleset: shared.Ruleset = None,
     rcps: shared.Rcps = None,
     benchmarks: shared.Benchmarks = None,
     bert_train_samples: shared.TrainSamples = False,
+    format: Annotated[
+        str | None, choice("--format", TOOL_FORMATS, "For the report of --pilot, or of several targets.")
+    ] = None,
     output: Annotated[
         str | None, target("--output", "Write the RCP file here, and not to stdout.", is_rcp_file=True)
     ] = None,
@@ -33,19 +43,25 @@ def main(
     \b
     Examples:
       rcp-tool author sample_logs/reference --ruleset 5.1 --merge --output new.json
+      rcp-tool author sample_logs/reference/run_0[0-4].log --ruleset 5.1 --pilot
+      rcp-tool author sample_logs/reference --target 3.3 --target 3.27
       rcp-tool author --steps-to-samples rcps_stable_diffusion.json
     """
+    from rcp_checker.authoring.build import Draft
     from rcp_checker.commands.author import author
     from rcp_checker.report.views.author import draft_blocks
 
-    draft = author(
+    outcome = author(
         paths,
         creator=creator,
+        when=when,
         platform=platform,
         precision=precision,
         commit=commit,
         merge=merge,
         replace=replace,
+        target=targets,
+        pilot=pilot,
         steps_to_samples=steps_to_samples,
         ruleset=ruleset,
         rcps=rcps,
@@ -54,9 +70,13 @@ def main(
         output=output,
         jobs=shared.JOBS,
     )
-    if output:
-        emit_text(draft_blocks(draft, output))
+    if not isinstance(outcome, Draft):
+        from rcp_checker.report.views.study import study_blocks
+
+        deliver(Report(outcome, lambda: study_blocks(outcome)), format or "text", None)
+    elif output:
+        emit_text(draft_blocks(outcome, output))
     else:
-        emit(draft.text)
-        sys.stderr.write(to_text(draft_blocks(draft, None)))
-    raise typer.Exit(draft.exit_code())
+        emit(outcome.text)
+        sys.stderr.write(to_text(draft_blocks(outcome, None)))
+    raise typer.Exit(outcome.exit_code())

@@ -11,8 +11,12 @@ from rcp_checker.report.formats import Report
 
 def main(
     paths: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Default: the shipped data.")] = None,
+    logs: Annotated[
+        list[str] | None, shared.text("--logs", "PATH", "Derive the points from these logs again. Repeatable.")
+    ] = None,
     ruleset: shared.Ruleset = None,
     benchmarks: shared.Benchmarks = None,
+    bert_train_samples: shared.TrainSamples = False,
     strict: shared.Strict = False,
     format: shared.Format = None,
     output: shared.Output = None,
@@ -23,12 +27,19 @@ def main(
 
     \b
     Example:
-      rcp-tool lint new.json --ruleset 5.1
+      rcp-tool lint new.json --ruleset 5.1 --logs sample_logs/reference
     """
     from rcp_checker.commands.lint import lint
     from rcp_checker.report.views.lint import lint_blocks
 
     format = chosen_format(format, output)
-    outcome = lint(paths or (), ruleset=ruleset, benchmarks=benchmarks)
+    outcome = lint(
+        paths or (),
+        logs=logs,
+        ruleset=ruleset,
+        benchmarks=benchmarks,
+        bert_train_samples=bert_train_samples,
+        jobs=shared.JOBS,
+    )
     deliver(Report(outcome, lambda: lint_blocks(outcome)), format, output)
     raise typer.Exit(outcome.exit_code(strict))

@@ -1,9 +1,12 @@
 """`rcp-tool author`."""
 
 import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
-from rcp_checker.authoring.reference_runs import REFUSED
+from rcp_checker.authoring.goals import Given, goals
+from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs, require_one_benchmark
 from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
@@ -12,15 +15,22 @@ from rcp_checker.reference.records import parse_records, read_records
 from rcp_checker.submission.contents import digests
 from rcp_checker.submission.loading import Loader
 
+if TYPE_CHECKING:
+    from rcp_checker.authoring.pilot import Pilot
+    from rcp_checker.authoring.target_choice import TargetChoice
+
 
 def author(
     *logs: Paths,
     creator: str | None = None,
+    when: str | None = None,
     platform: str | None = None,
     precision: str | None = None,
     commit: str | None = None,
     merge: bool = False,
     replace: bool = False,
+    target: Given | Iterable[Given] | None = None,
+    pilot: bool = False,
     steps_to_samples: bool = False,
     ruleset: str | None = None,
     rcps: PathLike | None = None,
@@ -28,24 +38,44 @@ def author(
     bert_train_samples: bool = False,
     output: PathLike | None = None,
     jobs: int = 1,
-) -> Draft:
-    """Make an RCP file from reference logs. It is written only if `output` is given."""
+) -> "Draft | Pilot | TargetChoice":
+    """Make an RCP file from reference logs. It is written only if `output` is given.
+
+    With `pilot`, or with several targets, the outcome is a report instead, and nothing is written.
+    """
     paths, catalog = as_paths(*logs), Catalog(rcps, benchmarks)
-    credits = {"Creator": creator, "Platform": platform, "Precision": precision}
-    if rcps and not merge:
-        raise UsageError("--rcps goes with --merge: it names the file to start from.")
+    credits = {"Creator": creator, "When": when, "Platform": platform, "Precision": precision}
+    if rcps and not (merge or pilot):
+        raise UsageError("--rcps goes with --merge or --pilot: it names the file to start from.")
     if not steps_to_samples:
         loader = Loader(catalog, catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples, jobs)
-        experiment = loader.pooled(paths, REFUSED)
-        experiment.require_events()
-        draft = from_runs(experiment, digests(experiment), catalog, Request(merge, replace, commit, credits))
-    elif len(paths) != 1 or merge or commit or any(credits.values()):
+        outcome = _from_logs(_read(loader, paths), catalog, target, pilot, Request(merge, replace, commit, credits))
+    elif len(paths) != 1 or merge or commit or pilot or target is not None or any(credits.values()):
         raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")
     else:
-        draft = in_samples(read_records(paths[0]), catalog, ruleset)
-    if output:
-        _save(draft, os.fspath(output), replace)
-    return draft
+        outcome = in_samples(read_records(paths[0]), catalog, ruleset)
+    if output and isinstance(outcome, Draft):
+        _save(outcome, os.fspath(output), replace)
+    return outcome
+
+
+def _read(loader: Loader, paths: list[str]) -> ReferenceLogs:
+    experiment = loader.pooled(paths, REFUSED)
+    experiment.require_events()
+    benchmark = loader.catalog.benchmark(require_one_benchmark(experiment), experiment.ruleset, experiment.runs[0].file)
+    return ReferenceLogs(experiment, benchmark, digests(experiment), loader.bert_train_samples)
+
+
+def _from_logs(
+    logs: ReferenceLogs, catalog: Catalog, target: Given | Iterable[Given] | None, pilot: bool, request: Request
+) -> "Draft | Pilot | TargetChoice":
+    readings = goals(logs.benchmark.reading, target)
+    if not pilot and len(readings) == 1:
+        return from_runs(logs, readings[0], catalog, request)
+    from rcp_checker.authoring.pilot import pilot_of  # scipy.stats takes a second to import.
+    from rcp_checker.authoring.target_choice import compare_targets
+
+    return pilot_of(logs, readings, catalog) if pilot else compare_targets(logs, readings)
 
 
 def _save(draft: Draft, path: str, may_replace: bool) -> None:

@@ -39,7 +39,8 @@ def diff(
     chosen, assumed = ruleset_for(after.catalog, name, ruleset, [*places, *as_paths(filter(None, (new, old)))])
     if any(each.ruleset != chosen for each in experiments):
         experiments = _experiments(replace(loader, ruleset=chosen), tree, name)
-    findings = [each for each in lint_file(file, Catalog(None, benchmarks), chosen) if each.severity == "error"]
+    linted = lint_file(file, Catalog(None, benchmarks), chosen)
+    findings = [each for each in linted if each.severity == "error" or each.code == "other-target"]
     findings += [assumed_ruleset(chosen)] if assumed and not old else []
     if others := sorted(set(filter(None, map(ruleset_in_path, places))) - {chosen}):
         findings.append(Finding.of("other-ruleset", f"Results of {', '.join(others)} are checked here under {chosen}."))

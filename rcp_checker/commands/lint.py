@@ -12,6 +12,8 @@ from rcp_checker.base.outcome import Outcome, dataframe
 from rcp_checker.reference.catalog import SHIPPED, Catalog, rcp_files, shipped_name
 from rcp_checker.reference.records import read_records
 from rcp_checker.reference.rulesets import ruleset_in_path
+from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.pool import Pool
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,17 +37,29 @@ class Lint(Outcome):
         return dataframe(map(vars, self.findings), ("file", "line", "code", "severity", "message"))
 
 
-def lint(*files: Paths, ruleset: str | None = None, benchmarks: PathLike | None = None) -> Lint:
-    """Find the mistakes in RCP files, or in folders of them. With none, in the shipped data."""
+def lint(
+    *files: Paths,
+    logs: Paths | None = None,
+    ruleset: str | None = None,
+    benchmarks: PathLike | None = None,
+    bert_train_samples: bool = False,
+    jobs: int = 1,
+) -> Lint:
+    """Find the mistakes in RCP files, or in folders of them. With none, in the shipped data.
+
+    With `logs`, the points are also derived from those again.
+    """
     paths, catalog = as_paths(*files), Catalog(None, benchmarks)
+    pool = Pool.read(Loader(catalog, None, bert_train_samples, jobs), as_paths(logs)) if logs else None
     names, points, findings = [], 0, list[Finding]()
     for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths))):
         name = str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}"
         file = read_records(str(path))
-        found = sorted(lint_file(file, catalog, ruleset), key=lambda finding: finding.line or 0)
+        found = sorted(lint_file(file, catalog, ruleset, pool), key=lambda finding: finding.line or 0)
         findings += [replace(finding, file=name) for finding in found]
         names.append(name)
         points += len(file.records)
+    findings += pool.passed_over() if pool else []
     return Lint(tuple(names), points, None if paths else shipped_name(), tuple(findings))
 
 

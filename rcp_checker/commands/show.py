@@ -12,6 +12,7 @@ from rcp_checker.judging.judge import Judge
 from rcp_checker.reference.catalog import Catalog, Round, shipped_name
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.reference.faults import record_errors
+from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
 
@@ -107,6 +108,7 @@ def _overview(
     benchmark = curve.benchmark
     errors = [error for point in curve.points for error in record_errors(point.record, benchmark)]
     findings = [Finding.of("faulty-rcp", f"Lint error {error.code}. {error.message}") for error in errors]
+    findings += [fault for point in curve.points for fault in target_faults(point.record, benchmark)]
     return Overview(
         benchmark=name,
         usage=benchmark.usage,

@@ -19,6 +19,8 @@ class Attempt:
     stop: Event | None = None
     evals: list[Event] = field(default_factory=list)
     """Evals, and damaged events that may be evals, up to `stop`."""
+    late_evals: list[Event] = field(default_factory=list)
+    """Those after `stop`."""
     seeds: dict[Seed, int] = field(default_factory=dict)
     """Each with its line in the log."""
     cache_cleared: bool | None = None

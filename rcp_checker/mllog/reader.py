@@ -211,6 +211,7 @@ class Reader:
         attempt, previous = self.log.attempt, self.previous
         if attempt.stop is None:
             attempt.evals = self.evals
+        attempt.late_evals = self.evals[len(attempt.evals) :]
         if previous and is_another_ranks_file(attempt, previous):
             fullest = max(attempt, previous, key=lambda each: (each.stop is not None, len(each.evals)))
             fullest.seeds = attempt.seeds | previous.seeds

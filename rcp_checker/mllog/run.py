@@ -61,6 +61,10 @@ class Run:
     """Whether the attempt began at a checkpoint. The run's time is then unknown."""
     uncounted: Eval | None = field(default=None, repr=False, compare=False)
     """Where the log met the target, if it ends without a run_stop."""
+    earlier_evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
+    """Those of the attempt before."""
+    late_evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
+    """Those after the run_stop, which no verdict counts."""
     quirks: dict[Quirk, int | None] = field(default_factory=dict, repr=False, compare=False)
     """Each with its first line."""
     fault: Finding | None = field(default=None, repr=False, compare=False)

@@ -9,7 +9,7 @@ from rcp_checker.base.words import quoted
 from rcp_checker.mllog.attempts import continues
 from rcp_checker.mllog.convergence import RESTORE, converge
 from rcp_checker.mllog.evals import evals_of
-from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log, succeeded
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Attempt, Log, succeeded
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Quirk, Run, State
 from rcp_checker.mllog.source import unpacked_name
@@ -57,6 +57,8 @@ def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples
         stops_conflict=attempt.stops_conflict,
         resumed=resumed,
         uncounted=reading.first_met([*evals, *earlier]) if reading and not stop else None,
+        earlier_evals=tuple(earlier),
+        late_evals=tuple(evals_of(Attempt(start, evals=attempt.late_evals), reading)) if reading else (),
         quirks=dict(_quirks(log, benchmark)),
         fault=fault,
         lacks={key: _lack(log, key) for key, got in ((BENCHMARK, benchmark), (BATCH_SIZE, batch_size)) if got is None},

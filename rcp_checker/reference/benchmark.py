@@ -1,6 +1,7 @@
 """What the table says about one benchmark."""
 
 import fnmatch
+import re
 from dataclasses import dataclass
 
 from rcp_checker.mllog.rules import Reading
@@ -9,6 +10,11 @@ from rcp_checker.stats.official import Method
 
 RUNS_KEYS = ("Epochs to converge", "samples to converge")
 HYPERPARAMETERS = ("opt_*", "*_opt_*", "gradient_accumulation_*")
+
+
+def letters(name: str) -> str:
+    """What is left of a name without its case and separators."""
+    return re.sub(r"[\s_.-]", "", name).lower()
 
 
 @dataclass(frozen=True)

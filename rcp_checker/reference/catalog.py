@@ -11,7 +11,7 @@ from pathlib import Path
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.words import listed, unknown
-from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.benchmark import Benchmark, letters
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.records import RcpFile, read_records
@@ -25,7 +25,6 @@ SHIPPED = _PACKAGE / "rcps" if (_PACKAGE / "rcps").is_dir() else _PACKAGE.parent
 _IN_A_CHECKOUT = ("mlperf_logging/rcp_checker", "rcp_checker")
 TABLE_NAME = "benchmarks.toml"
 
-_SEPARATORS = re.compile(r"[\s_.-]")
 _ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")
 
 
@@ -123,8 +122,7 @@ class Catalog:
         """The table's spelling of a name such as GPT-OSS-20B. One that it does not have comes back as it is."""
         if name in self.table:
             return name
-        letters = _SEPARATORS.sub("", name).lower()
-        return next((known for known in self.table if _SEPARATORS.sub("", known).lower() == letters), name)
+        return next((known for known in self.table if letters(known) == letters(name)), name)
 
     def benchmark(self, name: str, ruleset: str | None = None, file: str | None = None) -> Benchmark:
         if (name := self.spelled(name)) not in self.table:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from rcp_checker.base.findings import Finding, refusal
 from rcp_checker.base.words import figure, listed, quoted
-from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.benchmark import Benchmark, letters
 from rcp_checker.reference.records import Record
 from rcp_checker.stats import official
 
@@ -67,7 +67,7 @@ def unusable(records: tuple[Record, ...], benchmark: Benchmark) -> Iterator[Find
     """Faults that leave no curve to compute, beyond those of the file's structure."""
     least = 2 * benchmark.trim + 2
     for record in records:
-        if record.benchmark not in (benchmark.name, *benchmark.aliases):
+        if letters(record.benchmark) not in map(letters, (benchmark.name, *benchmark.aliases)):
             message = f"its Benchmark is {quoted(record.benchmark)}, in a file for {benchmark.name}. Use a file each."
             yield record.finding("mixed-benchmarks", message)
         elif len(record.runs) < least:

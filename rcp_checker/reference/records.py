@@ -52,6 +52,7 @@ class RcpFile:
     sha256: str = ""
     records: tuple[Record, ...] = ()
     faults: tuple[Finding, ...] = ()
+    text: str = field(default="", repr=False)
 
 
 def read_records(path: str) -> RcpFile:
@@ -74,7 +75,8 @@ def parse_records(data: bytes, path: str) -> RcpFile:
         raise InputError("no-points", 'The file must hold an object of records, such as {"bert_ref_256": {...}}.', path)
     if len(document) > MAX_POINTS:
         raise InputError("too-large", f"The file has more than the limit of {MAX_POINTS} points.", path)
-    lines = _record_lines(data.decode(errors="replace"))
+    source = data.decode(json.detect_encoding(data), errors="replace")
+    lines = _record_lines(source)
     faults = [Finding.of("duplicate-key", text, path, lines.get(name)) for name, text in _repeats(document, repeated)]
     records = []
     for name, keys in document.items():
@@ -85,7 +87,7 @@ def parse_records(data: bytes, path: str) -> RcpFile:
             runs = tuple(keys[key])
             records.append(Record(name, keys["Benchmark"], int(keys["BS"]), runs, key, keys, path, lines.get(name)))
     faults += _clashes(records)
-    return RcpFile(path, hashlib.sha256(data).hexdigest(), tuple(records), tuple(faults))
+    return RcpFile(path, hashlib.sha256(data).hexdigest(), tuple(records), tuple(faults), source)
 
 
 def _repeats(document: dict[str, Any], repeated: list[tuple[str, dict[str, Any]]]) -> Iterator[tuple[str, str]]:
@@ -150,13 +152,13 @@ def _clashes(records: list[Record]) -> Iterator[Finding]:
 
 def dump_records(records: dict[str, dict[str, Any]]) -> str:
     """Indented JSON, with each list on one line as reference owners write it."""
-    return _dump(records, "") + "\n"
+    return dump_value(records, "") + "\n"
 
 
-def _dump(value: Any, indent: str) -> str:
-    inner = indent + "  "
+def dump_value(value: Any, indent: str, step: str = "  ") -> str:
+    inner = indent + step
     if isinstance(value, dict) and value:
-        items = [f"{inner}{json.dumps(key)}: {_dump(item, inner)}" for key, item in value.items()]
+        items = [f"{inner}{json.dumps(key)}: {dump_value(item, inner, step)}" for key, item in value.items()]
         return "{\n" + ",\n".join(items) + f"\n{indent}}}"
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
         return "[\n" + ",\n".join(inner + json.dumps(item) for item in value) + f"\n{indent}]"

@@ -60,6 +60,11 @@ class Loader:
 
     def pooled(self, paths: Sequence[str], refused: str) -> Experiment:
         """The runs in all files at or below the paths, each named by its path. Files named one by one always count."""
+        folder, logs = self.read_pooled(paths, refused)
+        loader = replace(self, ruleset=stated_ruleset(self.ruleset, folder.names), packages=False)
+        return next(loader.assemble([(folder, logs)]))
+
+    def read_pooled(self, paths: Sequence[str], refused: str) -> Read:
         folders = find_logs(paths)
         if faults := [folder.fault for folder in folders if folder.fault]:
             raise refusal(refused, faults)
@@ -67,8 +72,7 @@ class Loader:
         if not files:
             raise UsageError(f"No files in {listed(paths, 3)}.")
         ((folder, logs),) = self._read([Folder("", tuple(files.values()), whole=False)])
-        loader = replace(self, ruleset=stated_ruleset(self.ruleset, files.values()), packages=False)
-        return next(loader.assemble([_sifted(folder, logs, named=set(map(os.path.normpath, paths)))]))
+        return _sifted(folder, logs, named=set(map(os.path.normpath, paths)))
 
     def _read(self, folders: Sequence[Folder]) -> Iterator[Read]:
         files = [file for folder in folders for file in folder.files]

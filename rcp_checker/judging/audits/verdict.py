@@ -83,6 +83,13 @@ def faulty_rcps(case: Case) -> Iterator[Finding]:
 
 
 @of_verdict
+def other_targets(case: Case) -> Iterator[Finding]:
+    for point in case.result.limit.points if case.result.limit else ():
+        for fault in target_faults(point.record, case.curve.benchmark):
+            yield Finding.of("other-target", f"The verdict relies on {fault.message}")
+
+
+@of_verdict
 def too_many_runs(case: Case) -> Iterator[Finding]:
     count, required = len(case.result.runs), case.curve.benchmark.runs
     if count > required and not case.result.weak_scaling:

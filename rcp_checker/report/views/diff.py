@@ -1,9 +1,14 @@
 """`rcp-tool diff`."""
 
-from rcp_checker.authoring.diff import Affected, Diff, PointChange
+import json
+from collections.abc import Sequence
+
+from rcp_checker.authoring.diff import Affected, Diff, FieldChange, PointChange
 from rcp_checker.base.words import figure, fixed, listed, signed_percent
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.phrases import below, source_label
+
+CELL = 38
 
 
 def diff_blocks(diff: Diff) -> list[Block]:
@@ -14,6 +19,8 @@ def diff_blocks(diff: Diff) -> list[Block]:
     ]
     blocks: list[Block] = [Heading(f"RCP changes for {diff.benchmark}, {diff.ruleset}", 1), Facts(facts)]
     blocks += [Heading("Points", 3), *(note_items(_point_lines(diff)) or [Para("No point differs.")])]
+    for point in diff.changed:
+        blocks += [Heading(f"Changes in {point.name}", 3), *_change_blocks(point.changes)]
     rows = [
         Row(
             (*map(figure, (each.batch_size, each.old_min_mean, each.new_min_mean)), signed_percent(each.change_percent))
@@ -47,6 +54,24 @@ def _point_lines(diff: Diff) -> list[str]:
         *(f"Newly pruned: {named(point)}, by {listed(point.pruned_by)}" for point in diff.newly_pruned),
         *(f"No longer pruned: {named(point)}" for point in diff.no_longer_pruned),
     ]
+
+
+def _change_blocks(changes: Sequence[FieldChange]) -> list[Block]:
+    """A list of runs is too long for a table's cell, so it stands below."""
+    shown = [(each.field, _shown(each.old), _shown(each.new)) for each in changes]
+    rows = [Row((old, new), group=name) for name, old, new in shown if max(len(old), len(new)) <= CELL]
+    long = [
+        Facts([("Field", name), ("Old", old), ("New", new)])
+        for name, old, new in shown
+        if max(len(old), len(new)) > CELL
+    ]
+    return [*([Table(("old", "new"), "<<", rows, "field")] if rows else []), *long]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list) and value and all(isinstance(item, dict) and "sha256" in item for item in value):
+        return listed((f"{item.get('log')} ({str(item['sha256'])[:8]})" for item in value), 40)
+    return "absent" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _affected_table(diff: Diff) -> Table:

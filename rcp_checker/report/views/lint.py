@@ -18,7 +18,7 @@ def lint_blocks(lint: Lint) -> list[Block]:
     files = [list(findings) for _, findings in itertools.groupby(lint.findings, key=lambda finding: finding.file)]
     blocks: list[Block] = []
     for findings in sorted(files, key=lambda findings: any_blocking(findings, strict=False)):
-        blocks += [Heading(str(findings[0].file), 3), *finding_items(_folded(findings))]
+        blocks += [Heading(findings[0].file or "Logs", 3), *finding_items(_folded(findings))]
     counts = collections.Counter(finding.severity for finding in lint.findings)
     found = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES)
     scope = f"{counted(lint.points, 'point')} in {counted(len(lint.files), 'file')}"

@@ -1,0 +1,47 @@
+"""What the reports that make no file share: a pilot's, and a choice of targets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rcp_checker.authoring.reference_runs import Group, ReferenceLogs
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.outcome import Outcome
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.stats.grid import Grid, grid_of_evals, grid_of_values
+from rcp_checker.submission.ruleset import assumed_ruleset
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study(Outcome):
+    benchmark: str
+    ruleset: str
+    unit: str
+    table_target: str
+    reference_runs: int
+    """How many a point needs."""
+    findings: tuple[Finding, ...]
+
+    def exit_code(self) -> int:
+        return 0
+
+
+def heading_of(logs: ReferenceLogs, findings: Sequence[Finding]) -> dict[str, Any]:
+    """The fields of `Study`."""
+    benchmark, ruleset = logs.benchmark, str(logs.experiment.ruleset)
+    assumed = [assumed_ruleset(ruleset)] if logs.experiment.ruleset_assumed else []
+    return {
+        "benchmark": benchmark.name,
+        "ruleset": ruleset,
+        "unit": benchmark.unit,
+        "table_target": benchmark.reading.goal,
+        "reference_runs": 2 * benchmark.runs,
+        "findings": tuple(dict.fromkeys([*findings, *logs.passed_over(), *assumed])),
+    }
+
+
+def grid_of(group: Group, benchmark: Benchmark) -> Grid:
+    """The logs' evals. Where each log has just one: the rules', else what the values suggest."""
+    logged = grid_of_evals([each.position for each in run.evals] for run in group.runs)
+    rule = benchmark.evals_at(group.batch_size)
+    return logged or (rule.grid if rule else grid_of_values(group.values)) or Grid(max(group.values) or 1)

@@ -1,0 +1,74 @@
+"""The points that the same logs would make for each of several targets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING
+
+from rcp_checker.analysis.forecast import forecast
+from rcp_checker.authoring.first_met import went_past
+from rcp_checker.authoring.reference_runs import Group, ReferenceLogs, misses, require_sound, too_few
+from rcp_checker.authoring.study import Study, grid_of, heading_of
+from rcp_checker.base.outcome import dataframe
+from rcp_checker.mllog.rules import Reading
+from rcp_checker.reference.curve import Source, build_curve
+from rcp_checker.reference.records import Record
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """It has no figures unless every run met the target: those that did are the faster ones."""
+
+    batch_size: int
+    target: str
+    runs: int
+    converged: int
+    past_target: int
+    mean: float | None = None
+    stdev: float | None = None
+    min_mean: float | None = None
+    fail_probability: float | None = None
+    fail_probability_interval: tuple[float, float] | None = None
+    fail_probability_resampled: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetChoice(Study):
+    points: tuple[Candidate, ...]
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each batch size and target."""
+        return dataframe(map(vars, self.points), [each.name for each in fields(Candidate)])
+
+
+def compare_targets(logs: ReferenceLogs, readings: Sequence[Reading]) -> TargetChoice:
+    points, findings = [], []
+    for reading in readings:
+        groups = logs.groups(reading)
+        require_sound(groups, list(too_few(groups, logs.benchmark, with_missed=True)))
+        points += [_candidate(group, reading, logs) for group in groups if group.batch_size]
+        findings += [replace(each, severity="warning") for group in groups for each in misses(group, reading, 3)]
+        findings += [note for group in groups for note in group.notes if note.severity != "note"]
+    return TargetChoice(**heading_of(logs, findings), points=tuple(sorted(points, key=lambda each: each.batch_size)))
+
+
+def _candidate(group: Group, reading: Reading, logs: ReferenceLogs) -> Candidate:
+    """The point by itself, as no other need be for this target."""
+    benchmark, size, converged = logs.benchmark, group.batch_size, len(group.runs)
+    counts = Candidate(size, reading.goal, converged + len(group.missed), converged, sum(map(went_past, group.runs)))
+    if group.missed or min(group.values) <= 0:
+        return counts
+    record = Record("", benchmark.name, size, group.values, benchmark.runs_key, {})
+    curve = build_curve(benchmark, str(logs.experiment.ruleset), [record], Source("", "", shipped=False))
+    expected = forecast(curve, size, grid_of(group, benchmark))
+    return replace(
+        counts,
+        mean=expected.rcp_mean,
+        stdev=curve.points[0].stdev,
+        min_mean=expected.min_mean,
+        fail_probability=expected.fail_probability,
+        fail_probability_interval=expected.fail_probability_interval,
+        fail_probability_resampled=expected.fail_probability_resampled,
+    )
