@@ -95,6 +95,43 @@ def write_run(path: Path, experiment: Experiment, last_eval: int, start_ms: int,
     return now
 
 
+def write_reference_run(path: Path, experiment: Experiment, last_eval: int, start_ms: int, rng: random.Random) -> int:
+    """As owners log: under another spelling, and on to a stricter target. Some lack times, or a successful run_stop."""
+    path.write_text(NOTICE, encoding="utf-8")
+    logger, handler = logging.Logger("sample"), logging.FileHandler(path, encoding="utf-8")
+    logger.addHandler(handler)
+    log = MLLogger(logger, root_dir=str(Path(__file__).resolve().parent))
+    number, size = int(path.stem[-2:]), experiment.batch_size
+    settings = {
+        "seed": rng.randrange(2**15),
+        "global_batch_size": size,
+        "gradient_accumulation_steps": 1,
+        "opt_name": "adamw",
+        "opt_base_learning_rate": 0.0008,
+        "opt_learning_rate_warmup_steps": 96,
+        "submission_benchmark": experiment.benchmark.replace("_", "-").upper(),
+        "submission_org": "generated sample",
+    }
+    timed = number % 4 != 3
+    now = start_ms if timed else 0
+    for _rank in range(2):
+        log.start("init_start", time_ms=now)
+    for key, value in settings.items():
+        log.event(key, value, time_ms=now)
+    log.start("run_start", time_ms=now)
+    needed, evals, quality = last_eval - rng.uniform(0.05, 0.95), 0, float("inf")
+    while quality > 3.22:
+        evals += 1
+        now += timed * round(1000 * experiment.eval_interval / experiment.samples_per_second)
+        ((quality, _),) = experiment.qualities(evals / needed)
+        log.event("eval_accuracy", round(quality, 5), {"samples_count": evals * experiment.eval_interval}, time_ms=now)
+    if number % 5 != 2:
+        log.end("run_stop", metadata={"status": "aborted" if number == 9 else "success"}, time_ms=now)
+    handler.close()
+    path.write_text(path.read_text(encoding="utf-8").replace('"time_ms": 0, ', ""), encoding="utf-8")
+    return max(now, start_ms)
+
+
 def make(target: Path) -> None:
     for name, experiment in EXPERIMENTS.items():
         rng, now = random.Random(name), FIRST_START_MS
@@ -102,11 +139,9 @@ def make(target: Path) -> None:
         if experiment.shuffled:
             rng.shuffle(numbers)
         (target / name).mkdir(parents=True, exist_ok=True)
+        write = write_reference_run if name == "reference" else write_run
         for number, last_eval in zip(numbers, experiment.last_evals, strict=True):
-            now = (
-                write_run(target / name / experiment.file_name.format(number), experiment, last_eval, now, rng)
-                + 600_000
-            )
+            now = write(target / name / experiment.file_name.format(number), experiment, last_eval, now, rng) + 600_000
 
 
 if __name__ == "__main__":

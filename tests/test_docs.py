@@ -2,6 +2,7 @@
 
 import dataclasses
 import doctest
+import glob
 import re
 import shlex
 import shutil
@@ -35,7 +36,7 @@ def blocks(text, language):
 
 
 def run(command):
-    program, *arguments = shlex.split(command)
+    program, *arguments = (name for word in shlex.split(command) for name in sorted(glob.glob(word)) or [word])
     return PROGRAMS[program](*arguments)
 
 
@@ -116,13 +117,17 @@ def keys_of(value):
 
 def test_the_json_keys_are_those_described():
     run("rcp-tool author sample_logs/reference --merge --output new.json")
+    run("rcp-tool author sample_logs/reference --merge --when today --output other.json")
     commands = [
         "rcp-check sample_logs/partial --explain",
         "rcp-tool show",
         "rcp-tool show llama31_8b --batch-size 32",
         "rcp-tool select sample_logs/extra_runs",
         "rcp-tool compare sample_logs/llama31_8b sample_logs/too_fast --tolerance 1",
+        "rcp-tool author sample_logs/reference --pilot",
+        "rcp-tool author sample_logs/reference --target 3.3 --target 3.25",
         "rcp-tool lint new.json",
+        "rcp-tool diff new.json other.json",
         "rcp-tool diff new.json --results sample_logs",
     ]
     keys = keys_of([run(f"{command} --format json").json for command in commands])

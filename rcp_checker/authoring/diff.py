@@ -131,8 +131,9 @@ def _differing(before: dict[str, Any], after: dict[str, Any]) -> tuple[str, ...]
 
 
 def _field_changes(name: str, old: Any, new: Any) -> Iterator[FieldChange]:
-    """An object's members one by one."""
-    if (old or new) and all(isinstance(each, dict | None) for each in (old, new)):
+    """An object's members one by one. One inside another that comes or goes as a whole is one change."""
+    kinds = dict if "." in name else dict | None
+    if (old or new) and isinstance(old, kinds) and isinstance(new, kinds):
         before, after = old or {}, new or {}
         for key in _differing(before, after):
             yield from _field_changes(f"{name}.{key}", before.get(key), after.get(key))

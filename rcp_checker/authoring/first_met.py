@@ -14,8 +14,11 @@ from rcp_checker.mllog.run import Eval, Run
 WIDE_GAP = 1.5
 
 
-def at_target(run: Run, reading: Reading, by_samples: bool = False) -> Run:
-    """The run with all its evals, converged if one meets the target. With a `fault`, its value is unknown."""
+def at_target(run: Run, reading: Reading, earliest: float, by_samples: bool) -> Run:
+    """The run with all its evals, converged if one meets the target. With a `fault`, its value is unknown.
+
+    `earliest` is the first eval of any run at its batch size.
+    """
     evals = _history(run, reading)
     met = reading.first_met(evals)
     unmet = replace(run, evals=evals, converged=False, value=math.inf, final_eval=None)
@@ -24,7 +27,7 @@ def at_target(run: Run, reading: Reading, by_samples: bool = False) -> Run:
         moot = run.fault and run.fault.code in ("target-not-met", "unknown-status")
         return replace(unmet, fault=None if moot else run.fault)
     found = replace(unmet, converged=True, value=met.position, final_eval=met, fault=None)
-    if doubt := _doubt(found, met, reading):
+    if doubt := _doubt(found, met, reading, earliest):
         return replace(unmet, fault=doubt)
     return _in_samples(run, found, reading) if by_samples and reading.samples_event else found
 
@@ -49,14 +52,14 @@ def _follows_gap(run: Run, met: Eval) -> bool:
     return bool(before and gap and met.position - before.position > WIDE_GAP * gap)
 
 
-def _doubt(run: Run, met: Eval, reading: Reading) -> Finding | None:
+def _doubt(run: Run, met: Eval, reading: Reading, earliest: float) -> Finding | None:
     """Whether an eval that met the target sooner may be lost. Damage with no eval missing is to something else."""
-    first = eval_before(run, met) is None
-    if first and run.resumed:
+    late_start = eval_before(run, met) is None and met.position > earliest
+    if late_start and run.resumed:
         message = "The run took up from a checkpoint, and its first eval here meets the target. Add its earlier log."
         return Finding.of("resumed-run", message, run.file, met.line)
     line = run.quirks.get("damage")
-    if line and (_half_met(run, met, reading) or (line < met.line and (first or _follows_gap(run, met)))):
+    if line and (_half_met(run, met, reading) or (line < met.line and (late_start or _follows_gap(run, met)))):
         message = (
             f"The log is damaged, and an eval before {figure(met.position)} may be lost, so it is unknown where the "
             f"run first met the target. {RESTORE}"

@@ -53,10 +53,12 @@ class ReferenceLogs:
         by_size = collections.defaultdict(list)
         for run in sorted(self.experiment.runs, key=lambda run: natural_key(run.file)):
             size = int(run.batch_size) if run.batch_size and run.batch_size % 1 == 0 else 0
-            by_size[size].append(at_target(run, reading, self.bert_train_samples))
+            by_size[size].append(run)
         return [self._group(size, runs, reading) for size, runs in sorted(by_size.items())]
 
-    def _group(self, size: int, runs: list[Run], reading: Reading) -> Group:
+    def _group(self, size: int, logged: list[Run], reading: Reading) -> Group:
+        earliest = min((each.position for run in logged for each in run.evals), default=0)
+        runs = [at_target(run, reading, earliest, self.bert_train_samples) for run in logged]
         met = tuple(run for run in runs if run.converged)
         missed = tuple(run for run in runs if not run.converged and not run.fault)
         settings = {run.file: _hyperparameters(run, self.benchmark) for run in met}

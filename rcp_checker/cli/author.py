@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from rcp_checker.base.findings import UsageError
 from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import choice, flag, target, text
 from rcp_checker.cli.output import deliver, emit, emit_text
@@ -51,6 +52,8 @@ def main(
     from rcp_checker.commands.author import author
     from rcp_checker.report.views.author import draft_blocks
 
+    if format in ("text", "markdown") and not pilot and len(targets or ()) < 2:
+        raise UsageError(f"An RCP file is JSON. --format {format} goes with --pilot, or with several --target.")
     outcome = author(
         paths,
         creator=creator,

@@ -71,13 +71,13 @@ def test_the_official_tool_loads_the_file(tmp_path, benchmark, qualities):
     assert author(logs, "--merge", "--output", output).code == 0
     with output.open() as stream:
         theirs = official.RCP_Checker("training", "5.1.0", benchmark, False, stream)
-    assert theirs.rcp_data[f"{benchmark}_ref_48"]["RCP Mean"] == 178_176
+    assert theirs.rcp_data[f"{benchmark.replace('flux1', 'flux')}_ref_48"]["RCP Mean"] == 178_176
 
 
 @pytest.mark.parametrize(
     ("spoil", "code"),
     [
-        (lambda log: edit(log, lambda lines: lines[:-1]), "not-converged"),
+        (lambda log: edit(log, lambda lines: lines[:-2]), "not-converged"),
         (lambda log: edit(log, lambda lines: [line.replace(": 3.2,", ": 3.4,") for line in lines]), "target-not-met"),
         (lambda log: edit(log, lambda lines: [line.replace("0.001", "0.002") for line in lines]), "mixed-hyper"),
         (lambda log: shutil.copy(log.with_name("00.log"), log), "duplicate-run"),
@@ -170,7 +170,7 @@ def test_every_run_in_a_folder_counts_whatever_its_name(tmp_path):
     shutil.copy(tmp_path / "result_3.txt", tmp_path / "raw_output.log")
     outcome = author(tmp_path)
     assert outcome.code == 0 and "raw_output.log" in outcome.err
-    write_lines(tmp_path / "rerun.log", run_lines(STEP, 20, status="aborted"))
+    write_lines(tmp_path / "rerun.log", run_lines(STEP, 20, status="aborted", qualities=(4, 3.5)))
     outcome = author(tmp_path)
     assert outcome.code == 2 and "rerun.log" in outcome.err
 

@@ -13,6 +13,7 @@ from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Eval, Run
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.faults import UNIT_RATIO, record_errors
+from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import passing_floor
 
 

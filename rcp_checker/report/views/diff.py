@@ -8,7 +8,7 @@ from rcp_checker.base.words import figure, fixed, listed, signed_percent
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.phrases import below, source_label
 
-CELL = 38
+CELL = 16
 
 
 def diff_blocks(diff: Diff) -> list[Block]:
@@ -57,15 +57,15 @@ def _point_lines(diff: Diff) -> list[str]:
 
 
 def _change_blocks(changes: Sequence[FieldChange]) -> list[Block]:
-    """A list of runs is too long for a table's cell, so it stands below."""
-    shown = [(each.field, _shown(each.old), _shown(each.new)) for each in changes]
-    rows = [Row((old, new), group=name) for name, old, new in shown if max(len(old), len(new)) <= CELL]
-    long = [
-        Facts([("Field", name), ("Old", old), ("New", new)])
-        for name, old, new in shown
-        if max(len(old), len(new)) > CELL
-    ]
-    return [*([Table(("old", "new"), "<<", rows, "field")] if rows else []), *long]
+    """What is too long for a table's cell, such as a list of runs, stands below it."""
+    rows, long = [], list[Block]()
+    for each in changes:
+        old, new = _shown(each.old), _shown(each.new)
+        if max(len(old), len(new)) <= CELL:
+            rows.append(Row((each.field, old, new)))
+        else:
+            long.append(Facts([("Field", each.field), ("Old", old), ("New", new)]))
+    return [Table(("field", "old", "new"), "<<<", rows), *long] if rows else long
 
 
 def _shown(value: object) -> str:
