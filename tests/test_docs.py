@@ -96,7 +96,8 @@ def test_every_option_is_described():
 def test_the_registry_holds_exactly_the_codes_that_are_raised():
     source = "\n".join(path.read_text() for path in (ROOT / "rcp_checker").rglob("*.py"))
     raised = re.findall(
-        r'(?:Finding\.of\(|\.finding\(|InputError\(|\.error\(|yield(?= "[a-z-]+", f?["\x27]))\s*"([a-z]+(?:-[a-z]+)*)",',
+        r'(?:Finding\.of\(|\.finding\(|InputError\(|\.error\(|yield(?= "[a-z-]+", f?["\x27]))'
+        r'\s*"([a-z]+(?:-[a-z]+)*)",',
         source,
     )
     assert set(raised) <= set(codes())

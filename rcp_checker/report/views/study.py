@@ -29,10 +29,10 @@ def _candidates(choice: TargetChoice) -> list[Block]:
         cells = (each.target, f"{each.converged}/{each.runs}", str(each.past_target), *figures, *risks)
         return Row(cells, "warn" if each.mean is None else None, f"Batch size {figure(each.batch_size)}")
 
-    header = ("target", "met", "past", "mean", "stdev", "limit", "fails", "resampled")
+    header = ("target", "met", "past", "mean", "stdev", "limit", "fails", "by runs")
     legend = (
-        "Fails: the chance of failing for a submission that converges as the reference does, from a fit, and from "
-        f"the runs themselves, resampled. The table's target is {choice.table_target}."
+        "Fails: the chance of failing for a submission that converges as the reference does, from a fit. By runs: "
+        f"the same from the runs themselves, resampled. The table's target is {choice.table_target}."
     )
     return [Table(header, "<>>>>>>>", [row(each) for each in choice.points], "point"), Para(legend)]
 
