@@ -39,11 +39,15 @@ class Projection:
 
 
 def spread_of(values: Sequence[float], crossings: Sequence[float] | None, step: float) -> Spread:
-    """Without `crossings`, from the values less what rounding onto evals adds to them."""
+    """Without `crossings`, from the values less what rounding onto evals adds to them.
+
+    Evals are noisy, so a few runs that agree closely do not show a stdev far below their distance.
+    """
     if crossings:
-        return Spread(statistics.fmean(crossings), statistics.stdev(crossings))
-    variance = max(statistics.variance(values) - step**2 / 12, (ASSUMED_STDEV * step) ** 2)
-    return Spread(statistics.fmean(values) - step / 2, math.sqrt(variance))
+        mean, variance = statistics.fmean(crossings), statistics.variance(crossings)
+    else:
+        mean, variance = statistics.fmean(values) - step / 2, statistics.variance(values) - step**2 / 12
+    return Spread(mean, math.sqrt(max(variance, (ASSUMED_STDEV * step) ** 2)))
 
 
 def project(values: Sequence[float], spread: Spread, grid: Grid, runs: int, trim: int, allowance: float) -> Projection:
