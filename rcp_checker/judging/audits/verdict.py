@@ -13,6 +13,7 @@ from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Eval, Run
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.faults import UNIT_RATIO, record_errors
+from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import passing_floor
 
 
@@ -82,6 +83,13 @@ def faulty_rcps(case: Case) -> Iterator[Finding]:
                 f"{error.message} Tell the reference's owner."
             )
             yield Finding.of("faulty-rcp", message)
+
+
+@of_verdict
+def other_targets(case: Case) -> Iterator[Finding]:
+    for point in case.result.limit.points if case.result.limit else ():
+        for fault in target_faults(point.record, case.curve.benchmark):
+            yield Finding.of("other-target", f"The verdict relies on {fault.message}")
 
 
 @of_verdict
