@@ -1,4 +1,4 @@
-"""Replay a published round as if its jobs were still going, and print the tables of docs/replay.md.
+"""Replay a published round as if its jobs were still going, and print the tables of docs/peers.md.
 
 Usage: python scripts/replay.py ROUND
 

@@ -57,7 +57,7 @@ def test_python(page):
 
 def test_the_readmes_table_of_jobs():
     commands = re.findall(r"\| `(rcp-.*?)` \|", PAGES[0].read_text())
-    assert [run(command).code for command in commands] == [0, 1, 0, 0, 1, 0]
+    assert [run(command).code for command in commands] == [0, 0, 0, 1, 0, 1, 0]
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -80,7 +80,7 @@ def test_links(page):
         assert path.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().replace(" ", "-").replace(".", "") for heading in headings]
 
 
 def undocumented(names, text=MANUAL):
@@ -121,6 +121,9 @@ def test_the_json_keys_are_those_described():
     run("rcp-tool author sample_logs/reference --merge --when today --output other.json")
     commands = [
         "rcp-check sample_logs/partial --explain",
+        "rcp-check sample_logs/too_fast",
+        "rcp-tool runs sample_logs/scratch --running",
+        "rcp-tool plan llama31_8b --throughput 32=46 --accelerators 8",
         "rcp-tool show",
         "rcp-tool show llama31_8b --batch-size 32",
         "rcp-tool select sample_logs/extra_runs",

@@ -6,15 +6,8 @@ from dataclasses import replace
 from rcp_checker.analysis.band import against_peers
 from rcp_checker.analysis.forecast import expected_grid, fit_at, forecast, rcp_test
 from rcp_checker.analysis.leads import unusual_settings
-from rcp_checker.analysis.prospects import (
-    Model,
-    grid_at,
-    model_at,
-    rcp_test_at,
-    reference_population,
-    score_of,
-    simulate,
-)
+from rcp_checker.analysis.prospects import Model, grid_at, model_at, rcp_test_at, reference_population
+from rcp_checker.analysis.simulation import simulate
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve, Limit
@@ -79,15 +72,17 @@ def _outlook(result: Result, curve: Curve, batch_size: float, interval: float | 
     outlook = _needed(result, known, replace(test, runs=max(test.runs, len(result.runs))))
     if not outlook.can_pass:
         return outlook
-    chance, scores = simulate(result.runs, curve, model_at(curve, batch_size, peers, grid), grid).ending(test)
     reference = Model(replace(reference_population(curve, batch_size, grid), between=1e-4), None, fault_chance=0)
-    score, interval_of_score = score_of(scores)
+    own, as_reference = (
+        simulate(result.runs, curve.benchmark, model, grid, test).ending
+        for model in (model_at(curve, batch_size, peers, grid), reference)
+    )
     return replace(
         outlook,
-        pass_probability=chance,
-        pass_probability_as_reference=simulate(result.runs, curve, reference, grid).ending(test)[0],
-        expected_score_minutes=score,
-        score_interval=interval_of_score,
+        pass_probability=own.chance_to_pass,
+        pass_probability_as_reference=as_reference.chance_to_pass,
+        expected_score_minutes=own.score_minutes,
+        score_interval=own.score_interval,
     )
 
 

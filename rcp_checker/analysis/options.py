@@ -8,17 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from rcp_checker.analysis.forecast import expected_grid, forecast
-from rcp_checker.analysis.prospects import (
-    LEAST_SPEED_SPREAD,
-    Draws,
-    Model,
-    grid_at,
-    peer_curves,
-    rcp_test_at,
-    reference_population,
-    score_of,
-    simulate,
-)
+from rcp_checker.analysis.prospects import Model, grid_at, peer_curves, rcp_test_at, reference_population
+from rcp_checker.analysis.simulation import LEAST_SPEED_SPREAD, Draws, simulate
 from rcp_checker.base.values import canonical, most_common
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.curve import Curve, Match
@@ -69,13 +60,12 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> 
     alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
     curves = peer_curves(curve, batch_size, alike) if len(alike) >= ENOUGH_RESULTS else None
     population = curves.population if curves else reference_population(curve, batch_size, grid)
-    values = simulate((), curve, Model(population, None, fault_chance=0), grid).values
+    values = simulate((), curve.benchmark, Model(population, None, fault_chance=0), grid, test).values
     minutes = _minutes(values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, values.shape)
-    draws = Draws(values, minutes, ())
-    means, (chance, scores) = draws.submitted(test)[0], draws.ending(test)
-    score, interval = score_of(scores)
-    assert score is not None and interval is not None
-    risk = 1 - chance if curves or known.fail_probability_averaged is None else known.fail_probability_averaged
+    ending = Draws(values, minutes, test).ending
+    assert ending.score_minutes is not None and ending.score_interval is not None
+    as_shown = None if curves else known.fail_probability_averaged
+    risk = 1 - ending.chance_to_pass if as_shown is None else as_shown
     samples = curve.benchmark.samples_in_a_unit(batch_size)
     point = min(curve.points, key=lambda each: times_apart(each.batch_size, batch_size))
     return Option(
@@ -88,10 +78,10 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> 
         schedule=known.schedule,
         basis="peers" if curves else "reference",
         peer_results=len(alike) if curves else 0,
-        expected_value=float(means.mean()),
-        expected_scaling_factor=float(test.factors(means).mean()),
-        expected_score_minutes=score,
-        score_interval=interval,
+        expected_value=ending.mean,
+        expected_scaling_factor=ending.scaling_factor,
+        expected_score_minutes=ending.score_minutes,
+        score_interval=ending.score_interval,
         fail_probability=None if known.min_mean is None else risk,
         cluster_minutes=float(minutes.sum(axis=1).mean()),
         reference_settings=Usual(point.batch_size, point.record.hyperparameters),

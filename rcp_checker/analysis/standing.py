@@ -5,20 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from rcp_checker.analysis.leads import top_leads
-from rcp_checker.analysis.prospects import (
-    Draws,
-    Model,
-    Pace,
-    grid_at,
-    model_at,
-    pace_of,
-    rcp_test_at,
-    score_of,
-    simulate,
-)
+from rcp_checker.analysis.prospects import Model, Pace, grid_at, model_at, pace_of, rcp_test_at
+from rcp_checker.analysis.simulation import Draws, simulate
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import most_common
 from rcp_checker.base.words import figure
@@ -29,8 +18,6 @@ from rcp_checker.mllog.run import Run, State
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peers
 from rcp_checker.stats.grid import Grid
-
-TAILS = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
@@ -107,12 +94,10 @@ def _so_far(run: Run) -> RunStanding:
 
 
 def _with_prospects(group: Group, curve: Curve, batch_size: float, peers: Peers) -> Group:
-    limit, runs = curve.limit_at(batch_size), group.result.runs
+    limit, runs = curve.limit_at(batch_size), sorted(group.result.runs, key=lambda run: run.start_order)
     min_mean, grid = limit.min_mean if limit else None, grid_at(curve, batch_size, logged=group.result.grid)
     model = model_at(curve, batch_size, peers, grid)
-    draws = simulate(runs, curve, model, grid)
-    chance, scores = draws.ending(rcp_test_at(curve, batch_size))
-    score, interval = score_of(scores)
+    draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size))
     live = {run.file: column for column, run in enumerate(runs) if run.live}
     standings = tuple(
         _predicted(each, live[each.file], draws, model, grid, min_mean) if each.file in live else each
@@ -122,9 +107,9 @@ def _with_prospects(group: Group, curve: Curve, batch_size: float, peers: Peers)
     return replace(
         group,
         min_mean=min_mean,
-        chance_to_pass=chance if limit else None,
-        expected_score_minutes=score,
-        score_interval=interval,
+        chance_to_pass=draws.ending.chance_to_pass if limit else None,
+        expected_score_minutes=draws.ending.score_minutes,
+        score_interval=draws.ending.score_interval,
         peer_runs=len(model.curves.traces) if model.curves else 0,
         leads=top_leads(group.result, peers) if too_fast else (),
         runs=standings,
@@ -135,11 +120,10 @@ def _with_prospects(group: Group, curve: Curve, batch_size: float, peers: Peers)
 def _predicted(
     run: RunStanding, column: int, draws: Draws, model: Model, grid: Grid, limit: float | None
 ) -> RunStanding:
-    values = draws.values[:, column]
-    if not math.isfinite(values[0]):
+    value, low, high = draws.run_values[column]
+    if not math.isfinite(value):
         return run
-    value, low, high = map(float, np.quantile(values, (0.5, *TAILS), method="nearest"))
-    left = None if draws.minutes is None else max(0.0, float(np.median(draws.minutes[:, column])) - (run.minutes or 0))
+    left = None if draws.run_minutes is None else max(0.0, draws.run_minutes[column] - (run.minutes or 0))
     pace = pace_of(draws.signs[column], run.position or 0, model, grid, limit)
     return replace(run, pace=pace, predicted=Prediction(value, low, high), minutes_left=left)
 

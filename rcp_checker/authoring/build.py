@@ -139,15 +139,15 @@ def _draft(
     if file.faults:
         raise refusal("The new file would not be usable:", file.faults)
     written = tuple(record for record in file.records if record.batch_size in sizes)
-    findings = (*_news(file, written, catalog, ruleset), *notes)
+    findings = (*_news(file, sizes, catalog, ruleset), *notes)
     name = catalog.benchmark_of(file).name
     return Draft(text, name, written, len(file.records) - len(written), merged_from, findings)
 
 
-def _news(file: RcpFile, written: Sequence[Record], catalog: Catalog, ruleset: str) -> Iterator[Finding]:
-    """What lint says of the new points, and of what they do to the others."""
-    old = tuple(f"{record.name}: " for record in file.records if record not in written)
-    for found in lint_file(file, catalog, ruleset):
-        names_new = any(f" {record.name} " in found.message for record in written)
-        if not found.message.startswith(old) or names_new or found.code == "pruned-point":
+def _news(file: RcpFile, sizes: set[int], catalog: Catalog, ruleset: str) -> Iterator[Finding]:
+    """What lint says of the new points, and of what they do to the others. In our layout a line tells the point."""
+    ours = parse_records(dump_records({record.name: record.fields for record in file.records}).encode(), "")
+    old_lines = {record.line for record in ours.records if record.batch_size not in sizes}
+    for found in lint_file(ours, catalog, ruleset):
+        if found.line not in old_lines or found.code in ("pruned-point", "copied-runs"):
             yield Finding(found.code, found.severity, found.message)

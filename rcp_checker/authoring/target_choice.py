@@ -30,6 +30,7 @@ class Candidate:
     stdev: float | None = None
     min_mean: float | None = None
     fail_probability: float | None = None
+    fail_probability_averaged: float | None = None
     fail_probability_interval: tuple[float, float] | None = None
     fail_probability_resampled: float | None = None
 
@@ -69,6 +70,7 @@ def _candidate(group: Group, reading: Reading, logs: ReferenceLogs) -> Candidate
         stdev=curve.points[0].stdev,
         min_mean=expected.min_mean,
         fail_probability=expected.fail_probability,
+        fail_probability_averaged=expected.fail_probability_averaged,
         fail_probability_interval=expected.fail_probability_interval,
         fail_probability_resampled=expected.fail_probability_resampled,
     )

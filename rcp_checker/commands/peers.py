@@ -21,7 +21,7 @@ def load_peers(path: PathLike | None, loader: Loader) -> Peers:
     root = os.fspath(path)
     loader = replace(loader, ruleset=stated_ruleset(None, [root]) or loader.ruleset, running=False, progress=None)
     folders = [folder for folder in find_results([root]) if not folder.fault]
-    experiments = loader.folders(folders) if folders else Scratch([root], loader).look()[0]
+    experiments = loader.folders(folders) if folders else Scratch([root], loader).look().experiments
     found = tuple(peers_of(map(Judge(loader.catalog), experiments)))
     if not any(peer.curves for peer in found):
         raise UsageError(f"{root} holds no peers: no run there met its target in a closed result that does not fail.")

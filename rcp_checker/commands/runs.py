@@ -19,7 +19,7 @@ from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.official_tools import Step, require_installed, run_official
-from rcp_checker.submission.scratch import Scratch
+from rcp_checker.submission.scratch import Contents, Scratch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,12 +95,15 @@ class Monitor:
         loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
         self._scratch, self._judge, self._peers = Scratch(paths, loader), Judge(catalog), load_peers(peers, loader)
         self._comply = comply
+        self._last: tuple[Contents, Runs] | None = None
         self._complied: dict[tuple[str, float | None], Step] = {}
 
     def refresh(self) -> Runs:
-        experiments, ignored = self._scratch.look()
-        groups = tuple(map(self._group, experiments, judged(experiments, self._judge)))
-        return Runs(self._scratch.root, groups, tuple(ignored), self._peers.source)
+        contents = self._scratch.look()
+        if self._last is None or self._last[0] is not contents:
+            groups = tuple(map(self._group, contents.experiments, judged(contents.experiments, self._judge)))
+            self._last = contents, Runs(self._scratch.root, groups, tuple(contents.ignored), self._peers.source)
+        return self._last[1]
 
     def _group(self, experiment: Experiment, result: Result) -> Group:
         result = with_findings(result, self._non_compliance(experiment) if self._comply else ())

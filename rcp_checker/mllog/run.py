@@ -79,6 +79,10 @@ class Run:
         return self.state in ("starting", "running")
 
     @property
+    def start_order(self) -> tuple[float, str]:
+        return self.began_ms or math.inf, self.file
+
+    @property
     def dead_launch(self) -> bool:
         """The job ended before it began to train, so it is no run under the rules."""
         return self.state == "died" and self.start_line is None and not self.evals

@@ -15,7 +15,7 @@ from rcp_checker.stats.progress import Population, Sign
 from rcp_checker.stats.sampling import Floats, generator
 
 DRAWS = 4000
-MOST_VALUES = 200_000
+MOST_VALUES = 60_000
 FAULT_CHANCE, FAULT_SPREAD = 0.05, 0.25
 """Before any evidence, this share of experiments differs from the population, by about this much."""
 SHARED_CURVE = 0.15

@@ -21,7 +21,7 @@ BETWEEN_RESULTS, FOR_ONE_RESULT = 0.01, 0.06
 """Whatever the peers show, results differ by the first share, plus the second divided by their number."""
 RECENT = 0.7
 """Evals from this share of the position on count for an estimate."""
-OTHER_SHAPE = 0.02
+OTHER_SHAPE = 0.025
 """Another implementation's curve bends a little differently, which moves its end by about this share."""
 TRIM = 0.15
 """A result may pass and be far slower than all others, and must not move their centre."""

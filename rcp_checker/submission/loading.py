@@ -84,6 +84,9 @@ class Loader:
             for folder in folders:
                 yield folder, tuple(itertools.islice(logs, len(folder.names)))
 
+    def clock(self) -> Clock:
+        return Clock(1000 * time.time(), self.running)
+
     @property
     def counters(self) -> frozenset[str]:
         """The events that can stand in for an eval's position."""
@@ -118,7 +121,7 @@ class Loader:
         if self.seed_checker_bypass:
             package = package.granting(SEED_BYPASS)
         use_samples = self.bert_train_samples or TRAIN_SAMPLES in package.flags
-        reading, clock = benchmark.reading if benchmark else None, Clock(1000 * time.time(), self.running)
+        reading, clock = benchmark.reading if benchmark else None, self.clock()
         runs = [to_run(log, self.spelled(log), reading, use_samples, clock) for log in logs]
         return Experiment(
             path=folder.path,

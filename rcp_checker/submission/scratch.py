@@ -4,6 +4,7 @@ import collections
 import os
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.values import canonical
@@ -16,6 +17,12 @@ from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.settings import mixed_settings
 
 
+class Contents(NamedTuple):
+    experiments: list[Experiment]
+    """One for each benchmark, batch size and set of settings."""
+    ignored: list[Ignored]
+
+
 class Scratch:
     """Each `look` reads only what is new. Files are named relative to `root`."""
 
@@ -26,12 +33,19 @@ class Scratch:
             raise UsageError(f"{absent[0]} does not exist.")
         self._paths, self._loader = paths, replace(loader, packages=False)
         self._followers: dict[str, Follower] = {}
+        self._last: tuple[object, Contents] | None = None
         root = os.path.commonpath([os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths])
         self.root = root if os.path.isabs(paths[0]) else os.path.relpath(root)
 
-    def look(self) -> tuple[list[Experiment], list[Ignored]]:
-        """An experiment for each benchmark, batch size and set of settings, and what was passed over."""
+    def look(self) -> Contents:
+        """The very same object as last time, if no log has changed or fallen silent."""
         logs, ignored = self._poll()
+        state = (logs, list(map(self._loader.clock().is_live, logs)), ignored)
+        if self._last is None or self._last[0] != state:
+            self._last = state, self._contents(logs, list(ignored))
+        return self._last[1]
+
+    def _contents(self, logs: Sequence[Log], ignored: list[Ignored]) -> Contents:
         by_name: dict[str | None, list[Log]] = collections.defaultdict(list)
         for log, reason in _with_reasons(logs):
             if reason:
@@ -42,7 +56,7 @@ class Scratch:
             unnamed = by_name.pop(None)
             next(iter(by_name.values())).extend(unnamed)
         experiments = self._loader.assemble((Folder(self.root, whole=False), logs) for logs in by_name.values())
-        return [part for experiment in experiments for part in _split(experiment)], ignored
+        return Contents([part for experiment in experiments for part in _split(experiment)], ignored)
 
     def _poll(self) -> tuple[list[Log], list[Ignored]]:
         folders, counters = find_logs(self._paths), self._loader.counters
@@ -91,7 +105,7 @@ def _split(experiment: Experiment) -> list[Experiment]:
     for own in sorted(alike, key=lambda each: (-len(each), -len(alike[each]))):
         fitting = [other for other in groups if own < other]
         groups.setdefault(max(fitting, key=lambda other: len(groups[other]), default=own), []).extend(alike[own])
-    ordered = (sorted(runs, key=lambda run: (run.began_ms or float("inf"), run.file)) for runs in groups.values())
+    ordered = (sorted(runs, key=lambda run: run.start_order) for runs in groups.values())
     return sorted(
         (replace(experiment, runs=tuple(runs)) for runs in ordered), key=lambda each: each.runs[0].batch_size or 0
     )

@@ -92,9 +92,11 @@ def test_where_the_curve_leaves_the_band(tmp_path, first, shift, expected):
 
 def test_the_band_is_in_qualities_and_holds_the_peers(tmp_path):
     band = check_one(result_of(tmp_path), pictures=True).band
-    middle = band.positions.index(7 * STEP)
+    middle = len(band.positions) // 2
     assert band.low[middle] < band.median[middle] < band.high[middle]
-    assert band.median[middle] == pytest.approx(3.3 + 0.44 * ((7 / 14.6) ** -0.68 - 1), abs=0.03)
+    assert band.median[middle] == pytest.approx(
+        3.3 + 0.44 * ((band.positions[middle] / STEP / 14.6) ** -0.68 - 1), abs=0.03
+    )
 
 
 def test_compare_names_the_settings_that_changed(tmp_path):

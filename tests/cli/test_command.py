@@ -25,15 +25,21 @@ from tests.support import (
 )
 
 COMMAND = [sys.executable, "-m", "rcp_checker"]
-TOOLS = ("show", "select", "compare", "package", "author", "lint", "diff")
+TOOLS = ("show", "plan", "runs", "select", "compare", "package", "author", "lint", "diff")
 
 
 @pytest.fixture
 def tree(tmp_path):
-    write_result(tmp_path / "a_fails", FAILING)
+    write_result(tmp_path / "a_fails", FAILING, minutes=9)
     write_result(tmp_path / "b_passes")
     write_result(
-        tmp_path / "c_other", [3072] * 10, benchmark="llama2_70b_lora", batch_size=8, step=384, qualities=(1, 0.9)
+        tmp_path / "c_other",
+        [3072] * 10,
+        benchmark="llama2_70b_lora",
+        batch_size=8,
+        step=384,
+        qualities=(1, 0.9),
+        minutes=11,
     )
     return tmp_path
 

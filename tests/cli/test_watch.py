@@ -43,7 +43,7 @@ def test_a_pipe_gets_the_report_and_then_only_changes(tmp_path, watched):
     a, b = tmp_path / "a.out", tmp_path / "b.out"
     outcome = watched([idle, put(a, WHOLE[:-8]), idle, put(b, OTHER[:-9]), put(a, WHOLE), put(b, OTHER)])
     changes = [line.split(" ", 1)[1] for line in outcome.out.splitlines() if line[2:3] == line[5:6] == ":"]
-    assert [line.partition(",")[0] for line in changes if line[1:5] == ".out"] == [
+    assert [line.partition(", ")[0] for line in changes if line[1:5] == ".out"] == [
         "a.out: running at 98,304 samples",
         "b.out: running at 86,016 samples",
         "a.out: converged at 184,320 samples",

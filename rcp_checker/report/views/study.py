@@ -25,13 +25,13 @@ def study_blocks(study: Pilot | TargetChoice) -> list[Block]:
 def _candidates(choice: TargetChoice) -> list[Block]:
     def row(each: Candidate) -> Row:
         figures = map(figure, (each.mean, each.stdev, each.min_mean))
-        risks = map(chance, (each.fail_probability, each.fail_probability_resampled))
+        risks = map(chance, (each.fail_probability_averaged, each.fail_probability_resampled))
         cells = (each.target, f"{each.converged}/{each.runs}", str(each.past_target), *figures, *risks)
         return Row(cells, "warn" if each.mean is None else None, f"Batch size {figure(each.batch_size)}")
 
     header = ("target", "met", "past", "mean", "stdev", "limit", "fails", "by runs")
     legend = (
-        "Fails: the chance of failing for a submission that converges as the reference does, from a fit. By runs: "
+        "Fails: the chance of failing for a submission that converges as the reference does. By runs: "
         f"the same from the runs themselves, resampled. The table's target is {choice.table_target}."
     )
     return [Table(header, "<>>>>>>>", [row(each) for each in choice.points], "point"), Para(legend)]

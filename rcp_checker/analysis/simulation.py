@@ -1,0 +1,152 @@
+"""Simulated ends of a set of runs. `runs`, `plan` and an outlook share them."""
+
+import functools
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rcp_checker.analysis.prospects import Model, trace_of
+from rcp_checker.mllog.rules import Reading
+from rcp_checker.mllog.run import Run
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.stats import ending
+from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.progress import Sign, Trace
+from rcp_checker.stats.risk import TAILS, Test
+from rcp_checker.stats.sampling import Floats, failing, olympic_means, onto_grid, speed_noise
+
+LEAST_SPEED_SPREAD = 0.01
+RUN_TAILS = (0.05, 0.95)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Of the set. The score is that of the draws that are valid."""
+
+    chance_to_pass: float
+    mean: float
+    scaling_factor: float
+    score_minutes: float | None = None
+    score_interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A row for each draw and a column for each run: those given, then those still to start."""
+
+    values: Floats
+    minutes: Floats | None
+    test: Test
+    signs: tuple[Sign | None, ...] = ()
+
+    @functools.cached_property
+    def ending(self) -> Ending:
+        means, times = self._submitted()
+        if not (valid := np.isfinite(means) & (means > 0)).any():
+            return Ending(0.0, math.inf, 1.0)
+        chance, factors = float(np.mean(valid & ~failing(means, self.test.limit))), self.test.factors(means[valid])
+        if times is None:
+            return Ending(chance, float(means[valid].mean()), float(factors.mean()))
+        low, high = np.quantile(scores := times[valid] * factors, TAILS).tolist()
+        return Ending(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
+
+    @functools.cached_property
+    def run_values(self) -> list[list[float]]:
+        """For each run, its median value and the ends of its 90% interval."""
+        return list(np.quantile(self.values, (0.5, *RUN_TAILS), axis=0, method="nearest").T.tolist())
+
+    @functools.cached_property
+    def run_minutes(self) -> list[float] | None:
+        return None if self.minutes is None else np.quantile(self.minutes, 0.5, axis=0, method="nearest").tolist()
+
+    def _submitted(self) -> tuple[Floats, Floats | None]:
+        """Each draw's mean and time. With more than N runs they are those of the window that `select` would take."""
+        windows = functools.partial(np.lib.stride_tricks.sliding_window_view, window_shape=self.test.runs, axis=1)
+        times = olympic_means(windows(self.values if self.minutes is None else self.minutes), self.test.trim)
+        chosen = np.arange(len(times)), np.argsort(times, axis=1, kind="stable")[:, times.shape[1] // 2]
+        return olympic_means(windows(self.values)[chosen], self.test.trim), None if self.minutes is None else times[
+            chosen
+        ]
+
+
+class _Speed(NamedTuple):
+    position: float
+    minutes: float
+    """That it took to get there."""
+    slope: float
+    """The minutes for each unit from there on."""
+
+
+class _Seen(NamedTuple):
+    """All that the draws depend on. It stays the same from one eval to the next, so `--watch` seldom draws again."""
+
+    trace: Trace = Trace((), ())
+    value: float | None = None
+    """None while it is open."""
+    speed: _Speed | None = None
+    untimed: bool = False
+
+
+def simulate(runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: Test) -> Draws:
+    """Runs that have not ended are taken to converge in the end, unless their last eval is NaN."""
+    seen = [_seen(run, benchmark.reading) for run in sorted(runs, key=lambda run: run.start_order)]
+    return _draws((*seen, *[_Seen()] * (test.runs - len(runs))), model, grid, test)
+
+
+def _seen(run: Run, reading: Reading) -> _Seen:
+    untimed = run.converged and run.minutes is None
+    return _Seen(trace_of(run, reading.targets[0]), _known_value(run, reading), _speed(run), untimed)
+
+
+def _known_value(run: Run, reading: Reading) -> float | None:
+    if not run.live:
+        return run.value
+    if met := reading.first_met(run.evals):
+        return met.position
+    return math.inf if run.evals and any(quality != quality for quality in run.evals[-1].qualities) else None
+
+
+def _speed(run: Run) -> _Speed | None:
+    if run.converged and run.minutes and run.value:
+        return _Speed(run.value, run.minutes, run.minutes / run.value)
+    timed = [
+        (each.position, each.minutes) for each in run.evals if each.minutes and min(each.position, each.minutes) > 0
+    ]
+    if not timed or run.resumed:
+        return None
+    (first, early), (last, late) = min(timed), max(timed)
+    return _Speed(last, late, (late - early) / (last - first) if late > early and last > first else late / last)
+
+
+@functools.lru_cache(maxsize=32)
+def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: Test) -> Draws:
+    signs = tuple(model.curves.sign(each.trace) if model.curves and each.value is None else None for each in seen)
+    done = [_crossing(each.trace, each.value, grid) for each in seen if each.value and math.isfinite(each.value)]
+    opened = [
+        ending.Open(max(each.trace.positions, default=0), sign)
+        for each, sign in zip(seen, signs, strict=True)
+        if each.value is None
+    ]
+    crossings = ending.crossings(model.population, done, opened, model.fault_chance)
+    drawn = onto_grid(np.maximum(crossings, np.array([run.position + grid.step / 2 for run in opened])), grid)
+    values = np.tile(np.array([each.value or 0 for each in seen], dtype=float), (len(drawn), 1))
+    values[:, [each.value is None for each in seen]] = drawn
+    return Draws(values, _minutes(seen, values), test, signs)
+
+
+def _crossing(trace: Trace, value: float, grid: Grid) -> float:
+    return trace.crossing() if trace.positions[-1:] == (value,) and len(trace.positions) > 1 else value - grid.step / 2
+
+
+def _minutes(seen: Sequence[_Seen], values: Floats) -> Floats | None:
+    """A run goes on at its own speed, and one that has shown none at that of the others."""
+    slopes = [each.speed.minutes / each.speed.position for each in seen if each.speed]
+    if not slopes or any(each.untimed for each in seen):
+        return None
+    position, minutes, slope = np.array([each.speed or _Speed(0, 0, statistics.median(slopes)) for each in seen]).T
+    spread = max(LEAST_SPEED_SPREAD, float(np.std(np.log(slopes))))
+    return np.asarray(minutes + slope * speed_noise(spread, values.shape) * (values - position))
