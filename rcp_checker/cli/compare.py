@@ -1,6 +1,6 @@
 """`rcp-tool compare`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -8,6 +8,9 @@ from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import choice, text
 from rcp_checker.cli.output import chosen_format, deliver, save_plot
 from rcp_checker.report.formats import Report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def main(
@@ -52,10 +55,14 @@ def main(
         jobs=shared.JOBS,
         **choices,
     )
-    view = grouped_blocks if format == "markdown" else comparison_blocks
-    deliver(Report(outcome, lambda: view(outcome)), format, output)
-    if plot and outcome.pairs:
+
+    def figure() -> "Figure":
         from rcp_checker.report.plot.changes import comparison_figure
 
-        save_plot(plot, lambda: comparison_figure(outcome))
+        return comparison_figure(outcome)
+
+    view = grouped_blocks if format == "markdown" else comparison_blocks
+    deliver(Report(outcome, lambda: view(outcome), figure=figure if outcome.pairs else None), format, output)
+    if plot and outcome.pairs:
+        save_plot(plot, figure)
     raise typer.Exit(outcome.exit_code())

@@ -1,6 +1,6 @@
 """`rcp-tool diff`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -8,6 +8,9 @@ from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import text
 from rcp_checker.cli.output import chosen_format, deliver, save_plot
 from rcp_checker.report.formats import Report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def main(
@@ -42,8 +45,12 @@ def main(
         bert_train_samples=bert_train_samples,
         jobs=shared.JOBS,
     )
-    deliver(Report(outcome, lambda: diff_blocks(outcome)), format, output)
-    if plot:
+
+    def figure() -> "Figure":
         from rcp_checker.report.plot.figures import diff_figure
 
-        save_plot(plot, lambda: diff_figure(outcome))
+        return diff_figure(outcome)
+
+    deliver(Report(outcome, lambda: diff_blocks(outcome), figure=figure), format, output)
+    if plot:
+        save_plot(plot, figure)

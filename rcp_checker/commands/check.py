@@ -89,7 +89,8 @@ def check(
     loader = Loader(catalog, ruleset, bert_train_samples, jobs, progress, seed_checker_bypass, running)
     codes_shown = as_names(finding, "finding", codes()) if finding else []
     experiments, results = list[Experiment](), list[Result]()
-    for experiment in loader.results(as_paths(path, *more)):
+    paths = as_paths(path, *more)
+    for experiment in loader.results(paths):
         experiments.append(experiment)
         results += [judge(experiment)] if wanted.holds(experiment) else []
     wanted.require_found(experiments)
@@ -104,9 +105,11 @@ def check(
 
         others = load_peers(peers, loader)
         results = [_with_evidence(r, others, explain, pictures, eval_interval) if shown(r) else r for r in results]
+    if pictures and sum(map(shown, results)) == 1:
+        results = [_with_fit(result, eval_interval) if shown(result) else result for result in results]
     if write_scaling:
         results = [with_scaling_written(result, force) for result in results]
-    return Results(results, shown if statuses or codes_shown else None)
+    return Results(results, shown if statuses or codes_shown else None, paths)
 
 
 def _with_evidence(result: Result, peers: "Peers", explain: bool, pictures: bool, interval: float | None) -> Result:
@@ -114,15 +117,22 @@ def _with_evidence(result: Result, peers: "Peers", explain: bool, pictures: bool
 
     if result.status == "fail":
         result = replace(result, leads=top_leads(result, peers))
-    if explain or pictures:
-        from rcp_checker.analysis import band, evidence  # scipy.stats takes a second to import.
+    if explain:
+        from rcp_checker.analysis import evidence  # scipy.stats takes a second to import.
 
-        if explain:
-            result = replace(result, explanation=evidence.explain(result, interval, peers))
-        if pictures:
-            shares = evidence.expected_shares(result, interval)
-            result = replace(result, expected_shares=shares, band=band.band_of(result, peers))
+        result = replace(result, explanation=evidence.explain(result, interval, peers))
+    if pictures:
+        from rcp_checker.analysis.band import band_of
+
+        result = replace(result, band=band_of(result, peers))
     return result
+
+
+def _with_fit(result: Result, interval: float | None) -> Result:
+    """It is slow, and only the plot of a single result draws it."""
+    from rcp_checker.analysis.evidence import expected_shares
+
+    return replace(result, expected_shares=expected_shares(result, interval))
 
 
 class _Wanted(NamedTuple):

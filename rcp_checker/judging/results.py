@@ -33,11 +33,15 @@ class Results(tuple[Result, ...]):
     checked: tuple[Result, ...]
     """With those that a filter hides. They count for the totals and the exit code."""
     filtered: bool
+    paths: tuple[str, ...]
+    """What the check was given."""
 
-    def __new__(cls, results: Iterable[Result] = (), show: Callable[[Result], bool] | None = None) -> "Results":
+    def __new__(
+        cls, results: Iterable[Result] = (), show: Callable[[Result], bool] | None = None, paths: Iterable[str] = ()
+    ) -> "Results":
         checked = tuple(results)
         self = super().__new__(cls, filter(show, checked) if show else checked)
-        self.checked, self.filtered = checked, show is not None
+        self.checked, self.filtered, self.paths = checked, show is not None, tuple(paths)
         return self
 
     def exit_code(self, strict: bool = False) -> int:

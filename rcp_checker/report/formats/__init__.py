@@ -3,9 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rcp_checker.judging.results import Results
 from rcp_checker.report.document import Block
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Report(NamedTuple):
@@ -16,6 +20,8 @@ class Report(NamedTuple):
     strict: bool = False
     reload_seconds: float | None = None
     """For a page that is being kept current."""
+    figure: "Callable[[], Figure] | None" = None
+    """Draws the picture that a page shows with the document. Only then is matplotlib imported."""
 
 
 def _text(report: Report) -> str:
@@ -47,9 +53,11 @@ def _junit(report: Report) -> str:
 
 
 def _html(report: Report) -> str:
-    from rcp_checker.report.formats.html import to_html
+    from rcp_checker.report.formats.html import document_page, review_page
 
-    return to_html(report.outcome)
+    if isinstance(report.outcome, Results):
+        return review_page(report.outcome)
+    return document_page(report.document(), report.figure, report.reload_seconds)
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {
@@ -60,7 +68,7 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "junit": _junit,
     "html": _html,
 }
-TOOL_FORMATS = ("text", "json", "markdown")
+TOOL_FORMATS = ("text", "json", "markdown", "html")
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".html": "html"}
 

@@ -19,14 +19,11 @@ if TYPE_CHECKING:
     from rcp_checker.commands.show import Overview
 
 
-def marks_by_curve(results: Sequence[Result], keyed: bool = False) -> dict[Curve, list[Mark]]:
-    """With `keyed`, each mark's key holds its result's index."""
+def marks_by_curve(results: Sequence[Result]) -> dict[Curve, list[Mark]]:
     marks: dict[Curve, list[Mark]] = {}
-    for index, result in enumerate(results):
+    for result in results:
         if result.curve and result.batch_size and result.mean is not None:
-            marks.setdefault(result.curve, []).append(
-                Mark(result.batch_size, result.mean, result.status, f"mark-{index}" if keyed else None)
-            )
+            marks.setdefault(result.curve, []).append(Mark(result.batch_size, result.mean, result.status))
     return dict(sorted(marks.items(), key=lambda item: (item[0].benchmark.name, item[0].ruleset)))
 
 
@@ -45,7 +42,7 @@ def review_figure(results: Sequence[Result]) -> Figure:
 def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
     figure, (first, second, *rest) = panels(2 + len(curve.benchmark.reading.targets))
     draw_curve(first, curve, marks)
-    runs.draw_runs(second, result, curve)
+    runs.draw_runs(second, result)
     for index, axes in enumerate(rest):
         if len(rest) == 1:
             axes.set_subplotspec(axes.get_gridspec()[1, :])  # type: ignore[index]

@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
-from rcp_checker.reference.faults import far_runs
+from rcp_checker.report.frames import near_runs, near_target, qualities_of, reference_points
 from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, spread
-from rcp_checker.report.plot.curve import FARTHEST
 
 RUNS_HOW_TO_READ = (
     "Each point is a run, and the verdict compares the thick line, their olympic mean, with the dashed limit. Bars "
@@ -21,13 +20,13 @@ QUALITY_HOW_TO_READ = (
 _BLANK = {"color": "white", "pad": 0.5}
 
 
-def draw_runs(axes: Axes, result: Result, curve: Curve) -> None:
-    points = result.limit.points if result.limit else curve.points[-1:]
+def draw_runs(axes: Axes, result: Result) -> None:
+    points = reference_points(result)
     labels = [f"reference\nat {point.batch_size:,}" for point in points]
     for column, point in enumerate(points):
-        far = set(far_runs(point.record, FARTHEST))
-        runs = [run for run in point.record.runs if run not in far]
-        labels[column] += f"\n({len(point.record.runs) - len(runs)} off the scale)" if far else ""
+        runs = near_runs(point)
+        far = len(point.record.runs) - len(runs)
+        labels[column] += f"\n({far} off the scale)" if far else ""
         axes.scatter(
             column + np.array(spread(runs, 0.07, 0.85)),
             runs,
@@ -80,14 +79,8 @@ def _fit(axes: Axes, result: Result, column: int) -> list[str]:
 def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
     """For the benchmark's target of this index."""
     target = curve.benchmark.reading.targets[index]
-    distances, positions = [], []
-    for run in result.runs:
-        evals = [
-            (e.position, quality)
-            for e in run.evals
-            if (quality := e.qualities[index]) is not None and math.isfinite(quality)
-        ]
-        evals.sort()
+    curves = [qualities_of(run, index) for run in result.runs]
+    for run, evals in zip(result.runs, curves, strict=True):
         style, label = ("-", "run") if run.converged else (":", "run that did not converge")
         axes.plot(
             [x for x, _ in evals],
@@ -99,13 +92,10 @@ def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
             linewidth=0.9,
             label=label,
         )
-        distances += [quality - target.value for _, quality in evals[len(evals) // 3 :]]
-        positions += [position for position, _ in evals[len(evals) // 3 :]]
     axes.axhline(target.value, color=RED, linestyle="--", linewidth=1.4, label=f"target: {target}")
-    low, high = min([0, *distances]), max([0, *distances])
-    if high > low:  # The first evals are far from the target, and would flatten the ones that matter.
-        axes.set_ylim(target.value + low - 0.15 * (high - low), target.value + high + 0.15 * (high - low))
-        axes.set_xlim(left=max(axes.get_xlim()[0], 0.85 * min(positions)))
+    if near := near_target(curves, target.value):
+        axes.set_ylim(*near[1])
+        axes.set_xlim(left=max(axes.get_xlim()[0], near[0]))
     axes.set(xlabel=f"{result.unit} trained", ylabel=target.name)
     axes.set_title(f"{target.name} of each run, near the target")
     axes.xaxis.set_major_formatter(TICKS)

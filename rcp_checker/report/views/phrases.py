@@ -77,6 +77,10 @@ def matter_line(matter: Matter, root: str) -> str:
         return matter.result.reason + (f" Leads, not causes: {leads}." if leads else "")
     text = finding.message if finding.severity == "error" else re.split(r"(?<=\.) ", finding.message)[0]
     text += f" ({finding.place})" if finding.line or (finding.file and finding.file not in text) else ""
+    return without_root(text, root)
+
+
+def without_root(text: str, root: str) -> str:
     return text.replace(os.path.join(root, ""), "") if root.strip(os.sep) else text
 
 

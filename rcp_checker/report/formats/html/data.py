@@ -1,0 +1,117 @@
+"""What the review's scripts filter, sort and draw. Every figure and every user's text is ready for display."""
+
+import collections
+from collections.abc import Sequence
+from typing import Any
+
+from rcp_checker.base.outcome import plain
+from rcp_checker.base.words import figure, printable, signed_percent
+from rcp_checker.judging.result import STATUSES, Result
+from rcp_checker.mllog.rules import Target
+from rcp_checker.reference.curve import Curve
+from rcp_checker.report import frames
+from rcp_checker.report.formats.html.entries import Entry
+from rcp_checker.report.views.phrases import status_label, tone_of
+
+MOST_EVALS = 300
+"""For one run. A picture has no room for more."""
+
+Json = dict[str, Any]
+
+
+def on_curves(entries: Sequence[Entry]) -> dict[Curve, list[Entry]]:
+    marked = collections.defaultdict(list)
+    for entry in entries:
+        if entry.result.curve and entry.mark:
+            marked[entry.result.curve].append(entry)
+    return dict(sorted(marked.items(), key=lambda item: (item[0].benchmark.name, item[0].ruleset)))
+
+
+def page_data(entries: Sequence[Entry]) -> Any:
+    curves = on_curves(entries)
+    numbers = {entry.key: number for number, marked in enumerate(curves.values()) for entry in marked}
+    results = [_listed(entry) | _drawn(entry.result) | {"curve": numbers.get(entry.key)} for entry in entries]
+    return plain({"results": results, "curves": [_curve(curve, marked) for curve, marked in curves.items()]})
+
+
+def _listed(entry: Entry) -> Json:
+    result = entry.result
+    return {
+        "anchor": entry.anchor,
+        "mark": entry.mark,
+        "name": printable(entry.name),
+        "summary": _summary(result),
+        "status": result.status,
+        "benchmark": result.benchmark and printable(result.benchmark),
+        "organisation": result.organisation and printable(result.organisation),
+        "attention": result.needs_attention,
+        "codes": entry.codes,
+        "gravity": -(3 * STATUSES.index(result.status) + {"bad": 2, "warn": 1}.get(tone_of(result), 0)),
+        "batch": result.batch_size,
+        "mean": result.mean,
+        "limit": result.min_mean,
+        "margin": result.margin_percent,
+        "factor": result.scaling_factor,
+        "score": result.score_minutes,
+    }
+
+
+def _summary(result: Result) -> str:
+    margin = "" if result.margin_percent is None else f", margin {signed_percent(result.margin_percent)}"
+    mean = f"mean {figure(result.mean)} {result.unit} at batch size {figure(result.batch_size)}"
+    return printable(f"{status_label(result)}, {mean}{margin}")
+
+
+def _drawn(result: Result) -> Json:
+    """A result that was not measured against a curve still has its runs."""
+    source = result.curve or result.experiment
+    targets = source.benchmark.reading.targets if source and source.benchmark else ()
+    return {
+        "unit": result.unit and printable(result.unit),
+        "referenceMean": result.rcp_mean,
+        "reference": [
+            {"batch": point.batch_size, "runs": frames.near_runs(point), "count": len(point.record.runs)}
+            for point in frames.reference_points(result)
+        ],
+        "runs": [
+            {"file": printable(run.file), "value": run.value, "trimmed": run.trimmed, "live": run.live}
+            for run in result.runs
+        ],
+        "qualities": [_quality(result, target, index) for index, target in enumerate(targets)],
+    }
+
+
+def _quality(result: Result, target: Target, index: int) -> Json:
+    runs = [_thinned(frames.qualities_of(run, index)) for run in result.runs]
+    band = result.band if index == 0 else None
+    rows = zip(band.positions, band.low, band.median, band.high, strict=True) if band else ()
+    return {
+        "metric": printable(target.name),
+        "goal": printable(str(target)),
+        "target": target.value,
+        "runs": [list(map(_short, evals)) for evals in runs],
+        "near": frames.near_target(runs, target.value),
+        "band": list(map(_short, rows)),
+    }
+
+
+def _thinned(evals: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Counted from the end, as the last eval matters most."""
+    return evals[:: -(len(evals) // MOST_EVALS + 1)][::-1]
+
+
+def _short(values: Sequence[float]) -> list[float]:
+    return [float(f"{value:.7g}") for value in values]
+
+
+def _curve(curve: Curve, marked: Sequence[Entry]) -> Json:
+    span = frames.size_span([curve], [size for entry in marked if (size := entry.result.batch_size)])
+    return {
+        "unit": printable(curve.benchmark.unit),
+        "sizes": span,
+        "values": frames.value_span([curve], [mean for entry in marked if (mean := entry.result.mean) is not None]),
+        "ticks": frames.size_ticks([curve], span, 9),
+        "covered": (curve.kept[0].batch_size, curve.kept[-1].batch_size),
+        "lines": list(map(_short, zip(*frames.lines_of(curve, span[0]), strict=True))),
+        "points": [{"batch": p.batch_size, "mean": p.mean, "pruned": bool(p.pruned_by)} for p in curve.points],
+    }

@@ -1,0 +1,45 @@
+"""Text as markup. All of it is escaped here; only the tags around it are ours."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from markupsafe import Markup, escape
+
+from rcp_checker.base.words import printable
+
+# A message holds users' names and values too, so backticks are code only around a command that we advise.
+_COMMAND = r"`((?:rcp-check|rcp-tool|pip install) [^`]*|printf \S+ > package_checker_params)`"
+_OPTION = r"(?<!\S)(--[a-z][a-z_-]*[a-z])\b"
+
+
+def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
+    """A sentence that may quote a user. `links` gives an anchor for each name that is to be a link."""
+    anchors = {printable(name): anchor for name, anchor in (links or {}).items()}
+    names = [rf"(?<!\S)({re.escape(name)})(?=[.,]?(?:\s|$))" for name in sorted(anchors, key=len, reverse=True)]
+
+    def tagged(found: str) -> Markup:
+        return Markup('<a href="#{}">{}</a>').format(anchors[found], found) if found in anchors else _code(found)
+
+    return _replaced("|".join([*names, _COMMAND, _OPTION]), tagged, text)
+
+
+def advice(text: str) -> Markup:
+    """A sentence that is ours alone, where any backticks are code."""
+    return _replaced("`([^`]+)`", _code, text)
+
+
+def breakable(path: str) -> Markup:
+    """A narrow column breaks it after a slash rather than inside a name."""
+    return Markup("/<wbr>").join(printable(path).split("/"))
+
+
+def _code(text: str) -> Markup:
+    return Markup("<code>{}</code>").format(text)
+
+
+def _replaced(pattern: str, tagged: Callable[[str], Markup], text: str) -> Markup:
+    text, parts, end = printable(text), [], 0
+    for match in re.finditer(pattern, text):
+        parts += [escape(text[end : match.start()]), tagged(match[match.lastindex or 0])]
+        end = match.end()
+    return Markup().join([*parts, text[end:]])

@@ -1,0 +1,42 @@
+"""The templates, with what they may call."""
+
+import functools
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from rcp_checker.base.registry import codes
+from rcp_checker.base.version import __version__
+from rcp_checker.base.words import counted, figure, fixed, printable, signed_percent
+from rcp_checker.report.formats.html.markup import advice, breakable, prose
+from rcp_checker.report.views.phrases import status_label, tone_of
+
+TEMPLATES = Path(__file__).parents[2] / "templates"
+
+
+def render(name: str, **values: object) -> str:
+    return _environment().get_template(name).render(values)
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else "" if value is None else value,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals.update(version=__version__, asset=_asset, codes=codes)
+    environment.filters.update(counted=counted, figure=figure, fixed=fixed, percent=signed_percent)
+    environment.filters.update(advice=advice, breakable=breakable, prose=prose)
+    environment.filters.update(label=status_label, tone=tone_of, kind=lambda block: type(block).__name__)
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    """A file of ours as it is. An include would read its braces as a template's."""
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))

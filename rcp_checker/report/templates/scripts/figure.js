@@ -1,0 +1,69 @@
+// The look that all pictures share. The colours are Okabe and Ito's, and a shape or a dash always says the same.
+
+const [BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY, INK] =
+  ["#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#cc79a7", "#595f66", "#1b1f23"];
+const LIMIT = { stroke: RED, strokeWidth: 1.5, strokeDasharray: "6 3" };
+const REFERENCE = { stroke: BLUE, strokeWidth: 1.5 };
+const FAILS = { fill: RED, fillOpacity: 0.09 };
+const LOOKS = {
+  pass: { fill: GREEN, symbol: d3.symbolCircle },
+  "pass, needs attention": { fill: ORANGE, symbol: d3.symbolTriangle },
+  incomplete: { fill: "#f0e442", symbol: d3.symbolSquare },
+  "missing-rcp": { fill: PINK, symbol: d3.symbolDiamond },
+  fail: { fill: RED, symbol: d3.symbolCross },
+};
+
+const kindOf = (result) => (result.status === "pass" && result.attention ? "pass, needs attention" : result.status);
+const lookOf = (result) => LOOKS[kindOf(result)] ?? { fill: GREY, symbol: d3.symbolSquare };
+
+const inFull = d3.format(",.10~r");
+const tick = (value) => (Math.abs(value) >= 1e4 ? d3.format(".5~s") : d3.format(".5~g"))(value);
+
+function plot({ x, y, label, ...options }) {
+  const axis = { tickFormat: tick, labelArrow: "none" };
+  const svg = Plot.plot({
+    className: "plot",
+    style: { fontSize: "11.5px", fontFamily: "inherit" },
+    marginLeft: 52, marginRight: 14, marginTop: 28, marginBottom: 40,
+    x: { labelAnchor: "center", tickSpacing: 70, ...axis, ...x },
+    y: { grid: true, tickSpacing: 45, ...axis, ...y },
+    ariaLabel: label,
+    ...options,
+  });
+  svg.setAttribute("role", "group");
+  return svg;
+}
+
+function padded(values) {
+  const [low, high] = d3.extent(values);
+  const margin = 0.1 * (high - low || Math.abs(high) || 1);
+  return [low < 0 ? low - margin : Math.max(0, low - margin), high + margin];
+}
+
+function drawSymbol(parent, { symbol = d3.symbolCircle, fill, stroke = INK }, area = 56) {
+  const path = parent.append("path").attr("d", d3.symbol(symbol, area)());
+  return path.attr("fill", fill).attr("stroke", stroke).attr("stroke-width", 0.8);
+}
+
+/** Each entry is a label with the style of a line, an area or a symbol. */
+function legend(entries) {
+  const items = entries.filter(Boolean).map(([label, style]) => element("li", {}, swatch(style), label));
+  return element("ul", { class: "legend" }, ...items);
+}
+
+function swatch(style) {
+  const svg = d3.create("svg").attr("viewBox", "-9 -7 18 14").attr("width", 18).attr("height", 14);
+  if (!style.fill) {
+    const line = svg.append("path").attr("d", "M-9,0H9").attr("stroke", style.stroke);
+    line.attr("stroke-width", style.strokeWidth).attr("stroke-dasharray", style.strokeDasharray);
+  } else if (style.fillOpacity) {
+    svg.append("path").attr("d", "M-8,-6h16v12h-16z").attr("fill", style.fill).attr("opacity", 1.5 * style.fillOpacity);
+  } else {
+    drawSymbol(svg, style);
+  }
+  return svg.attr("aria-hidden", true).node();
+}
+
+function figure(title, [svg, key], ...caption) {
+  return element("figure", {}, element("h3", {}, title), svg, key, element("figcaption", { class: "hint" }, ...caption));
+}

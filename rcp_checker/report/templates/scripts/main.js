@@ -1,0 +1,114 @@
+// Shows the view that the address names, and turns what the reader does into a new address.
+
+const alone = !byId("overview");
+const pageTitle = document.title;
+const printMedia = matchMedia("print");
+
+function render(printing = printMedia.matches) {
+  const view = currentView();
+  const ordered = sorted(view.options);
+  const shown = ordered.filter((result) => alone || matches(result, view.options));
+  const open = alone ? results[0] : byAnchor.get(view.anchor);
+  if (!alone) showSections(view, ordered, shown, open);
+  if (printing || !open) showCurves(shown, printing);
+  for (const result of new Set([...(printing ? shown : []), open])) {
+    if (result) showPictures(result, view.options, printing);
+  }
+  for (const mark of all(".mark")) mark.classList.toggle("current", mark.id === view.anchor);
+  updateLinks(view);
+  showTip(null);
+}
+
+function showSections({ anchor, options }, ordered, shown, open) {
+  document.body.classList.toggle("reading", Boolean(open));
+  document.title = open ? `${open.name} - ${pageTitle}` : pageTitle;
+  for (const result of results) {
+    byId(result.anchor).classList.toggle("open", result === open);
+    byId(result.anchor).classList.toggle("filtered", !matches(result, options));
+  }
+  byId("lost").hidden = !/^(result|mark)\//.test(anchor) || byAnchor.has(anchor) || byMark.has(anchor);
+  showOverview(options, ordered, shown);
+  if (open) showSteps(open, shown);
+  const bar = byId("bar");
+  document.body.style.setProperty("--bar", `${getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0}px`);
+}
+
+function arrive() {
+  render();
+  if (history.state?.top === undefined) goToAnchor(currentView().anchor);
+  else restorePlace(history.state);
+}
+
+function follow(link) {
+  const [from, address] = [currentView().anchor, link.getAttribute("href")];
+  link.focus({ preventScroll: true });
+  savePlace();
+  if (address !== location.hash) history.pushState(null, "", address);
+  render();
+  const { anchor } = viewOf(address);
+  if (link.id === "clear") byId("filters").elements.search.focus({ preventScroll: true });
+  else if (anchor === from && link.id.startsWith("zoom/")) byId(link.id).focus({ preventScroll: true });
+  else goToAnchor(anchor, from);
+  // Enter goes on stepping through the results.
+  if (link.rel) byId(anchor).querySelector(`[rel=${link.rel}]`)?.focus({ preventScroll: true });
+}
+
+/** A word that is being typed is one step of the history, not one for each letter. */
+function setOption(name, value) {
+  const section = sectionInView();
+  const address = addressOf(section?.id ?? "", currentView().options, [[name, value]]);
+  savePlace();
+  history[name === "search" && history.state.typing ? "replaceState" : "pushState"]({ typing: name === "search" }, "", address);
+  render();
+  // The sections above it have changed their length.
+  if (section && name !== "sort") section.scrollIntoView();
+}
+
+/** None while the top of the page shows. */
+function sectionInView() {
+  if (document.querySelector("header").getBoundingClientRect().bottom > 0) return undefined;
+  return all("#overview section:not([hidden])").findLast((section) => section.getBoundingClientRect().top < innerHeight / 2);
+}
+
+function onClick(event) {
+  const link = event.target.closest('a[href^="#"]');
+  const key = event.target.closest("[data-sort]")?.dataset.sort;
+  if (key) setOption("sort", currentView().options.get("sort") === key ? `-${key}` : key);
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  follow(link);
+}
+
+function onKey({ key }) {
+  if (key !== "Escape") return;
+  const up = document.querySelector(".open .up");
+  if (up) follow(up);
+  else showTip(null);
+}
+
+function onFilter({ target }) {
+  setOption(target.name, target.type === "checkbox" ? (target.checked ? "1" : "") : target.value);
+}
+
+function afterPause(action) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, 150);
+  };
+}
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", arrive);
+addEventListener("click", onClick);
+addEventListener("keydown", onKey);
+addEventListener("pointerover", ({ target }) => showTip(target));
+addEventListener("focusin", ({ target }) => showTip(target));
+addEventListener("scroll", afterPause(savePlace));
+addEventListener("resize", afterPause(() => render()));
+addEventListener("beforeprint", () => render(true));
+addEventListener("afterprint", () => render(false));
+printMedia.addEventListener("change", () => render());
+byId("filters")?.addEventListener("input", onFilter);
+byId("filters")?.addEventListener("submit", (event) => event.preventDefault());
+arrive();

@@ -1,0 +1,68 @@
+// The filters, the attention list and the table, as the view has them.
+
+function showOverview(options, ordered, shown) {
+  const anchors = new Set(shown.map((result) => result.anchor));
+  for (const line of all("[data-result]")) line.hidden = !anchors.has(line.dataset.result);
+  showFilters(options, shown);
+  showOrder(options, ordered);
+  if (byId("attention")) showCauses(options.get("finding"));
+}
+
+function showFilters(options, shown) {
+  for (const control of byId("filters").elements) showControl(control, options.get(control.name) ?? "");
+  const active = activeFilters(options).map((name) => (name === "attention" ? "needs attention" : `${name} ${options.get(name)}`));
+  byId("count").value = `${shown.length} of ${results.length} shown`;
+  byId("count").dataset.filters = active.length ? `: ${active.join(", ")}` : "";
+  byId("clear").hidden = !active.length;
+  byId("none").hidden = shown.length > 0;
+}
+
+function showControl(control, value) {
+  if (control.type === "checkbox") {
+    control.checked = Boolean(value);
+  } else if (control.value !== value) {
+    // A link to an earlier report may ask for what this one lacks, and the reader must see why nothing shows.
+    if (control.options && ![...control.options].some((option) => option.value === value)) control.add(new Option(value, value));
+    control.value = value;
+  }
+}
+
+function showOrder(options, ordered) {
+  const { key, sign } = sortOf(options);
+  for (const heading of all("[data-sort]")) {
+    if (heading.dataset.sort === key) heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    else heading.removeAttribute("aria-sort");
+  }
+  arrange(byId("results").tBodies[0], ordered.map((result) => rows.get(result.anchor)));
+  arrange(byId("details"), ordered.map((result) => byId(result.anchor)));
+}
+
+/** Moving a node takes the focus from it, so an order that holds is left alone. */
+function arrange(parent, children) {
+  if (children.some((child, index) => parent.children[index] !== child)) parent.append(...children);
+}
+
+/** Whoever filters by a finding wants that cause alone. */
+function showCauses(finding) {
+  const causes = all(".cause");
+  const wanted = causes.filter((cause) => cause.dataset.finding === finding);
+  all("#causes a").forEach((chip, index) => {
+    const cause = causes[index];
+    const count = new Set(all("li:not([hidden])", cause).map((line) => line.dataset.result)).size;
+    chip.hidden = cause.hidden = !count || (wanted.length > 0 && !wanted.includes(cause));
+    chip.lastElementChild.textContent = count;
+  });
+  byId("calm").hidden = causes.some((cause) => !cause.hidden);
+}
+
+/** Leads from an open result to its neighbours in the table. */
+function showSteps(result, shown) {
+  const index = shown.indexOf(result);
+  const step = (other, rel, text) => (other ? element("a", { href: `#${other.anchor}`, rel }, text) : "");
+  const steps = index < 0 ? ["The filters hide this result"] : [
+    step(shown[index - 1], "prev", "Previous"),
+    element("span", {}, `${index + 1} of ${shown.length}`),
+    step(shown[index + 1], "next", "Next"),
+  ];
+  byId(result.anchor).querySelector(".steps").replaceChildren(...steps);
+}
