@@ -71,7 +71,9 @@ def reference_points(result: Result) -> tuple[Point, ...]:
     """Those that set its limit, or else the nearest."""
     if result.limit:
         return result.limit.points
-    return result.curve.points[-1:] if result.curve else ()
+    if not (result.curve and (size := result.batch_size)):
+        return ()
+    return (min(result.curve.points, key=lambda point: abs(point.batch_size - size)),)
 
 
 def qualities_of(run: Run, index: int) -> list[tuple[float, float]]:

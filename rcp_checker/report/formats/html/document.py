@@ -1,4 +1,4 @@
-"""Any document as a page. It needs no script."""
+"""Any document as a page."""
 
 import base64
 import math

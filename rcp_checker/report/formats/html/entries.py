@@ -36,6 +36,6 @@ def entries_of(shown: Results, root: str) -> Iterator[Entry]:
     given = os.path.commonpath([os.path.abspath(path) for path in shown.paths or [root]])
     seen = collections.Counter[str]()
     for result in shown:
-        key = quote(os.fsencode(os.path.relpath(result.path, given)))
+        key = quote(os.fsencode(os.path.relpath(result.path, given)), safe="/+")
         seen[key] += 1  # Logs that are named one by one have their folder's path.
         yield Entry(result, below(result.path, root), key if seen[key] == 1 else f"{key}:{seen[key]}")

@@ -26,7 +26,7 @@ class Detail(NamedTuple):
     facts: list[tuple[str, str]]
     findings: list[Markup]
     twins: dict[str, str | None]
-    """The results that share its runs, each with its anchor if it is on the page."""
+    """The results that share its runs and that no finding names, each with its anchor if it is on the page."""
     evidence: list[Block]
     step: str | None
     runs: Block | None
@@ -81,11 +81,12 @@ def _links(result: Result, anchors: Mapping[str, str], root: str) -> dict[str, s
 
 def _detail(entry: Entry, anchors: Mapping[str, str], root: str) -> Detail:
     result, links = entry.result, _links(entry.result, anchors, root)
+    unnamed = [path for path in result.shared_with if not any(path in each.message for each in result.findings)]
     return Detail(
         entry,
         facts=[*result_facts(result), *basis([result])],
         findings=[prose(without_root(str(finding), root), links) for finding in result.findings],
-        twins={below(path, root): anchors.get(path) for path in result.shared_with},
+        twins={below(path, root): anchors.get(path) for path in unnamed},
         evidence=explanation_blocks(result, result.explanation) if result.explanation else lead_blocks(result.leads),
         step=next_step(result),
         runs=runs_table(result) if result.runs else None,

@@ -9,10 +9,12 @@ from markupsafe import Markup
 from rcp_checker.base.registry import codes
 from rcp_checker.base.version import __version__
 from rcp_checker.base.words import counted, figure, fixed, printable, signed_percent
+from rcp_checker.report.document import Table
 from rcp_checker.report.formats.html.markup import advice, breakable, prose
 from rcp_checker.report.views.phrases import status_label, tone_of
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
+PHONE_COLUMNS = 42
 
 
 def render(name: str, **values: object) -> str:
@@ -34,7 +36,15 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(counted=counted, figure=figure, fixed=fixed, percent=signed_percent)
     environment.filters.update(advice=advice, breakable=breakable, prose=prose)
     environment.filters.update(label=status_label, tone=tone_of, kind=lambda block: type(block).__name__)
+    environment.tests.update(wide=_is_wide)
     return environment
+
+
+def _is_wide(table: Table) -> bool:
+    """Whether a phone has no room for its columns, even with a line break at each space."""
+    columns = zip(table.header, *(row.cells for row in table.rows), strict=True)
+    widths = [max(map(len, " ".join(column).split()), default=0) + 1 for column in columns]
+    return bool(table.group_header) or sum(widths) > PHONE_COLUMNS
 
 
 def _asset(name: str) -> Markup:

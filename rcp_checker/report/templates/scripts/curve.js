@@ -11,18 +11,22 @@ function drawCurve(curve, marked, width, linked) {
   const svg = plot({
     width, height,
     label: "Results against the limit, by batch size",
-    x: { type: "log", domain: curve.sizes, ticks: curve.ticks, tickFormat: sizeTick, label: "global batch size" },
+    x: { type: "log", domain: curve.sizes, label: "global batch size" },
     y: { domain: curve.values, label: `${curve.unit} to converge` },
-    marks: curveLayers(curve),
+    marks: [sizeAxis(curve), curveLayers(curve)],
   });
   const layer = d3.select(svg).append("g");
   const spots = placed(curve, marked, svg, { width, height });
   spots.forEach((spot) => drawLeader(layer, spot));
   spots.forEach((spot) => drawMark(layer, spot, linked));
-  return [svg, curveLegend(curve, marked)];
+  return [svg, curveLegend(curve, marked, spots.some(isMoved))];
 }
 
-const sizeTick = (size) => (size < 1e4 ? inFull(size) : d3.format(".3~s")(size));
+/** A logarithmic axis of the library's own would leave some of these ticks without a label. */
+function sizeAxis({ ticks }) {
+  const text = (size) => (size < 1e4 ? inFull(size) : d3.format(".3~s")(size));
+  return Plot.axisX(ticks, { text, labelAnchor: "center", labelArrow: "none" });
+}
 
 function curveLayers({ lines, points, covered: [first, last], sizes, values: [low, high] }) {
   const within = lines.filter(([size]) => size >= first);
@@ -54,13 +58,17 @@ function placed(curve, marked, svg, size) {
     const spot = { result, side: own, x: x.apply(result.batch), y: Math.min(bottom, Math.max(top, height)) };
     return { ...spot, arrow: height < top ? "↑" : height > bottom ? "↓" : "" };
   });
-  const places = dodge(spots, { ...size, left: left + 6, right, top, bottom }, side);
+  const places = dodge(spots, { ...size, left, right, top, bottom }, side);
   return d3.sort(spots.map((spot, index) => ({ ...spot, place: places[index] })), (spot) => spot.x, (spot) => spot.place.x);
 }
 
-function drawLeader(layer, { result, x, y, place, arrow }) {
-  if (Math.hypot(place.x - x, place.y - y) > 2) {
-    layer.append("path").attr("d", `M${x},${y}L${place.x},${place.y}`).attr("stroke", GREY).attr("stroke-width", 0.6);
+const isMoved = ({ x, y, place }) => Math.hypot(place.x - x, place.y - y) > 2;
+const paler = (look) => ({ ...look, fill: d3.interpolateRgb(look.fill, "white")(0.55) });
+
+function drawLeader(layer, spot) {
+  const { result, x, y, place, arrow } = spot;
+  if (isMoved(spot)) {
+    layer.append("path").attr("d", `M${x},${y}L${place.x},${place.y}`).attr("stroke", GREY).attr("stroke-width", 0.4);
     layer.append("circle").attr("cx", x).attr("cy", y).attr("r", 1.5).attr("fill", INK);
   }
   if (arrow) {
@@ -69,9 +77,10 @@ function drawLeader(layer, { result, x, y, place, arrow }) {
   }
 }
 
-function drawMark(layer, { result, place }, linked) {
+function drawMark(layer, spot, linked) {
+  const { result, place } = spot;
   const mark = layer.append(linked ? "a" : "g").attr("transform", `translate(${place.x},${place.y})`);
-  drawSymbol(mark, lookOf(result), linked ? 56 : 100);
+  drawSymbol(mark, isMoved(spot) ? paler(lookOf(result)) : lookOf(result), linked ? 56 : 100);
   mark.attr("aria-label", `${result.name}: ${result.summary}`);
   if (!linked) return;
   mark.attr("class", "mark").attr("id", result.mark).attr("href", `#${result.anchor}`);
@@ -80,10 +89,11 @@ function drawMark(layer, { result, place }, linked) {
   mark.append("circle").attr("r", 9);
 }
 
-function curveLegend(curve, marked) {
+function curveLegend(curve, marked, anyMoved) {
   const kinds = d3.groups(marked, kindOf);
   return legend([
     ...kinds.map(([kind, alike]) => [marked.length > 1 ? `${kind} (${alike.length})` : kind, lookOf(alike[0])]),
+    anyMoved && ["pale: moved apart", paler(lookOf(marked[0]))],
     ["reference mean", REFERENCE],
     ["limit", LIMIT],
     curve.points.some((point) => point.pruned) && ["pruned RCP", PRUNED],

@@ -9,15 +9,15 @@ const LOOKS = {
   pass: { fill: GREEN, symbol: d3.symbolCircle },
   "pass, needs attention": { fill: ORANGE, symbol: d3.symbolTriangle },
   incomplete: { fill: "#f0e442", symbol: d3.symbolSquare },
-  "missing-rcp": { fill: PINK, symbol: d3.symbolDiamond },
-  fail: { fill: RED, symbol: d3.symbolCross },
+  "missing-rcp": { fill: PINK, symbol: d3.symbolSquare, turn: 45 },
+  fail: { fill: RED, symbol: d3.symbolCross, turn: 45 },
 };
 
 const kindOf = (result) => (result.status === "pass" && result.attention ? "pass, needs attention" : result.status);
 const lookOf = (result) => LOOKS[kindOf(result)] ?? { fill: GREY, symbol: d3.symbolSquare };
 
 const inFull = d3.format(",.10~r");
-const tick = (value) => (Math.abs(value) >= 1e4 ? d3.format(".5~s") : d3.format(".5~g"))(value);
+const tick = (value) => (Math.abs(value) >= 1e3 ? d3.format(".5~s") : d3.format(".5~g"))(value);
 
 function plot({ x, y, label, ...options }) {
   const axis = { tickFormat: tick, labelArrow: "none" };
@@ -40,8 +40,8 @@ function padded(values) {
   return [low < 0 ? low - margin : Math.max(0, low - margin), high + margin];
 }
 
-function drawSymbol(parent, { symbol = d3.symbolCircle, fill, stroke = INK }, area = 56) {
-  const path = parent.append("path").attr("d", d3.symbol(symbol, area)());
+function drawSymbol(parent, { symbol = d3.symbolCircle, fill, stroke = INK, turn = 0 }, area = 56) {
+  const path = parent.append("path").attr("d", d3.symbol(symbol, area)()).attr("transform", `rotate(${turn})`);
   return path.attr("fill", fill).attr("stroke", stroke).attr("stroke-width", 0.8);
 }
 

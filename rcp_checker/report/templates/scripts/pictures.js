@@ -15,9 +15,10 @@ function showCurves(shown, printing) {
   const figures = all("[data-curve]");
   figures.forEach((box, number) => (box.hidden = !marked.has(number)));
   if (figures.length) byId("curves").hidden = figures.every((box) => box.hidden);
+  // Measured once, as each measurement after a change lays out the page again.
+  const width = printing ? PRINT_WIDTH.curve : figures.find((box) => !box.hidden)?.clientWidth;
   figures.forEach((box, number) => {
-    const width = printing ? PRINT_WIDTH.curve : box.clientWidth;
-    // In the page's own order, so that sorting the table moves no mark.
+    // In an order of their own, so that sorting the table moves no mark.
     const own = d3.sort(marked.get(number) ?? [], (result) => result.anchor);
     const key = `${width} ${own.map((result) => result.anchor)}`;
     redraw(box.lastElementChild, key, () => (own.length ? drawCurve(curves[number], own, width, true) : []));
@@ -34,7 +35,7 @@ function showPictures(result, options, printing) {
 function picturesOf(result, width, whole) {
   const missing = (text) => element("p", { class: "hint" }, text);
   const logged = result.qualities.filter((quality) => quality.runs.some((evals) => evals.length));
-  const hasRuns = result.runs.some(hasValue) || (result.runs.length && result.limit !== null);
+  const hasRuns = result.runs.some(hasValue) || (result.runs.length && result.reference.length);
   return [
     hasRuns && runsFigure(result, width),
     ...logged.map((quality) => qualityFigure(result, quality, width, whole)),

@@ -59,7 +59,7 @@ function qualityLegend(result, quality) {
 
 function bandCaption(result, quality) {
   const [first] = result.qualities;
-  if (quality.band.length) return "Runs that are nearer the target than the band converge faster than the peers'.";
+  if (quality.band.length) return "A run that nears the target before the band does is faster than the peers.";
   if (first.band.length) return `The peers' band is known for ${first.metric} only.`;
   if (!result.reference.length) return "No peers' band: this result was not held against the RCPs.";
   return "No peers' band: no peers have curves near this batch size.";
