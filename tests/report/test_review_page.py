@@ -1,5 +1,6 @@
 """The HTML report of rcp-check, used in a real browser as a reviewer would."""
 
+import math
 import os
 import shutil
 
@@ -8,7 +9,18 @@ import pytest
 from rcp_checker import check
 from tests.report import pages
 from tests.report.pages import PHONE, fragment, in_view, marked, names, opened, texts
-from tests.support import FAILING, PASSING, SAMPLES, STEP, edit, rcp_check, write_lines, write_result, write_submission
+from tests.support import (
+    FAILING,
+    PASSING,
+    SAMPLES,
+    STEP,
+    edit,
+    event,
+    rcp_check,
+    write_lines,
+    write_result,
+    write_submission,
+)
 
 NAME = '<img src=x onerror=alert(1)> `a` $b$ & "co" #?%'
 CLOSING = "</script><!-- `c` {{ 7 * 7 }}"
@@ -298,6 +310,23 @@ def test_a_report_that_the_options_leave_empty_says_so(visit, tree, tmp_path):
     rcp_check(tree / "crowd", "--status", "fail", "--output", tmp_path / "none.html")
     page = visit(tmp_path / "none.html")
     assert page.inner_text("#totals").endswith("0 shown.") and page.is_visible("#none")
+
+
+def test_odd_names_and_figures_are_drawn(visit, tmp_path):
+    many = [event("eval_accuracy", 4 + 1 / step, samples_count=step) for step in range(1, 5000)]
+    write_result(tmp_path / "bytes\udcff \x1b", [0] * 10)
+    write_result(tmp_path / "huge", qualities=(1.7e308, -1.7e308), batch_size=2**40)
+    write_result(tmp_path / "nan", [None] * 10, qualities=(math.nan, math.inf))
+    edit(write_result(tmp_path / "long") / "result_0.txt", lambda lines: [*lines[:7], *many, *lines[7:]])
+    rcp_check(tmp_path, "--output", tmp_path / "odd.html")
+    page = visit(tmp_path / "odd.html")
+    assert all(mark["whole"] and mark["named"] == mark["opens"] for mark in pages.marks(page))
+    page.click("#results a")
+    assert opened(page) == ["bytes\\udcff \\x1b"]
+    seen = pages.pictures_of_all(page)
+    assert [len(each["axes"]) for each in seen] == [3, 3, 3, 1] and not any(each["broken"] for each in seen)
+    assert "No training curves" in seen[3]["words"]
+    assert len(page.text_content("#data")) < 30_000
 
 
 def test_a_published_round(visit, published, tmp_path):

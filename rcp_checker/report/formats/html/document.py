@@ -1,4 +1,4 @@
-"""Any document as a page."""
+"""Any document as a page. It needs no script."""
 
 import base64
 import math

@@ -12,7 +12,7 @@ function updateLinks({ options }) {
   }
 }
 
-/** Marks are drawn anew, so they are known by their id. The rest keeps its number among its section's links. */
+/** Nodes may be drawn anew, so the focus is known by the nearest id, and its number among the links there. */
 function savePlace() {
   const active = document.activeElement;
   const holder = active.closest("[id]");

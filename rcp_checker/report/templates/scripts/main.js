@@ -57,8 +57,13 @@ function follow(link) {
 function setOption(name, value) {
   const section = sectionInView();
   const address = addressOf(section?.id ?? "", currentView().options, [[name, value]]);
-  savePlace();
-  history[name === "search" && history.state.typing ? "replaceState" : "pushState"]({ typing: name === "search" }, "", address);
+  const typing = name === "search";
+  if (typing && history.state?.typing) {
+    history.replaceState({ typing }, "", address);
+  } else {
+    savePlace();
+    history.pushState({ typing }, "", address);
+  }
   render();
   // The sections above it have changed their length.
   if (section && name !== "sort") section.scrollIntoView();

@@ -1,6 +1,6 @@
 // Which pictures are drawn, and when: on screen those in view, at their true width, and for print all.
 
-const PRINT_WIDTH = { curve: 480, result: 340 };
+const PRINT_WIDTH = { curve: 480, result: 390 };
 const drawnAs = new WeakMap();
 
 /** What has not changed stays, and with it the focus. */

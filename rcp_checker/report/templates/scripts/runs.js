@@ -19,7 +19,7 @@ function runsFigure(result, width) {
     y: { domain, label: `${result.unit} to converge` },
     marks: [limitLayers(result, domain), runLayers(result, runs, reference, domain)],
   });
-  return figure("Runs against the limit", [svg, runsLegend(result)], runsCaption(result));
+  return figure(result.limit === null ? "Runs" : "Runs against the limit", [svg, runsLegend(result)], runsCaption(result));
 }
 
 const referenceLabel = ({ batch }, column) => [column + 0.5, `reference\nat ${inFull(batch)}`];
@@ -59,7 +59,7 @@ function runLayers(result, runs, reference, [, high]) {
 function runsLegend(result) {
   const endless = new Set(result.runs.filter((run) => !hasValue(run)).map(withoutValue));
   return legend([
-    ["run", { fill: lookOf(result).fill }],
+    result.runs.some(hasValue) && ["run", { fill: lookOf(result).fill }],
     result.runs.some((run) => run.trimmed) && ["trimmed", { fill: "white" }],
     endless.size && [[...endless].join(" or "), ENDLESS],
     result.mean !== null && ["mean", MEAN],
