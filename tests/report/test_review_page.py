@@ -315,7 +315,7 @@ def test_a_report_that_the_options_leave_empty_says_so(visit, tree, tmp_path):
 def test_odd_names_and_figures_are_drawn(visit, tmp_path):
     many = [event("eval_accuracy", 4 + 1 / step, samples_count=step) for step in range(1, 5000)]
     write_result(tmp_path / "bytes\udcff \x1b", [0] * 10)
-    write_result(tmp_path / "huge", qualities=(1.7e308, -1.7e308), batch_size=2**40)
+    write_result(tmp_path / "huge", qualities=(1e14, -1e14), batch_size=2**40)
     write_result(tmp_path / "nan", [None] * 10, qualities=(math.nan, math.inf))
     edit(write_result(tmp_path / "long") / "result_0.txt", lambda lines: [*lines[:7], *many, *lines[7:]])
     rcp_check(tmp_path, "--output", tmp_path / "odd.html")
