@@ -9,7 +9,7 @@ from rcp_checker.base.words import printable
 
 # A message holds users' names and values too, so backticks are code only around a command that we advise.
 _COMMAND = r"`((?:rcp-check|rcp-tool|pip install) [^`]*|printf \S+ > package_checker_params)`"
-_OPTION = r"(?<!\S)(--[a-z][a-z_-]*[a-z])\b"
+_OPTION = r"(?<!\S)(--[a-z][a-z_-]*[a-z](?: [A-Z][A-Z=]*)?)\b"
 
 
 def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
