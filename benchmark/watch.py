@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rcp_checker.commands.runs import Monitor
+from rcp_checker.reference.catalog import Catalog
 
 SAMPLE = Path(__file__).parent.parent / "sample_logs" / "llama31_8b" / "result_0.txt"
 OUTPUT = "step 1024 | loss 3.4127 | lr 0.0008 | grad norm 0.31 | 412.6 TFLOPS | 0.087 s\n"
@@ -35,8 +36,8 @@ def main(megabytes: int) -> None:
         logs = {Path(scratch, f"job-{number}.out"): job(number) for number in range(JOBS)}
         for path, lines in logs.items():
             path.write_text("".join(lines[:-8]) + OUTPUT * ((megabytes << 20) // len(OUTPUT)))
-        Monitor([str(SAMPLE)]).refresh()  # Imports are no part of either figure.
-        monitor = Monitor([scratch], "5.1", running=True)
+        Monitor([str(SAMPLE)], Catalog()).refresh()  # Imports are no part of either figure.
+        monitor = Monitor([scratch], Catalog(), "5.1", running=True)
         full = seconds(monitor.refresh)
         print(f"| Refresh of {JOBS} logs of {megabytes} MB | Time | Share of the first, {full:.2f} s |\n|---|---|---|")
         changes: dict[str, Callable[[list[str], int], str]] = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rcp_checker.analysis.prospects import peer_curves, trace_of
+from rcp_checker.analysis.traces import peer_curves, trace_of
 from rcp_checker.judging.evidence import AgainstPeers, Band
 from rcp_checker.judging.result import Result
 from rcp_checker.mllog.rules import Target

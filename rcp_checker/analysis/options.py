@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from rcp_checker.analysis.forecast import expected_grid, forecast
-from rcp_checker.analysis.prospects import Model, grid_at, peer_curves, rcp_test_at, reference_population
+from rcp_checker.analysis.prospects import Model, grid_at, rcp_test_at, reference_population
 from rcp_checker.analysis.simulation import LEAST_SPEED_SPREAD, Draws, simulate
+from rcp_checker.analysis.traces import peer_curves
 from rcp_checker.base.values import canonical, most_common
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.curve import Curve, Match

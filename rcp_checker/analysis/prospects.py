@@ -1,19 +1,16 @@
 """What runs at one batch size are expected to do, from the peers or the reference, and a run's pace against that."""
 
-import functools
 import math
-from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from rcp_checker.analysis.forecast import expected_grid, fit_at, rcp_test
-from rcp_checker.mllog.rules import Target
-from rcp_checker.mllog.run import Run
+from rcp_checker.analysis.traces import peer_curves
 from rcp_checker.reference.curve import Curve
-from rcp_checker.reference.peers import Peer, Peers
+from rcp_checker.reference.peers import Peers
 from rcp_checker.stats import ending
 from rcp_checker.stats.fit import ASSUMED_STDEV, Unfittable
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.progress import LEAST_RUNS, Curves, Population, Sign, Trace
+from rcp_checker.stats.progress import Curves, Population, Sign
 from rcp_checker.stats.risk import Test
 
 Pace = Literal["ahead", "usual", "behind"]
@@ -49,17 +46,6 @@ def model_at(curve: Curve, batch_size: float, peers: Peers, grid: Grid) -> Model
     return Model(curves.population if curves else reference_population(curve, batch_size, grid), curves)
 
 
-@functools.lru_cache(maxsize=64)
-def peer_curves(curve: Curve, batch_size: float, peers: tuple[Peer, ...]) -> Curves | None:
-    """A peer at another batch size is stretched as the reference is between the two."""
-    target, results = curve.benchmark.reading.targets[0], []
-    for peer in peers:
-        stretch = curve.typical_at(batch_size) / curve.typical_at(peer.batch_size)
-        traces = (_trace(zip((x * stretch for x in peer.positions), own, strict=False), target) for own in peer.curves)
-        results += [kept] if (kept := [trace for trace in traces if len(trace.positions) > 1]) else []
-    return Curves(results) if sum(map(len, results)) >= LEAST_RUNS else None
-
-
 def reference_population(curve: Curve, batch_size: float, grid: Grid) -> Population:
     last = curve.points[-1]
     measured = min(batch_size, last.batch_size)
@@ -73,17 +59,6 @@ def reference_population(curve: Curve, batch_size: float, grid: Grid) -> Populat
     beyond = math.log(curve.typical_at(batch_size) / curve.typical_at(measured))
     unknown = math.hypot(max(within / math.sqrt(runs), 0.003), beyond / 2)
     return Population(math.log(mean) + beyond - within**2 / 2, within, unknown)
-
-
-def _trace(evals: Iterable[tuple[float, float | None]], target: Target) -> Trace:
-    known = {
-        x: target.distance(quality) for x, quality in evals if x > 0 and quality is not None and quality == quality
-    }
-    return Trace(tuple(sorted(known)), tuple(known[x] for x in sorted(known)))
-
-
-def trace_of(run: Run, target: Target) -> Trace:
-    return _trace(((each.position, each.qualities[0]) for each in run.evals if each.position <= run.value), target)
 
 
 def pace_of(sign: Sign | None, position: float, model: Model, grid: Grid, limit: float | None) -> Pace | None:

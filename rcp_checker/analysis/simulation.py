@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_checker.analysis.prospects import Model, trace_of
+from rcp_checker.analysis.prospects import Model
+from rcp_checker.analysis.traces import trace_of
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark

@@ -1,6 +1,6 @@
 """`rcp-tool plan`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import text
 from rcp_checker.cli.output import chosen_format, deliver, save_plot
 from rcp_checker.report.formats import Report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def main(
@@ -52,8 +55,12 @@ def main(
         rcps=rcps,
         benchmarks=benchmarks,
     )
-    deliver(Report(outcome, lambda: plan_blocks(outcome)), format, output)
-    if plot:
+
+    def figure() -> "Figure":
         from rcp_checker.report.plot.plan import plan_figure
 
-        save_plot(plot, lambda: plan_figure(outcome))
+        return plan_figure(outcome)
+
+    deliver(Report(outcome, lambda: plan_blocks(outcome), figure=figure if outcome.options else None), format, output)
+    if plot:
+        save_plot(plot, figure)

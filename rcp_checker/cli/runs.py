@@ -7,6 +7,7 @@ import typer
 from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import flag
 from rcp_checker.cli.output import chosen_format, deliver
+from rcp_checker.reference.catalog import Catalog
 from rcp_checker.report.formats import Report
 
 
@@ -37,7 +38,7 @@ def main(
     from rcp_checker.report.views.runs import runs_blocks, runs_totals
 
     format = chosen_format(format, output)
-    monitor = Monitor(paths, ruleset, running, peers, comply, rcps, benchmarks, bert_train_samples)
+    monitor = Monitor(paths, Catalog(rcps, benchmarks), ruleset, running, peers, comply, bert_train_samples)
     if watch:
         outcome = follow(monitor, format, output)
     else:

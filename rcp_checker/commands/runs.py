@@ -72,7 +72,9 @@ def runs(
     bert_train_samples: bool = False,
 ) -> Runs:
     """Where the runs in a scratch folder stand, and how they will end. Files may have any name."""
-    return Monitor(as_paths(*paths), ruleset, running, peers, comply, rcps, benchmarks, bert_train_samples).refresh()
+    return Monitor(
+        as_paths(*paths), Catalog(rcps, benchmarks), ruleset, running, peers, comply, bert_train_samples
+    ).refresh()
 
 
 class Monitor:
@@ -81,17 +83,15 @@ class Monitor:
     def __init__(
         self,
         paths: list[str],
+        catalog: Catalog,
         ruleset: str | None = None,
         running: bool | None = None,
         peers: PathLike | None = None,
         comply: bool = False,
-        rcps: PathLike | None = None,
-        benchmarks: PathLike | None = None,
         bert_train_samples: bool = False,
     ) -> None:
         if comply:
             require_installed()
-        catalog = Catalog(rcps, benchmarks)
         loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
         self._scratch, self._judge, self._peers = Scratch(paths, loader), Judge(catalog), load_peers(peers, loader)
         self._comply = comply

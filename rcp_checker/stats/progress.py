@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # Its stats, which take a second, load on first use. A band needs none.
 from numpy.typing import NDArray
-from scipy import stats
 
 from rcp_checker.stats.sampling import Floats
 
@@ -72,7 +72,7 @@ class Sign:
 
 def _spread(values: Floats) -> float:
     """A stdev that one odd result sways by half."""
-    return float(stats.median_abs_deviation(values, scale="normal") + np.std(values)) / 2
+    return float(scipy.stats.median_abs_deviation(values, scale="normal") + np.std(values)) / 2
 
 
 class Curves:
@@ -91,7 +91,9 @@ class Curves:
         within = max(LEAST_SPREAD, math.sqrt(np.sum(own**2) / max(1, count - len(set(self._result)))))
         least = BETWEEN_RESULTS + FOR_ONE_RESULT / len(set(self._result))
         between = max(least**2, _spread(self._crossings) ** 2 - within**2)
-        return Population(float(stats.trim_mean(self._crossings, TRIM)), within, math.sqrt(between + within**2 / count))
+        return Population(
+            float(scipy.stats.trim_mean(self._crossings, TRIM)), within, math.sqrt(between + within**2 / count)
+        )
 
     @staticmethod
     def _centred(values: Floats, result: NDArray[np.intp]) -> Floats:
