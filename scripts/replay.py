@@ -20,6 +20,7 @@ from rcp_checker.analysis.options import option_at
 from rcp_checker.analysis.peering import peers_of
 from rcp_checker.analysis.standing import Group, standing
 from rcp_checker.judging.judge import Judge
+from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
@@ -124,6 +125,35 @@ def plan_table(results: list[Result]) -> pd.DataFrame:
     return both.mean().assign(**{"Median error": errors}, Results=both.size().map(str))
 
 
+def offset(run: Run, reading: Reading) -> Run:
+    """As if its evaluation were at fault: better throughout by what it lacked at 70% of its evals."""
+    target = reading.targets[0]
+    gain = target.distance(run.evals[int(0.7 * len(run.evals))].qualities[0])
+    evals = [e._replace(qualities=(target.quality_at(target.distance(e.qualities[0]) - gain),)) for e in run.evals]
+    return replace(run, evals=tuple(evals), value=(reading.first_met(evals) or evals[-1]).position)
+
+
+def cause_table(results: list[Result]) -> pd.DataFrame:
+    """Where a planted fault is said to lie."""
+    rows = []
+    for result, peers in others(results):
+        runs = [run for run in result.runs if run.converged]
+        faults = {
+            "A constant offset": (
+                [offset(run, result.curve.benchmark.reading) for run in runs],
+                "from-start",
+                "drifts",
+            ),
+            "Positions at 0.8": ([scaled(run, 0.8) for run in runs], "drifts", "from-start"),
+        }
+        row = {"benchmark": result.benchmark}
+        for name, (faulty, right, wrong) in faults.items():
+            said = getattr(against_peers(replace(result, runs=tuple(faulty)), peers), "departure", None)
+            row |= {f"{name}: right": said == right, f"{name}: wrong": said == wrong}
+        rows.append(row)
+    return pd.DataFrame(rows).groupby("benchmark").mean()
+
+
 def show(title: str, table: pd.DataFrame) -> None:
     print(f"{title}\n\n|", " | ".join(["Benchmark", *map(str, table.columns)]), "|")
     print("|---" * (len(table.columns) + 1) + "|")
@@ -139,6 +169,7 @@ def main() -> None:
     show("The chance to pass, as published", chance_table(sets[sets.scale == 1]))
     show("The chance to pass, at all scales", chance_table(sets))
     show("Plans and leads", plan_table(results))
+    show("Causes", cause_table(results))
 
 
 if __name__ == "__main__":

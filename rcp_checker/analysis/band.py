@@ -11,9 +11,12 @@ from rcp_checker.judging.evidence import AgainstPeers, Band
 from rcp_checker.judging.result import Result
 from rcp_checker.mllog.rules import Target
 from rcp_checker.reference.peers import Peers, batch_sizes
-from rcp_checker.stats.progress import Curves
+from rcp_checker.stats.gap import LEAST_EVALS, there_from_the_start
+from rcp_checker.stats.progress import Curves, Trace
 
 MOST_POSITIONS = 100
+LATE = 0.3
+"""A first eval after this share of the way does not show the start."""
 STAYS_OUT = 0.8
 """A curve has left the band where it lies on one side of it at this share of all evals from there on."""
 
@@ -25,8 +28,7 @@ def band_of(result: Result, peers: Peers) -> Band | None:
     curves = peer_curves(result.curve, result.batch_size, peers.near(result.curve.benchmark, result.batch_size))
     if curves is None:
         return None
-    typical = sorted(curves.traces, key=lambda trace: trace.positions[-1])[len(curves.traces) // 2].positions
-    positions = _thinned(typical)
+    positions = _typical_positions(curves)
     target = result.curve.benchmark.reading.targets[0]
     rows = [
         (position, *sorted(map(target.quality_at, row)))
@@ -34,6 +36,10 @@ def band_of(result: Result, peers: Peers) -> Band | None:
         if not math.isnan(row[0])
     ]
     return Band(*zip(*rows, strict=True)) if rows else None
+
+
+def _typical_positions(curves: Curves) -> tuple[float, ...]:
+    return _thinned(sorted(curves.traces, key=lambda trace: trace.positions[-1])[len(curves.traces) // 2].positions)
 
 
 def _thinned(positions: tuple[float, ...]) -> tuple[float, ...]:
@@ -55,32 +61,38 @@ def against_peers(result: Result, peers: Peers) -> AgainstPeers | None:
         median_value=statistics.median(trace.positions[-1] for trace in curves.traces),
         own_median_value=statistics.median(values) if not any(run.live for run in result.runs) else None,
     )
-    return _with_departure(known, _sides(result, curves, result.curve.benchmark.reading.targets[0]))
+    return _with_departure(known, _median_curve(result, result.curve.benchmark.reading.targets[0]), curves)
 
 
-def _sides(result: Result, curves: Curves, target: Target) -> dict[float, int]:
-    """At each eval that most runs reached: -1 if their median is ahead of the band, 1 if behind it, and else 0."""
+def _median_curve(result: Result, target: Target) -> Trace:
+    """At each eval that most runs reached."""
     traces = [trace for run in result.runs if (trace := trace_of(run, target)).positions]
     positions = _thinned(max((trace.positions for trace in traces), key=len, default=()))
     at = {x: [float(np.interp(x, *t)) for t in traces if x <= t.positions[-1] * 1.001] for x in positions}
-    own = {position: statistics.median(each) for position, each in at.items() if 2 * len(each) >= len(traces)}
-    return {
-        position: int(distance > high) - int(distance < low)
-        for (position, distance), (low, _, high) in zip(own.items(), curves.band(list(own)) if own else (), strict=True)
-        if not math.isnan(low)
-    }
+    medians = {position: statistics.median(each) for position, each in at.items() if 2 * len(each) >= len(traces)}
+    return Trace(tuple(medians), tuple(medians.values()))
 
 
-def _with_departure(known: AgainstPeers, sides: dict[float, int]) -> AgainstPeers:
+def _with_departure(known: AgainstPeers, own: Trace, curves: Curves) -> AgainstPeers:
+    band = curves.band(own.positions) if own.positions else np.empty((0, 3))
+    positions, distances, low, _, high = np.column_stack([*own, band])[~np.isnan(band[:, 0])].T
+    sides = [int(each) for each in (distances > high).astype(int) - (distances < low)]
+    if (index := _leaves_at(sides)) is None:
+        return replace(known, departure="none" if sides else None)
+    known = replace(known, position=float(positions[index]), side="ahead" if sides[index] < 0 else "behind")
+    if len(sides) < LEAST_EVALS or positions[0] > LATE * known.median_value:
+        return replace(known, departure="unclear")
+    typical = np.array(_typical_positions(curves))
+    median = curves.band(typical.tolist())[:, 1]
+    theirs = typical[~np.isnan(median)], median[~np.isnan(median)]
+    early = there_from_the_start((positions, distances), theirs, high - low)
+    return replace(known, departure="unclear" if early is None else "from-start" if early else "drifts")
+
+
+def _leaves_at(sides: list[int]) -> int | None:
     """The last eval alone is no departure: it is the one that happened to meet the target."""
-    order = list(sides.values())
-    for index, (position, side) in enumerate(sides.items()):
-        rest = order[index:]
+    for index, side in enumerate(sides):
+        rest = sides[index:]
         if side and rest.count(side) >= STAYS_OUT * len(rest) and (len(rest) > 1 or index == 0):
-            return replace(
-                known,
-                departure="drifts" if index else "from-start",
-                position=position,
-                side="ahead" if side < 0 else "behind",
-            )
-    return replace(known, departure="none" if sides else None)
+            return index
+    return None

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rcp_checker.base.findings import Finding
+from rcp_checker.analysis.selection import median_window
+from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.values import most_common
 from rcp_checker.judging.audits.runs import differing_settings
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import Result, with_findings
 from rcp_checker.submission.experiment import Experiment
+
+_OF_ALL_RUNS = ("too-few-converged", "too-many-runs")
 
 
 def judged(experiments: Sequence[Experiment], judge: Judge) -> list[Result]:
@@ -31,11 +34,21 @@ def _judged(experiment: Experiment, judge: Judge) -> Result:
         result = replace(nothing, status="incomplete", reason="No run counts so far.")
     else:
         result = judge(experiment.only(counted))
-    if result.status == "invalid" and len(counted) > (result.required_runs or 0):
-        reason = "Some runs did not converge. `rcp-tool select` tells whether the window that counts is valid."
-        others = tuple(finding for finding in result.findings if finding.code != "too-few-converged")
-        result = replace(result, status="incomplete", reason=reason, findings=others)
+    if result.curve and len(counted) > (result.required_runs or 0):
+        result = _by_window(result, experiment.only(counted), judge)
     return with_findings(result, experiment.faults)
+
+
+def _by_window(result: Result, experiment: Experiment, judge: Judge) -> Result:
+    """With more than N runs, the verdict that matters is on those that the rules select."""
+    findings = tuple(finding for finding in result.findings if finding.code not in _OF_ALL_RUNS)
+    try:
+        chosen = median_window(experiment, judge).result
+    except UsageError:
+        reason = "It has more runs than a result needs, and no verdict until `rcp-tool select` can choose among them."
+        return replace(result, status="incomplete", reason=reason, findings=findings)
+    reason = f"That is for the {len(chosen.runs)} runs that `rcp-tool select` takes. {chosen.reason}"
+    return replace(result, status=chosen.status, reason=reason, findings=findings)
 
 
 def _mixed_settings(siblings: Sequence[Experiment]) -> Iterator[Finding]:

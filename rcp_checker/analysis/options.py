@@ -53,10 +53,10 @@ class Option:
     notes: tuple[str, ...] = ()
 
 
-def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> Option:
+def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers, interval: float | None = None) -> Option:
     """Peers at another batch size tell less than the reference's own curve, so only those at this one count."""
-    grid, test = grid_at(curve, batch_size), rcp_test_at(curve, batch_size)
-    known = forecast(curve, batch_size, expected_grid(curve, batch_size, None))
+    grid, test = grid_at(curve, batch_size, interval), rcp_test_at(curve, batch_size)
+    known = forecast(curve, batch_size, expected_grid(curve, batch_size, interval))
     near = peers.near(curve.benchmark, batch_size)
     alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
     curves = peer_curves(curve, batch_size, alike) if len(alike) >= ENOUGH_RESULTS else None
@@ -65,8 +65,8 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> 
     minutes = _minutes(values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, values.shape)
     ending = Draws(values, minutes, test).ending
     assert ending.score_minutes is not None and ending.score_interval is not None
-    as_shown = None if curves else known.fail_probability_averaged
-    risk = 1 - ending.chance_to_pass if as_shown is None else as_shown
+    # Peers are results that passed, so the risk is the reference's wherever that can be fitted.
+    risk = 1 - ending.chance_to_pass if known.fail_probability_averaged is None else known.fail_probability_averaged
     samples = curve.benchmark.samples_in_a_unit(batch_size)
     point = min(curve.points, key=lambda each: times_apart(each.batch_size, batch_size))
     return Option(
@@ -76,7 +76,7 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> 
         match=known.match,
         rcp_batch_sizes=known.rcp_batch_sizes,
         min_mean=known.min_mean,
-        schedule=known.schedule,
+        schedule=Evals(interval, interval) if interval else known.schedule,
         basis="peers" if curves else "reference",
         peer_results=len(alike) if curves else 0,
         expected_value=ending.mean,
@@ -87,7 +87,7 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers) -> 
         cluster_minutes=float(minutes.sum(axis=1).mean()),
         reference_settings=Usual(point.batch_size, point.record.hyperparameters),
         peer_settings=_commonest(near, curve),
-        notes=known.notes if not curves or known.match != "exact" else (),
+        notes=known.notes,
     )
 
 

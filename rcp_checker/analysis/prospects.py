@@ -10,6 +10,7 @@ from rcp_checker.reference.peers import Peers
 from rcp_checker.stats import ending
 from rcp_checker.stats.fit import ASSUMED_STDEV, Unfittable
 from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.official import passing_floor
 from rcp_checker.stats.progress import Curves, Population, Sign
 from rcp_checker.stats.risk import Test
 
@@ -61,6 +62,11 @@ def reference_population(curve: Curve, batch_size: float, grid: Grid) -> Populat
     return Population(math.log(mean) + beyond - within**2 / 2, within, unknown)
 
 
+def is_stalled(sign: Sign | None) -> bool:
+    """It has come less than half as far as its peers by now."""
+    return sign is not None and sign.lead > max(math.log(2), 4 * sign.spread)
+
+
 def pace_of(sign: Sign | None, position: float, model: Model, grid: Grid, limit: float | None) -> Pace | None:
     """`ahead` is clearly ahead of the peers, and on course for a value below the limit."""
     if (
@@ -70,6 +76,8 @@ def pace_of(sign: Sign | None, position: float, model: Model, grid: Grid, limit:
     ):
         return None
     margin = max(STDEVS * sign.spread, LEAST_LEAD)
-    if sign.lead < -margin and math.exp(model.population.centre + sign.lead) + grid.step / 2 < (limit or math.inf):
+    if sign.lead < -margin and grid.round_up(math.exp(model.population.centre + sign.lead)) < passing_floor(
+        limit or 1e300
+    ):
         return "ahead"
     return "behind" if sign.lead > margin else "usual"

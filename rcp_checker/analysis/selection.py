@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
-from rcp_checker.base.findings import UsageError, refusal
+from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import Outcome, dataframe
 from rcp_checker.base.words import counted, listed
-from rcp_checker.judging.audits.runs import duplicate_runs
+from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.score import olympic_minutes
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.discovery import NO_RUN_START, RESULT_NAME, Ignored
 from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
+from rcp_checker.submission.settings import mixed_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,6 +101,7 @@ def _require_selectable(whole: Result, experiment: Experiment) -> None:
     causes = [f for f in whole.findings if f.code == MIXED_RUNS or (whole.status == "error" and f.severity == "error")]
     causes += duplicate_runs(experiment, experiment.benchmark) if experiment.benchmark else []
     causes += [f for f in whole.findings if f.code in ("no-run-time", "resumed-run")]
+    causes += _other_experiments(experiment)
     if causes:
         raise refusal(f"No runs can be selected from {whole.path}:", causes)
     if experiment.live:
@@ -113,6 +115,17 @@ def _require_selectable(whole: Result, experiment: Experiment) -> None:
             f"{whole.path} has {counted(len(whole.runs), 'run')}, and a result needs {whole.required_runs}. "
             f"`rcp-tool runs` shows the outlook for the rest.{_passed_over(experiment)}"
         )
+
+
+def _other_experiments(experiment: Experiment) -> list[Finding]:
+    """A window must not reach across a change of hyperparameters. With N runs there is no choice, and a check warns."""
+    benchmark = experiment.benchmark
+    if benchmark is None or len(experiment.runs) <= benchmark.runs:
+        return []
+    keys = mixed_settings(experiment.runs, benchmark)
+    findings = zip(keys, differing_settings(experiment, benchmark), strict=True)
+    hint = " Name the logs of one experiment; `rcp-tool runs` shows the groups."
+    return [replace(each, message=each.message + hint) for key, each in findings if benchmark.is_hyperparameter(key)]
 
 
 def _passed_over(experiment: Experiment) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_checker.analysis.prospects import Model
+from rcp_checker.analysis.prospects import Model, is_stalled
 from rcp_checker.analysis.traces import trace_of
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
@@ -93,7 +93,7 @@ class _Seen(NamedTuple):
 
 
 def simulate(runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: Test) -> Draws:
-    """Runs that have not ended are taken to converge in the end, unless their last eval is NaN."""
+    """Runs that have not ended are taken to converge in the end, unless they stall or their last eval is NaN."""
     seen = [_seen(run, benchmark.reading) for run in sorted(runs, key=lambda run: run.start_order)]
     return _draws((*seen, *[_Seen()] * (test.runs - len(runs))), model, grid, test)
 
@@ -126,6 +126,9 @@ def _speed(run: Run) -> _Speed | None:
 @functools.lru_cache(maxsize=32)
 def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: Test) -> Draws:
     signs = tuple(model.curves.sign(each.trace) if model.curves and each.value is None else None for each in seen)
+    seen = tuple(
+        each._replace(value=math.inf) if is_stalled(sign) else each for each, sign in zip(seen, signs, strict=True)
+    )
     done = [_crossing(each.trace, each.value, grid) for each in seen if each.value and math.isfinite(each.value)]
     opened = [
         ending.Open(max(each.trace.positions, default=0), sign)
@@ -149,5 +152,5 @@ def _minutes(seen: Sequence[_Seen], values: Floats) -> Floats | None:
     if not slopes or any(each.untimed for each in seen):
         return None
     position, minutes, slope = np.array([each.speed or _Speed(0, 0, statistics.median(slopes)) for each in seen]).T
-    spread = max(LEAST_SPEED_SPREAD, float(np.std(np.log(slopes))))
+    spread = float(np.clip(np.std(np.log(slopes)), LEAST_SPEED_SPREAD, 1))
     return np.asarray(minutes + slope * speed_noise(spread, values.shape) * (values - position))

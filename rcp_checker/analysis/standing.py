@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rcp_checker.analysis.leads import top_leads
-from rcp_checker.analysis.prospects import Model, Pace, grid_at, model_at, pace_of, rcp_test_at
+from rcp_checker.analysis.prospects import Model, Pace, grid_at, is_stalled, model_at, pace_of, rcp_test_at
 from rcp_checker.analysis.simulation import Draws, simulate
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import most_common
-from rcp_checker.base.words import figure
+from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.evidence import Lead
 from rcp_checker.judging.result import Result, Status
 from rcp_checker.judging.verdict import NEWER
@@ -113,7 +113,7 @@ def _with_prospects(group: Group, curve: Curve, batch_size: float, peers: Peers)
         peer_runs=len(model.curves.traces) if model.curves else 0,
         leads=top_leads(group.result, peers) if too_fast else (),
         runs=standings,
-        findings=(*group.findings, *_lacks(curve, batch_size, model, peers.source, bool(live))),
+        findings=(*group.findings, *_stalled(standings), *_lacks(curve, batch_size, model, peers.source, bool(live))),
     )
 
 
@@ -122,10 +122,19 @@ def _predicted(
 ) -> RunStanding:
     value, low, high = draws.run_values[column]
     if not math.isfinite(value):
-        return run
+        return replace(run, pace="behind" if is_stalled(draws.signs[column]) else None)
     left = None if draws.run_minutes is None else max(0.0, draws.run_minutes[column] - (run.minutes or 0))
     pace = pace_of(draws.signs[column], run.position or 0, model, grid, limit)
     return replace(run, pace=pace, predicted=Prediction(value, low, high), minutes_left=left)
+
+
+def _stalled(runs: tuple[RunStanding, ...]) -> Iterator[Finding]:
+    if files := [run.file for run in runs if run.pace == "behind" and not run.predicted]:
+        message = (
+            f"Peers reach the same quality in less than half the training: {listed(files)}. The forecast counts such a "
+            "run as one that will not converge. If it stays so, stop the experiment and find the cause."
+        )
+        yield Finding.of("stalled", message, files[0])
 
 
 def _lacks(curve: Curve, batch_size: float, model: Model, source: str, live: bool) -> Iterator[Finding]:

@@ -24,6 +24,7 @@ def main(
     accelerators: Annotated[
         int | None, text("--accelerators", "N", "List the published systems nearest to this size.")
     ] = None,
+    eval_interval: shared.EvalInterval = None,
     ruleset: shared.Ruleset = None,
     peers: shared.PeersPath = None,
     rcps: shared.Rcps = None,
@@ -50,6 +51,7 @@ def main(
         throughput=throughput,
         from_=from_,
         accelerators=accelerators,
+        eval_interval=eval_interval,
         ruleset=ruleset,
         peers=peers,
         rcps=rcps,

@@ -12,7 +12,7 @@ from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.scratch import Scratch
 
 UNEVEN = 1.15
-NEEDED = "A pilot must log global_batch_size, run_start, and an eval or other progress with its position"
+NEEDED = "A pilot must log global_batch_size, run_start, and an eval or other progress with its position and time_ms"
 
 
 def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[dict[float, Timing], list[str]]:

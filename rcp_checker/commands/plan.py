@@ -12,7 +12,7 @@ from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.outcome import Outcome, dataframe
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
-from rcp_checker.commands.arguments import as_names
+from rcp_checker.commands.arguments import as_names, require_interval
 from rcp_checker.commands.peers import load_peers
 from rcp_checker.commands.pilots import measured
 from rcp_checker.mllog.timing import Timing
@@ -78,6 +78,7 @@ def plan(
     throughput: Mapping[int, float] | str | Iterable[str] | None = None,
     from_: Paths | None = None,
     accelerators: int | None = None,
+    eval_interval: float | None = None,
     ruleset: str | None = None,
     peers: PathLike | None = None,
     rcps: PathLike | None = None,
@@ -92,6 +93,7 @@ def plan(
     """
     if accelerators is not None and not 1 <= accelerators <= 10**9:
         raise UsageError(f"--accelerators is {accelerators}, but must be a positive whole number.")
+    require_interval(eval_interval)
     catalog, pilots = Catalog(rcps, benchmarks), as_paths(from_ or ())
     name = catalog.benchmark(benchmark).name
     ruleset, assumed = ruleset_for(catalog, name, ruleset, pilots)
@@ -101,7 +103,7 @@ def plan(
     others = load_peers(peers, loader)
     speeds, notes = measured(pilots, loader, curve.benchmark) if pilots else ({}, [])
     speeds |= _stated(throughput, curve.benchmark)
-    options = [option_at(curve, size, speeds[size], others) for size in sorted(speeds)]
+    options = [option_at(curve, size, speeds[size], others, eval_interval) for size in sorted(speeds)]
     best = best_of(options)
     rivals = [each for each in options if best and each is not best and each.match != "above"]
     nearest = _nearest(curve, others, accelerators) if accelerators else ()

@@ -68,5 +68,8 @@ def _one_folder(paths: list[str]) -> Folder:
         raise refusal("The runs cannot be read:", faults)
     if len(folders) != 1:
         found = f"{counted(len(folders), 'folder')} of logs: {listed((folder.path for folder in folders), 3)}"
-        raise UsageError(f"Name one folder with the runs of one benchmark. Found {found if folders else 'none'}.")
+        raise UsageError(
+            f"Name one folder with the runs of one benchmark. Found {found if folders else 'none'}. If each job has a "
+            "folder of its own, name the logs themselves, as in scratch/*/train.log."
+        )
     return folders[0]

@@ -79,7 +79,7 @@ class AgainstPeers:
     runs: int
     median_value: float
     own_median_value: float | None
-    departure: Literal["none", "from-start", "drifts"] | None = None
+    departure: Literal["none", "from-start", "drifts", "unclear"] | None = None
     position: float | None = None
     side: Literal["ahead", "behind"] | None = None
 

@@ -123,8 +123,8 @@ def _still_running(experiment: Experiment) -> Iterator[Finding]:
     """No audit, as a job that is starting may not have named its benchmark."""
     if files := [run.file for run in experiment.live]:
         message = (
-            f"Still running: {listed(files)}. Fast runs finish first, so the mean so far is too low. `rcp-tool runs` "
-            "follows them. If the jobs are dead, give --no-running."
+            f"Still running: {listed(files)}. Fast runs finish first, so their mean is too low. `rcp-tool runs` "
+            "follows them all. If the jobs are dead, give --no-running."
         )
         yield Finding.of("still-running", message, files[0])
 

@@ -25,6 +25,7 @@ OTHER_SHAPE = 0.025
 """Another implementation's curve bends a little differently, which moves its end by about this share."""
 TRIM = 0.15
 """A result may pass and be far slower than all others, and must not move their centre."""
+MISLEADING, MOST_MISLEADING = 0.2, 0.05
 BAND = (0.05, 0.5, 0.95)
 _PROGRESS = np.geomspace(0.02, 1, 60)
 
@@ -125,6 +126,8 @@ class Curves:
         if known.sum() < max(LEAST_RUNS, len(known) / 2):
             return None
         estimates, crossings, count = estimates[known], self._crossings[known], int(known.sum())
+        if self._misleads(estimates - crossings, self._result[known]):
+            return None
         leads, own = (self._centred(each, self._result[known]) for each in (estimates, crossings))
         slope = float(np.clip(leads @ own / (leads @ leads + 1e-12), 0, 1))
         few = math.sqrt((count + 1) / (count - 1)) * (count / (count - 1))
@@ -132,8 +135,13 @@ class Curves:
         spread = max(LEAST_SPREAD, _spread(estimates) * few)
         return float(np.median(estimates)), spread, slope, noise
 
+    def _misleads(self, errors: Floats, result: NDArray[np.intp]) -> bool:
+        """Whether whole results look far off here and then end as usual, as when a loss is high for a while."""
+        of_result = errors - self._centred(errors, result)
+        return bool(np.mean(np.abs(of_result - np.median(of_result)) > MISLEADING) > MOST_MISLEADING)
+
     def sign(self, trace: Trace) -> Sign | None:
-        """None while the peers have no evals to compare with."""
+        """None where the peers have no evals to compare with, or their curves mislead."""
         peers = self._peers_at(trace.positions[-1]) if trace.positions else None
         if peers is None or math.isnan(estimate := self._estimate(trace, math.inf)):
             return None

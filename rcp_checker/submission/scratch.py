@@ -1,5 +1,6 @@
 """A scratch folder as it really is: files of any name, several experiments, dead launches, and other files."""
 
+import bisect
 import collections
 import os
 from collections.abc import Hashable, Iterator, Sequence
@@ -10,6 +11,7 @@ from rcp_checker.base.findings import UsageError
 from rcp_checker.base.values import canonical
 from rcp_checker.mllog.follow import Follower
 from rcp_checker.mllog.log import BENCHMARK, Log
+from rcp_checker.mllog.reader import RANK_SKEW_MS
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, find_logs
 from rcp_checker.submission.experiment import Experiment
@@ -75,6 +77,9 @@ class Scratch:
 def _with_reasons(logs: Sequence[Log]) -> Iterator[tuple[Log, str | None]]:
     """Why each file is no run, if it is none. Of one run's log and its raw output, a result_*.txt is the run."""
     first: dict[Hashable, str] = {}
+    launches = sorted(
+        filter(None, (log.attempt.launched_ms for log in logs if log.attempt.start and log.attempt.evals))
+    )
     for log in sorted(logs, key=lambda log: not RESULT_NAME.fullmatch(os.path.basename(log.name))):
         attempt = log.attempt
         original = first.setdefault((log.started_ms, frozenset(attempt.seeds)), log.name) if attempt.start else log.name
@@ -84,10 +89,19 @@ def _with_reasons(logs: Sequence[Log]) -> Iterator[tuple[Log, str | None]]:
             log.started_ms or attempt.start or attempt.evals or attempt.cache_cleared or BENCHMARK in log.identity
         ):
             yield log, "It holds events, but no training run."
+        elif _is_another_ranks(log, launches):
+            yield log, "It seems another rank's log: it names no benchmark, and was launched with a job that does."
         elif log.started_ms and os.path.splitext(original)[1] != os.path.splitext(log.name)[1]:
             yield log, f"It is the same run as {original}."
         else:
             yield log, None
+
+
+def _is_another_ranks(log: Log, launches: Sequence[float]) -> bool:
+    """Most events are logged by the first rank alone, so the others' files look like jobs that never get going."""
+    if log.attempt.start or BENCHMARK in log.identity or (launched := log.attempt.launched_ms) is None:
+        return False
+    return bisect.bisect_left(launches, launched - RANK_SKEW_MS) < bisect.bisect(launches, launched + RANK_SKEW_MS)
 
 
 def _split(experiment: Experiment) -> list[Experiment]:

@@ -68,23 +68,26 @@ def test_a_failing_result_has_leads_unasked_and_explain_has_their_sources(tmp_pa
     assert check_one(result_of(tmp_path, **CHANGED)).leads == ()
 
 
+def curve(evals):
+    return 3.3 + 0.44 * ((evals / 14.5) ** -0.68 - 1)
+
+
 @pytest.mark.parametrize(
-    ("first", "shift", "expected"),
+    ("quality", "count", "expected"),
     [
-        (1, 0, ("none", None, None)),
-        (1, -1, ("from-start", "ahead", STEP)),
-        (6, -0.2, ("drifts", "ahead", 6 * STEP)),
-        (6, 0.2, ("drifts", "behind", 6 * STEP)),
+        (curve, 9, ("none", None, None)),
+        (lambda at: curve(at) - 0.05, 9, ("from-start", "ahead", 4 * STEP)),
+        (lambda at: curve(at + 2), 9, ("from-start", "ahead", STEP)),
+        (lambda at: curve(at / 0.8), 9, ("drifts", "ahead", STEP)),
+        (lambda at: curve(at) + 0.03 * max(0, at - 5), 9, ("drifts", "behind", 7 * STEP)),
+        (lambda at: curve(at) - 1, 2, ("unclear", "ahead", STEP)),
     ],
+    ids=["alike", "evaluation", "checkpoint", "faster", "falls behind", "two evals"],
 )
-def test_where_the_curve_leaves_the_band(tmp_path, first, shift, expected):
-    peers = write_jobs(tmp_path / "peers", *({"needed": 14 + index / 8} for index in range(9)))
-    for number in range(5):
-        evals = [
-            (index, 3.3 + 0.44 * ((index / 14.5) ** -0.68 - 1) + shift * (index >= first)) for index in range(1, 8)
-        ]
-        lines = [event("eval_accuracy", quality, samples_count=index * STEP) for index, quality in evals]
-        write_lines(tmp_path / "own" / f"result_{number}.txt", [*job_lines(number, seen=0), *lines])
+def test_where_and_how_the_curve_leaves_the_band(tmp_path, quality, count, expected):
+    peers = write_jobs(tmp_path / "peers", *({"needed": 13.5 + index / 4} for index in range(9)))
+    lines = [event("eval_accuracy", quality(at), samples_count=at * STEP) for at in range(1, count + 1)]
+    write_lines(tmp_path / "own" / "result_0.txt", [*job_lines(0, seen=0), *lines])
     against = check_one(tmp_path / "own", explain=True, peers=peers).explanation.peers
     assert (against.departure, against.side, against.position) == expected
     assert (against.runs, against.median_value) == (9, 15 * STEP)

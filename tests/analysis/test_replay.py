@@ -34,6 +34,11 @@ def test_plans_and_leads(results):
     assert table.loc["all", "Has leads"] < 0.2
 
 
+def test_planted_faults_are_mostly_placed_rightly(results):
+    table = replay.cause_table([result for result in results if result.benchmark in TOLD])
+    assert table.filter(like="right").min().min() >= 0.7 and table.filter(like="wrong").max().max() <= 0.15
+
+
 def test_fast_runs_finish_first(published, tmp_path):
     folder = published / "training_results_v5.1/NVIDIA/results/theia_ngpu512_ngc25.09_nemo/llama31_8b"
     for log in folder.glob("result_*.txt"):

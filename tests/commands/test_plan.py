@@ -141,3 +141,8 @@ def test_the_plot_draws_each_score(tmp_path):
     assert [points[label] for label in ("option", "best", "no RCP")] == scores
     assert rcp_tool("plan", "llama31_8b", "--throughput", "32=5", "--plot", tmp_path / "p.svg").code == 0
     assert "expected score" in (tmp_path / "p.svg").read_text()
+
+
+def test_rarer_evals_raise_the_value():
+    usual, rare = (plan(throughput={64: 100}, eval_interval=interval).options[0] for interval in (None, 6 * STEP))
+    assert rare.expected_value > usual.expected_value + STEP and rare.schedule.interval == 6 * STEP

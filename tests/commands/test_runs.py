@@ -204,3 +204,46 @@ def test_the_library_equals_the_command():
     printed = rcp_tool("runs", SAMPLES / "scratch", "--ruleset", "5.1", "--running", "--format", "json")
     assert outcome.to_dict() == printed.json
     assert outcome.to_dataframe().groupby("group").size().tolist() == [6, 2]
+
+
+def test_with_more_runs_than_needed_the_verdict_is_that_of_select(tmp_path):
+    write_result(tmp_path, [17 * STEP] * 3 + [14 * STEP] * 11)
+    outcome = runs(tmp_path)
+    assert (check_one(tmp_path).status, rcp_checker.select(tmp_path, ruleset="5.1").result.status) == ("pass", "fail")
+    assert (outcome.groups[0].status, outcome.groups[0].chance_to_pass, outcome.exit_code()) == ("fail", 0, 1)
+
+
+def test_runs_that_died_outside_the_window_do_no_harm(tmp_path):
+    (group,) = runs(write_result(tmp_path, [None, None] + [15 * STEP] * 12)).groups
+    assert (group.status, group.findings, group.chance_to_pass) == ("pass", (), 1)
+
+
+def test_other_ranks_files_are_no_runs(tmp_path):
+    write_lines(tmp_path / "job" / "rank0.log", lines := job_lines(0))
+    write_lines(tmp_path / "job" / "rank1.log", lines[:2])
+    write_lines(tmp_path / "later" / "rank0.log", job_lines(1, seen=-1)[:2])
+    outcome = runs(tmp_path)
+    assert by_file(outcome.groups[0], "state") == ["converged", "starting"]
+    assert [each.file for each in outcome.ignored] == ["job/rank1.log"]
+
+
+def test_stalled_runs_do_not_look_safe(tmp_path):
+    group = group_of(tmp_path, HALFWAY, HALFWAY, needed=100)
+    assert (group.chance_to_pass, codes(group)) == (0, ["stalled"])
+    assert by_file(group, "pace") == ["behind"] * 2 and by_file(group, "predicted") == [None] * 2
+
+
+def test_a_run_that_will_end_at_the_limit_is_not_ahead(tmp_path):
+    """With evals this far apart, it is seen no sooner than its peers."""
+    assert group_of(tmp_path, {"seen": 2, "needed": 12.5, "step": 4 * STEP}).runs[0].pace == "usual"
+
+
+def test_no_pace_where_the_peers_own_curves_mislead(tmp_path):
+    for result in range(4):
+        write_jobs(tmp_path / "peers" / str(result), *[{"age_minutes": 99 * result}] * 3, name="result_{}.txt")
+    write_jobs(tmp_path / "now", HALFWAY, needed=20)
+    assert runs(tmp_path / "now", peers=tmp_path / "peers").groups[0].runs[0].pace == "behind"
+    for number in range(3):
+        slow_at_first = job_lines(number, needed=25, seen=10, age_minutes=999) + job_lines(number, age_minutes=989)[-6:]
+        write_lines(tmp_path / "peers" / "odd" / f"result_{number}.txt", slow_at_first)
+    assert runs(tmp_path / "now", peers=tmp_path / "peers").groups[0].runs[0].pace is None

@@ -103,3 +103,8 @@ def test_write_scaling_goes_to_the_copy(tmp_path):
 def test_it_waits_for_runs_that_are_still_going(tmp_path):
     outcome = select(write_jobs(tmp_path, *[{}] * 11, {"seen": 7}))
     assert outcome.code == 2 and "Still running: job-11.out" in outcome.words
+
+
+def test_a_window_never_spans_two_experiments(tmp_path):
+    outcome = select(write_jobs(tmp_path, *[{}] * 10, *[{"opt_base_learning_rate": 0.001}] * 4))
+    assert outcome.code == 2 and "[mixed-settings]" in outcome.err and "one experiment" in outcome.words

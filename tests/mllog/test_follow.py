@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rcp_checker.mllog.follow import Follower
 from rcp_checker.mllog.reader import Reader, read_log
+from rcp_checker.mllog.source import CHUNK_BYTES
 from tests.support import STEP, event, run_lines
 
 NOISE = ["step 12 loss 3.4", "\r 40%|####", ':::MLLOG {"key": "eval_accuracy", "val', event("tracked_stats", {"a": 1})]
@@ -66,3 +67,19 @@ def test_a_file_that_vanishes_and_comes_back(tmp_path):
     assert follower.poll().fault.code == "unreadable"
     (tmp_path / "job").write_bytes(TEXT)
     assert as_fresh(follower, tmp_path / "job")
+
+
+@pytest.mark.parametrize(
+    ("head", "is_read"),
+    [
+        (b"\0" * CHUNK_BYTES, False),
+        (b"x\n" * CHUNK_BYTES, True),
+        (b"\0" * 99, True),
+        (TEXT[:400] + b"\0" * CHUNK_BYTES, True),
+    ],
+    ids=["a checkpoint", "long output", "a few zeros", "a hole after events"],
+)
+def test_only_a_file_that_begins_as_binary_data_is_left_unread(tmp_path, head, is_read):
+    (tmp_path / "job").write_bytes(head + b"\n" + TEXT)
+    log = Follower(str(tmp_path / "job"), "job").poll()
+    assert (log.has_events, log.blank) == (is_read, False)

@@ -260,6 +260,32 @@ def test_stable_diffusion_never_skips_a_damaged_half(tmp_path, length):
     assert finding(value_of(tmp_path, "stable_diffusion", evals, "4.0"), "damaged-event").line == 9
 
 
+def both(position, fid=80, cut=None):
+    """Each at a time of its own."""
+    pairs = enumerate((("FID", fid), ("CLIP", 0.2)))
+    return [
+        event("eval_accuracy", v, START_MS + position + i, metric=m, samples_count=position)[:cut]
+        for i, (m, v) in pairs
+    ]
+
+
+@pytest.mark.parametrize(
+    ("evals", "value"),
+    [
+        ([*both(200, 95), *both(300, cut=-9), *both(400)], None),
+        ([*both(400), *both(500, cut=-9)], 400),
+        ([both(300, 95)[0], both(300, cut=-9)[1], *both(400)], 400),
+        ([*both(300, 95), *both(300, 95, cut=-9), *both(400)], 400),
+        ([*both(400), both(500)[0], both(500, cut=-9)[1]], 400),
+        ([*both(300, 95), *both(400, cut=-9)], None),
+    ],
+    ids=["both lost", "lost later", "the half left misses", "another rank's copy", "half lost later", "the only one"],
+)
+def test_stable_diffusion_stops_only_for_damage_that_may_hide_a_lower_position(tmp_path, evals, value):
+    found = value_of(tmp_path, "stable_diffusion", evals, "4.0")
+    assert found == value if value else finding(found, "damaged-event").line == 11
+
+
 def test_stable_diffusion_success_without_a_candidate(tmp_path):
     assert codes(value_of(tmp_path, "stable_diffusion", [metric("FID", 80, 300)], "4.0")) == ["target-not-met"]
 

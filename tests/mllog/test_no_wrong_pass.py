@@ -142,3 +142,29 @@ def test_other_spellings_of_a_benchmark(tmp_path, name):
     result = check_one(tmp_path, benchmark=name)
     assert (result.status, result.benchmark) == ("pass", "llama31_8b")
     assert finding(result, "official-differs").place == "result_4.txt:3"
+
+
+@pytest.mark.parametrize(
+    ("seconds_later", "evals_later", "lost"),
+    [(1, None, False), (25, None, False), (35, None, True), (1, 0, False), (1, 0.4, False), (1, 1, True)],
+)
+def test_a_success_that_misses_the_target_lost_its_eval_only_if_it_trained_on(
+    tmp_path, seconds_later, evals_later, lost
+):
+    place = {} if evals_later is None else {"samples_count": (14 + evals_later) * STEP}
+    stop = event("run_stop", None, START_MS + 14 * 60_000 + seconds_later * 1000, status="success", **place)
+    result = check_one(write_lines(tmp_path / "result_0.txt", [*leg(range(1, 15), 0, stop=False), stop]))
+    assert codes(result) == ["no-eval" if lost else "target-not-met"]
+
+
+def test_a_late_first_eval_is_no_resume_on_a_faster_node(tmp_path):
+    for number in range(10):
+        write_lines(tmp_path / f"result_{number}.txt", leg(range(1, 16), 0, number))
+    head = leg([], 0, stop=False)
+    evals = [
+        event("eval_accuracy", 3.9 - at / 24, START_MS + at * 30_000, samples_count=at * STEP) for at in range(4, 16)
+    ]
+    write_lines(
+        tmp_path / "result_0.txt", [*head, *evals, event("run_stop", None, START_MS + 450_000, status="success")]
+    )
+    assert "resumed-run" not in codes(check_one(tmp_path))

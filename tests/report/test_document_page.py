@@ -26,6 +26,7 @@ def write_page(file, blocks, reload_seconds=None):
     ("arguments", "pictures"),
     [
         (["runs", SAMPLES / "scratch", "--running"], 0),
+        (["plan", "llama31_8b", "--throughput", "32=46", "--throughput", "256=330", "--accelerators", "8"], 1),
         (["compare", SAMPLES / "llama31_8b", SAMPLES / "too_fast"], 1),
         (["diff", RCPS, ROOT / "rcps" / "training_6.1.0" / RCPS.name, "--results", SAMPLES], 1),
         (["select", SAMPLES / "extra_runs"], 0),

@@ -34,11 +34,11 @@ def peers_blocks(peers: "AgainstPeers | None", leads: Sequence["Lead"], unit: st
 
 
 def _departure(peers: "AgainstPeers", unit: str) -> str:
-    where = f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from"
-    at = f"{figure(peers.position)} {unit}"
+    where = f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from {figure(peers.position)} {unit} on."
     return {
         None: "no eval can be compared with theirs",
         "none": "within their band",
-        "from-start": f"{where} the start (first compared at {at}). That points to the evaluation or the checkpoint",
-        "drifts": f"drifts apart, and is {where} {at} on. That points to training",
+        "from-start": f"{where} The gap is there from the first eval, which points to the evaluation or the checkpoint",
+        "drifts": f"{where} It drifts apart as it trains, which points to training",
+        "unclear": f"{where} Its evals do not tell whether the evaluation or training is the cause",
     }[peers.departure]

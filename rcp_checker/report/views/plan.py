@@ -83,7 +83,11 @@ def _facts(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
     if option.schedule:
         cost = "" if option.eval_seconds is None else f"; each takes {compact(option.eval_seconds)} s"
         yield "Schedule", schedule_phrase(option.schedule, plan.unit) + cost
-    basis = counted(option.peer_results, "peer") if option.basis == "peers" else "the reference, as peers are too few"
+    basis = (
+        counted(option.peer_results, "peer result")
+        if option.basis == "peers"
+        else "the reference, as peers are too few"
+    )
     beyond = ", extrapolated" * (option.match == "above")
     yield "Expected value", f"{figure(option.expected_value)} {plan.unit}, from {basis}{beyond}"
     yield "Cluster time", f"{compact(option.cluster_minutes / 60)} h for {plan.required_runs} runs, without start-up"

@@ -21,7 +21,7 @@ from rcp_checker.report.document import (
 from rcp_checker.report.views.leads import lead_blocks
 
 HEADER = ("run", "state", "at", "quality", "minutes", "pace", "ends at", "90% within", "left")
-LONGEST_NAME = 16
+LONGEST_NAME = 14
 AHEAD = (
     "A run that is ahead is on course to converge too fast. Every run counts under the rules: if you act, stop the "
     "whole experiment and find the cause. Never kill, drop or repeat a single run for its value."
@@ -66,7 +66,8 @@ def _own_settings(group: Group, groups: Sequence[Group]) -> list[tuple[str, str]
 
 def _facts(group: Group, peers_source: str) -> Iterator[tuple[str, str]]:
     result = group.result
-    if group.status != "incomplete" or result.curve is None:
+    unselected = len(result.runs) > (group.required_runs or 0) and not any(run.live for run in result.runs)
+    if group.status != "incomplete" or result.curve is None or unselected:
         yield "Status", f"{group.status}. {result.reason}"
     if group.required_runs:
         launches = len(group.runs) - len(result.runs)
@@ -75,7 +76,8 @@ def _facts(group: Group, peers_source: str) -> Iterator[tuple[str, str]]:
     if group.min_mean is not None:
         yield "Limit", f"a mean of {figure(group.min_mean)} {group.unit} or more"
     if group.status == "incomplete" and group.chance_to_pass is not None:
-        yield "Chance to pass", forecast_chance(group.chance_to_pass)
+        behind = any(run.pace == "behind" and run.predicted for run in group.runs)
+        yield "Chance to pass", forecast_chance(group.chance_to_pass) + ", if those that are behind converge" * behind
     if group.score_interval:
         low, high = map(fixed, group.score_interval)
         spread = f" (95% interval {low} to {high})" if low != high else ""
@@ -119,7 +121,7 @@ def state_lines(outcome: Runs) -> dict[str, str]:
     lines = {each.file: f"passed over. {each.reason}" for each in outcome.ignored}
     for group in outcome.groups:
         lines |= {run.file: _run_line(run, group.unit) for run in group.runs}
-        subject = f"{group_label(group)}, with {group.runs[0].file}"
+        subject = " with ".join([group_label(group), *(own for _, own in _own_settings(group, outcome.groups))])
         going = group.status == "incomplete" and group.chance_to_pass is not None
         lines[subject] = f"chance to pass {forecast_chance(group.chance_to_pass)}" if going else group.status
         lines |= {finding_item(finding).text: "" for finding in group.findings}
