@@ -68,8 +68,11 @@ def _median_curve(result: Result, target: Target) -> Trace:
     """At each eval that most runs reached."""
     traces = [trace for run in result.runs if (trace := trace_of(run, target)).positions]
     positions = _thinned(max((trace.positions for trace in traces), key=len, default=()))
-    at = {x: [float(np.interp(x, *t)) for t in traces if x <= t.positions[-1] * 1.001] for x in positions}
-    medians = {position: statistics.median(each) for position, each in at.items() if 2 * len(each) >= len(traces)}
+    rows = np.array([np.interp(positions, *trace, right=np.nan) for trace in traces]).T.tolist()
+    reached = ([distance for distance in row if not math.isnan(distance)] for row in rows)
+    medians = {
+        x: statistics.median(each) for x, each in zip(positions, reached, strict=True) if 2 * len(each) >= len(traces)
+    }
     return Trace(tuple(medians), tuple(medians.values()))
 
 
@@ -82,9 +85,9 @@ def _with_departure(known: AgainstPeers, own: Trace, curves: Curves) -> AgainstP
     known = replace(known, position=float(positions[index]), side="ahead" if sides[index] < 0 else "behind")
     if len(sides) < LEAST_EVALS or positions[0] > LATE * known.median_value:
         return replace(known, departure="unclear")
-    typical = np.array(_typical_positions(curves))
-    median = curves.band(typical.tolist())[:, 1]
-    theirs = typical[~np.isnan(median)], median[~np.isnan(median)]
+    typical = _typical_positions(curves)
+    median = curves.band(typical)[:, 1]
+    theirs = np.array(typical)[~np.isnan(median)], median[~np.isnan(median)]
     early = there_from_the_start((positions, distances), theirs, high - low)
     return replace(known, departure="unclear" if early is None else "from-start" if early else "drifts")
 

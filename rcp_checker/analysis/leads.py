@@ -1,6 +1,7 @@
 """Settings that differ from the reference's and the peers' near a batch size. A plain check may import this."""
 
 import collections
+import functools
 import itertools
 import math
 import re
@@ -12,7 +13,7 @@ from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.judging.evidence import Lead
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve, Point, neighbours
-from rcp_checker.reference.peers import ALIKE, Peers, times_apart
+from rcp_checker.reference.peers import ALIKE, Peer, Peers, times_apart
 
 TOP_LEADS = 3
 SAME = 1e-3
@@ -41,26 +42,42 @@ class _Source(NamedTuple):
     is_reference: bool = False
 
 
+class _Others:
+    """The reference's and the peers' settings around one batch size. The results of a round mostly ask the same."""
+
+    def __init__(self, curve: Curve, batch_size: float, peers: Peers) -> None:
+        around = {point.batch_size: point for point in neighbours(curve.points, batch_size) if point}
+        self._near = [*map(_of_point, around.values()), *map(_of_peer, peers.near(curve.benchmark, batch_size))]
+        self._everyone = [*map(_of_point, curve.points), *map(_of_peer, peers.of(curve.benchmark))]
+        self._batch_size = batch_size
+        self._leads: dict[tuple[str, str], Lead | None] = {}
+
+    def lead(self, key: str, value: Any) -> Lead | None:
+        if (asked := (key, repr(value))) not in self._leads:
+            near, everyone = _witnesses(key, self._near), _witnesses(key, self._everyone)
+            self._leads[asked] = _lead(key, value, self._batch_size, near, everyone)
+        return self._leads[asked]
+
+
+_others = functools.lru_cache(maxsize=64)(_Others)
+
+
 def unusual_settings(settings: Mapping[str, Any], curve: Curve, batch_size: float, peers: Peers) -> tuple[Lead, ...]:
     """Those on which all peers agree come first, and among equals the hyperparameters."""
-    benchmark = curve.benchmark
-    points = dict.fromkeys(point.batch_size for point in neighbours(curve.points, batch_size) if point)
-    near = [_of_point(point) for point in curve.points if point.batch_size in points]
-    near += [_Source(peer.batch_size, peer.settings) for peer in peers.near(benchmark, batch_size)]
-    everyone = [*map(_of_point, curve.points), *(_Source(p.batch_size, p.settings) for p in peers.of(benchmark))]
-    leads = (
-        _lead(key, value, batch_size, _witnesses(key, near), _witnesses(key, everyone))
-        for key, value in settings.items()
-        if not _LAYOUT.search(key)
-    )
-    found = [lead for lead in leads if lead]
-    return tuple(sorted(found, key=lambda lead: (not lead.unanimous, not benchmark.is_hyperparameter(lead.key))))
+    others = _others(curve, batch_size, peers)
+    leads = (others.lead(key, value) for key, value in settings.items() if not _LAYOUT.search(key))
+    is_hyperparameter = curve.benchmark.is_hyperparameter
+    return tuple(sorted(filter(None, leads), key=lambda lead: (not lead.unanimous, not is_hyperparameter(lead.key))))
 
 
 def top_leads(result: Result, peers: Peers) -> tuple[Lead, ...]:
     if not (result.curve and result.batch_size):
         return ()
     return unusual_settings(result.settings, result.curve, result.batch_size, peers)[:TOP_LEADS]
+
+
+def _of_peer(peer: Peer) -> _Source:
+    return _Source(peer.batch_size, peer.settings)
 
 
 def _of_point(point: Point) -> _Source:

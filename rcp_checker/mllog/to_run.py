@@ -61,7 +61,9 @@ def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples
         resumed=resumed,
         uncounted=reading.first_met([*evals, *earlier]) if reading and not (stop or live) else None,
         earlier_evals=tuple(earlier),
-        late_evals=tuple(evals_of(Attempt(start, evals=attempt.late_evals), reading)) if reading else (),
+        late_evals=tuple(evals_of(Attempt(start, evals=attempt.late_evals), reading))
+        if reading and attempt.late_evals
+        else (),
         quirks=dict(_quirks(log, benchmark)),
         fault=fault,
         lacks={key: _lack(log, key) for key, got in ((BENCHMARK, benchmark), (BATCH_SIZE, batch_size)) if got is None},

@@ -14,7 +14,7 @@ from scipy import special, stats
 from rcp_checker.stats.progress import Population, Sign
 from rcp_checker.stats.sampling import Floats, generator
 
-DRAWS = 4000
+DRAWS, LEAST_DRAWS = 4000, 300
 MOST_VALUES = 60_000
 FAULT_CHANCE, FAULT_SPREAD = 0.05, 0.25
 """Before any evidence, this share of experiments differs from the population, by about this much."""
@@ -33,7 +33,7 @@ class Open(NamedTuple):
 
 def crossings(population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float) -> Floats:
     """Where each open run reaches the target, a row for each draw. `done` are the finished runs' crossings."""
-    rng, draws = generator(), max(500, min(DRAWS, MOST_VALUES // max(1, len(runs))))
+    rng, draws = generator(), max(LEAST_DRAWS, min(DRAWS, MOST_VALUES // max(1, len(done) + len(runs))))
     shifts = rng.choice(_SHIFTS, draws, p=_weights(population, done, runs, fault_chance))
     shared = math.sqrt(SHARED_NOISE) * rng.standard_normal(draws)
     drawn = np.empty((draws, len(runs)))

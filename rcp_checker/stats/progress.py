@@ -84,6 +84,7 @@ class Curves:
         self._result = np.repeat(np.arange(len(results)), list(map(len, results)))
         self._crossings = np.log([trace.crossing() for trace in self.traces])
         self._distances, self._progress = self._template()
+        self.band = functools.lru_cache(maxsize=64)(self._band)
         self._peers_at = functools.lru_cache(maxsize=512)(self._regression)
 
     @functools.cached_property
@@ -147,11 +148,11 @@ class Curves:
             return None
         return Sign(estimate, estimate - peers[0], *peers[1:])
 
-    def band(self, positions: Sequence[float]) -> Floats:
+    def _band(self, positions: tuple[float, ...]) -> Floats:
         """The BAND quantiles of the distance, a row for each position. NaN where most runs have no evals around it."""
         rows = np.array([np.interp(positions, *trace, left=np.nan) for trace in self.traces])
-        around = [[t.positions[0] * 0.98 <= x <= t.positions[-1] for x in positions] for t in self.traces]
-        known = (np.mean(around, axis=0) >= 0.5) & ~np.isnan(rows).all(axis=0)
+        going = np.array([[trace.positions[-1]] for trace in self.traces]) >= np.array(positions)
+        known = np.mean(going & ~np.isnan(rows), axis=0) >= 0.5
         band = np.full((len(positions), len(BAND)), np.nan)
         if known.any():
             band[known] = np.nanquantile(rows[:, known], BAND, axis=0).T

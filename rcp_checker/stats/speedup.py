@@ -38,9 +38,14 @@ def permutation_p(submitted: Sequence[float], reference: Sequence[float], trim: 
 
     It is scipy's permutation_test, as a test holds, with the splits drawn once for all results of the same size.
     """
+    return _permutation_p(tuple(sorted(submitted)), tuple(sorted(reference)), trim)
+
+
+@functools.lru_cache(maxsize=256)
+def _permutation_p(submitted: tuple[float, ...], reference: tuple[float, ...], trim: int) -> float:
     # At most `trim` runs did not converge, so whatever stands in for them is trimmed on either side.
     slowest = 2 * max(value for value in (*submitted, *reference) if math.isfinite(value))
-    pooled, size = np.minimum([*sorted(submitted), *sorted(reference)], slowest).astype(float), len(submitted)
+    pooled, size = np.minimum(submitted + reference, slowest).astype(float), len(submitted)
     drawn = pooled[_splits(size, len(pooled))]
     differences = olympic_means(drawn[:, :size], trim) - olympic_means(drawn[:, size:], trim)
     return float(np.mean(differences <= differences[0] + 100 * np.finfo(float).eps * abs(differences[0])))
