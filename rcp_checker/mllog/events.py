@@ -184,7 +184,7 @@ def _parse_line(rest: bytes, time_ms: int, line: int) -> Event | None:
     """The usual event, a short line of strict JSON, from what follows its time. `_parse` takes all others."""
     try:
         body = _decode_body(b"{" + rest)
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         return None
     if isinstance(body.value, dict | list) and nested_too_deep([body.value]):
         return None
