@@ -10,7 +10,7 @@ from rcp_checker.reference.faults import record_errors
 from rcp_checker.stats.fit import Fit, Unfittable, between, fit_runs
 from rcp_checker.stats.grid import Grid, grid_of_values
 from rcp_checker.stats.official import passing_floor
-from rcp_checker.stats.risk import Test, risk_of
+from rcp_checker.stats.risk import FIT_DRAWS, Test, risk_of
 from rcp_checker.stats.sampling import resampled_failure
 
 
@@ -21,7 +21,7 @@ def forecast(curve: Curve, batch_size: float, grid: Grid | None) -> Forecast:
         note = f"The largest RCP is at batch size {curve.points[-1].batch_size:,}. Ask for one here before the runs."
         return Forecast(batch_size=batch_size, schedule=schedule, notes=(note,))
     test, own = rcp_test(curve, limit), curve.point_at(batch_size)
-    resampled = resampled_failure(own.record.runs, test.runs, test.trim, test.limit) if own else None
+    resampled = resampled_failure(own.record.runs, test.runs, test.trim, test.limit, FIT_DRAWS) if own else None
     known = Forecast(
         batch_size=batch_size,
         schedule=schedule,

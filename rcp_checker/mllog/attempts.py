@@ -15,13 +15,13 @@ IMPOSSIBLY_FASTER = 1.5
 
 def is_another_ranks_file(attempt: Attempt, previous: Attempt) -> bool:
     """It began before the other had ended, and tells no other story."""
-    if attempt.start is None or previous.start is None:
+    if not (attempt.start and previous.start) or attempt.start.time_ms is None:
         return False
     if attempt.stop and previous.stop and status_of(attempt.stop) != status_of(previous.stop):
         return False
     shorter, longer = sorted((_places(each.evals) for each in (attempt, previous)), key=len)
     ended = max(event.time_ms or 0 for event in (previous.start, previous.stop or previous.start, *previous.evals))
-    return (attempt.start.time_ms or 0) <= ended and shorter <= longer
+    return attempt.start.time_ms <= ended and shorter <= longer
 
 
 def _places(evals: Sequence[Event]) -> set[str]:

@@ -46,7 +46,7 @@ def failing(means: Floats, limit: float) -> NDArray[np.bool_]:
 
 
 @functools.lru_cache(maxsize=256)
-def resampled_failure(values: tuple[float, ...], runs: int, trim: int, limit: float, draws: int = DRAWS // 4) -> float:
+def resampled_failure(values: tuple[float, ...], runs: int, trim: int, limit: float, draws: int = DRAWS) -> float:
     """The share of submissions that fail, if each is `runs` draws from these values."""
     if min(values) >= limit:
         return 0.0

@@ -146,3 +146,10 @@ def test_the_plot_draws_each_score(tmp_path):
 def test_rarer_evals_raise_the_value():
     usual, rare = (plan(throughput={64: 100}, eval_interval=interval).options[0] for interval in (None, 6 * STEP))
     assert rare.expected_value > usual.expected_value + STEP and rare.schedule.interval == 6 * STEP
+
+
+def test_what_follows_the_run_stop_or_has_no_time_is_not_measured(tmp_path):
+    late = [event("eval_accuracy", 9.0, None, samples_count=5 * STEP), event("run_stop", status="aborted")]
+    late.append(event("eval_accuracy", 9.0, START_MS + 10**9, samples_count=9 * STEP))
+    write_lines(tmp_path / "p", [*pilot(tmp_path / "p", 2).read_text().splitlines(), *late])
+    assert plan(from_=tmp_path).options[0].throughput == pytest.approx(100)

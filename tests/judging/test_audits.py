@@ -216,3 +216,18 @@ def test_filters(round_):
 def test_a_report_to_a_file_leaves_the_outcome_on_stderr(round_):
     outcome = rcp_check(round_, "--output", round_ / "report.json")
     assert outcome.out == "" and outcome.err.count("\n") == 1 and "3 pass, 1 fail" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("flag", "seed", "warned"),
+    [
+        ("seed-checker-bypass", 7, True),
+        ("seed-checker-bypass", None, False),
+        ("werror", 7, False),
+        ("rcp-bert-train-samples", None, False),
+    ],
+)
+def test_a_flag_that_only_we_take_is_a_warning_only_where_it_is_needed(tmp_path, flag, seed, warned):
+    folder = write_submission(tmp_path, extra=[event("seed", seed, file="train.py", lineno=3)] if seed else [])
+    write_lines(folder / "package_checker_params", [flag])
+    assert ("official-differs" in codes(check_one(folder))) == warned

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rcp_checker.mllog.follow import Follower
 from rcp_checker.mllog.reader import Reader, read_log
 from rcp_checker.mllog.source import CHUNK_BYTES
-from tests.support import STEP, event, run_lines
+from tests.support import STEP, event, run_lines, write_lines
 
 NOISE = ["step 12 loss 3.4", "\r 40%|####", ':::MLLOG {"key": "eval_accuracy", "val', event("tracked_stats", {"a": 1})]
 LINES = st.sampled_from([*run_lines(4 * STEP), *run_lines(3 * STEP, 1), *NOISE])
@@ -83,3 +83,14 @@ def test_only_a_file_that_begins_as_binary_data_is_left_unread(tmp_path, head, i
     (tmp_path / "job").write_bytes(head + b"\n" + TEXT)
     log = Follower(str(tmp_path / "job"), "job").poll()
     assert (log.has_events, log.blank) == (is_read, False)
+
+
+def test_what_was_returned_does_not_change_as_the_log_grows(tmp_path):
+    path = write_lines(tmp_path / "job", run_lines(4 * STEP)[:7])
+    follower = Follower(str(path), "job")
+    before = follower.poll()
+    with path.open("a") as stream:
+        stream.write(event("opt_name", "adamw") + "\n" + event("seed", 5) + "\n" + event("train_loss", 1) + "\n")
+    after = follower.poll()
+    assert (before.attempt.settings, len(before.attempt.seeds)) == ({}, 1)
+    assert (after.attempt.settings, len(after.attempt.seeds)) == ({"opt_name": "adamw"}, 2)
