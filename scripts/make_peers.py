@@ -27,8 +27,7 @@ def make(round_: Path, reference: Path) -> bytes:
         msgspec.structs.replace(peer, organisation="reference")
         for peer in load_peers(reference, Loader(Catalog())).peers
     )
-    source = f"the {round_.name.rpartition('_')[2]} results and the reference's logs"
-    return dump_peers(source, CREDIT.format(round_.name), [*published, *owners])
+    return dump_peers("the shipped figures", CREDIT.format(round_.name), [*published, *owners])
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def compare_sides(base: Sequence[Measured], candidate: Sequence[Measured], gate:
     findings = [_placed(side, side.fault) for side in (*base, *candidate) if side.fault]
     pairs = []
     for first, second in matches:
-        if first.values.keys() == second.values.keys() and first.values:
+        if first.values and next(iter(first.values)) in second.values:
             pairs.append(_pair(first, second, gate))
         elif first.values and second.values:
             units = [next(iter(side.values)).unit for side in (first, second)]
@@ -151,7 +151,8 @@ def _pair(base: Measured, candidate: Measured, gate: Gate | None) -> Pair:
             f"The batch size goes from {figure(base.batch_size)} to {figure(candidate.batch_size)}, "
             "which alters convergence by itself."
         )
-    changes = tuple(_change(metric, base.values[metric], candidate.values[metric], gate) for metric in base.values)
+    shared = [metric for metric in base.values if metric in candidate.values]
+    changes = tuple(_change(metric, base.values[metric], candidate.values[metric], gate) for metric in shared)
     if base.unreliable != candidate.unreliable:
         changes = tuple(_decided(c, candidate.unreliable, gate) if c.metric == CONVERGENCE else c for c in changes)
     system = base.system if base.system == candidate.system else None

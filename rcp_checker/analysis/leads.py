@@ -71,7 +71,8 @@ def unusual_settings(settings: Mapping[str, Any], curve: Curve, batch_size: floa
 
 
 def top_leads(result: Result, peers: Peers) -> tuple[Lead, ...]:
-    if not (result.curve and result.batch_size):
+    """None where the logs count in another unit, which says it all."""
+    if not (result.curve and result.batch_size) or any(each.code == "unit-mismatch" for each in result.findings):
         return ()
     return unusual_settings(result.settings, result.curve, result.batch_size, peers)[:TOP_LEADS]
 

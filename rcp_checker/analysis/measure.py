@@ -8,6 +8,7 @@ from typing import Any, Literal
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import listed
 from rcp_checker.judging.audits.runs import duplicate_runs
+from rcp_checker.judging.audits.verdict import earlier_success
 from rcp_checker.mllog.log import BENCHMARK
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
@@ -80,11 +81,17 @@ def measure_training(result: Measured, experiment: Experiment, catalog: Catalog)
     result.batch_size = experiment.one_batch_size()
     if experiment.faults:
         raise InputError.about(experiment.faults[0])
-    timed = [(run.value, run.minutes) for run in runs if run.converged and run.minutes]
-    if not timed:
-        raise InputError("too-few-converged", "No run converged with a known time, so there is nothing to compare.")
-    if left_out := [run.file for run in runs if not (run.converged and run.minutes)]:
+    converged = [run for run in runs if run.converged]
+    timed = [(run.value, run.minutes) for run in converged if run.minutes]
+    if not converged:
+        raise InputError("too-few-converged", "No run converged, so there is nothing to compare.")
+    if left_out := [run.file for run in runs if not (run.converged and (run.minutes or not timed))]:
         result.notes.append(f"Left out, as they did not converge or have no time: {listed(left_out)}.")
+    if late := [run for run in converged if earlier_success(run, benchmark.reading)]:
+        result.notes.append(
+            f"{len(late)} of {len(runs)} runs trained on past the target, and count to their end, which overstates "
+            "their figures. `rcp-tool author --pilot` reads such logs at the target."
+        )
     failed = sum(not run.converged for run in runs)
     if failed > benchmark.trim * max(1, len(runs) / benchmark.runs):
         result.unreliable = True
@@ -94,7 +101,12 @@ def measure_training(result: Measured, experiment: Experiment, catalog: Catalog)
         )
     result.notes += [finding.message for finding in duplicate_runs(experiment, benchmark)]
     result.values = {
-        Metric(CONVERGENCE, benchmark.unit, "lower"): [value for value, _ in timed],
+        Metric(CONVERGENCE, benchmark.unit, "lower"): [value for value, _ in timed] or [r.value for r in converged]
+    }
+    if not timed:
+        result.notes.append("No run has a time, so only convergence is compared.")
+        return
+    result.values |= {
         Metric(TIME, "minutes", "lower"): [minutes for _, minutes in timed],
         Metric(THROUGHPUT, f"{benchmark.unit}/s", "higher"): [value / (60 * minutes) for value, minutes in timed],
     }

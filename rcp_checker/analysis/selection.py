@@ -13,7 +13,6 @@ from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.score import olympic_minutes
 from rcp_checker.mllog.run import Run
-from rcp_checker.submission.discovery import NO_RUN_START, RESULT_NAME, Ignored
 from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
 from rcp_checker.submission.settings import mixed_settings
 
@@ -63,7 +62,6 @@ class Selection(Outcome):
 
 
 def median_window(experiment: Experiment, judge: Judge) -> Selection:
-    experiment = _without_dead_launches(experiment)
     whole = judge(experiment)
     _require_selectable(whole, experiment)
     benchmark = judge.catalog.benchmark(str(whole.benchmark), whole.ruleset)
@@ -79,15 +77,6 @@ def median_window(experiment: Experiment, judge: Judge) -> Selection:
     )
     result = judge(experiment.only(chosen.files))
     return Selection(whole.path, chosen.files, order, tuple(windows), files, notes, result)
-
-
-def _without_dead_launches(experiment: Experiment) -> Experiment:
-    """One that is named as a result's log stays, as `rcp-check` counts it too."""
-    dead = [run.file for run in experiment.runs if run.dead_launch and not RESULT_NAME.fullmatch(run.file)]
-    if len(dead) == len(experiment.runs):
-        return experiment
-    rest = experiment.only([run.file for run in experiment.runs if run.file not in dead])
-    return replace(rest, ignored=(*experiment.ignored, *(Ignored(file, NO_RUN_START) for file in dead)))
 
 
 def _fate(run: Run, chosen: Window) -> Fate:

@@ -62,6 +62,8 @@ def from_runs(logs: ReferenceLogs, reading: Reading, catalog: Catalog, request: 
     file, merged_from = RcpFile(""), None
     if request.merge:
         file, source = catalog.file(logs.benchmark.name, ruleset)
+        if catalog.custom and source.shipped:
+            raise UsageError(f"--rcps holds no RCPs for {logs.benchmark.name} in {ruleset}, which the logs are of.")
         merged_from = source.name
         notes += [assumed_ruleset(ruleset)] if logs.experiment.ruleset_assumed and source.shipped else []
     records = {record.name: record.fields for record in file.records}
@@ -84,8 +86,9 @@ def _require_consent(old: Record, group: Group, request: Request) -> None:
 
 
 def _fields(group: Group, logs: ReferenceLogs, reading: Reading, request: Request) -> dict[str, Any]:
+    folder = os.path.commonpath([os.path.dirname(os.path.abspath(run.file)) for run in group.runs])
     runs = [
-        {"log": os.path.basename(run.file), "sha256": logs.digests[run.file], "seeds": _seeds(run.seeds)}
+        {"log": os.path.relpath(run.file, folder), "sha256": logs.digests[run.file], "seeds": _seeds(run.seeds)}
         for run in group.runs
     ]
     return {

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from rcp_checker.base.findings import UsageError
+from rcp_checker.base.words import printable
 from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import choice, flag, target, text
 from rcp_checker.cli.output import deliver, emit, emit_text
@@ -77,6 +78,8 @@ def main(
         from rcp_checker.report.views.study import study_blocks
 
         deliver(Report(outcome, lambda: study_blocks(outcome)), format or "text", None)
+        if output:
+            print(printable(f"{output} is not written: this is a report, and no RCP file."), file=sys.stderr)
     elif output:
         emit_text(draft_blocks(outcome, output))
     else:

@@ -10,6 +10,7 @@ from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs, require
 from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
+from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import parse_records, read_records
 from rcp_checker.submission.contents import digests
@@ -55,6 +56,7 @@ def author(
     else:
         outcome = in_samples(read_records(paths[0]), catalog, ruleset)
     if output and isinstance(outcome, Draft):
+        _require_same_benchmark(outcome, os.fspath(output), catalog)
         _save(outcome, os.fspath(output), replace)
     return outcome
 
@@ -76,6 +78,14 @@ def _from_logs(
     from rcp_checker.authoring.target_choice import compare_targets
 
     return pilot_of(logs, readings, catalog) if pilot else compare_targets(logs, readings)
+
+
+def _require_same_benchmark(draft: Draft, path: str, catalog: Catalog) -> None:
+    """Not even --replace lets one benchmark's points take the place of another's."""
+    old = read_records(path).records if os.path.isfile(path) and open_descriptor(path) is None else ()
+    own = {letters(name) for name in (draft.benchmark, *catalog.benchmark(draft.benchmark).aliases)}
+    if old and not any(letters(record.benchmark) in own for record in old):
+        raise UsageError(f"{path} holds RCPs for {old[0].benchmark}, not {draft.benchmark}. Name another file.")
 
 
 def _save(draft: Draft, path: str, may_replace: bool) -> None:

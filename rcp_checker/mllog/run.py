@@ -85,7 +85,7 @@ class Run:
     @property
     def dead_launch(self) -> bool:
         """The job ended before it began to train, so it is no run under the rules."""
-        return self.state == "died" and self.start_line is None and not self.evals
+        return self.state in ("died", "not-converged") and self.start_line is None and not self.evals
 
     @property
     def has_events(self) -> bool:

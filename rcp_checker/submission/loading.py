@@ -16,10 +16,11 @@ from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.pool import Progress, read_logs
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.discovery import NO_RUN_START, RESULT_NAME, Folder, Ignored, find_logs, find_results
+from rcp_checker.submission.discovery import Folder, find_logs, find_results
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
 from rcp_checker.submission.ruleset import stated_ruleset
+from rcp_checker.submission.sifting import sifted
 
 Read = tuple[Folder, Sequence[Log]]
 
@@ -51,7 +52,7 @@ class Loader:
 
     def any_logs(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
         """Each folder, with those of its files that are runs. If none is, all stay, to say what is wrong with them."""
-        return self.assemble(_sifted(folder, logs) for folder, logs in self._read(folders))
+        return self.assemble(sifted(folder, logs) for folder, logs in self._read(folders))
 
     def results_or_logs(self, root: str) -> list[Experiment]:
         """The results at or below a path or, if it has none, its logs of any name."""
@@ -76,7 +77,7 @@ class Loader:
         if not files:
             raise UsageError(f"No files in {listed(paths, 3)}.")
         ((folder, logs),) = self._read([Folder("", tuple(files.values()), whole=False)])
-        return _sifted(folder, logs, named=set(map(os.path.normpath, paths)))
+        return sifted(folder, logs, named=set(map(os.path.normpath, paths)))
 
     def _read(self, folders: Sequence[Folder]) -> Iterator[Read]:
         files = [file for folder in folders for file in folder.files]
@@ -136,31 +137,3 @@ class Loader:
             ignored=folder.ignored,
             near_misses=folder.near_misses,
         )
-
-
-def _sifted(folder: Folder, logs: Sequence[Log], named: Iterable[str] = ()) -> Read:
-    """An empty result_*.txt is a run that failed.
-
-    Beside result_*.txt files stand other tools' logs and the raw output of the same runs, so there another name counts
-    only with a run_start of its own.
-    """
-    submitted = {log.path: log for log in logs if RESULT_NAME.fullmatch(os.path.basename(log.path))}
-    folders = set(map(os.path.dirname, submitted))
-    starts = {log.started_ms: log.name for log in submitted.values()}
-
-    def why_not(log: Log) -> str | None:
-        beside_results = os.path.dirname(log.path) in folders
-        if log.path in submitted or log.path in named or (log.fault and not beside_results):
-            return None
-        if not log.has_events:
-            return log.fault.message if log.fault else "It holds no events."
-        if beside_results and log.attempt.start is None:
-            return NO_RUN_START
-        return (
-            f"It is the same run as {starts[log.started_ms]}." if beside_results and log.started_ms in starts else None
-        )
-
-    reasons = {log.name: why_not(log) for log in logs}
-    ignored = tuple(Ignored(name, reason) for name, reason in reasons.items() if reason)
-    kept = [log for log in logs if not reasons[log.name]]
-    return replace(folder, ignored=folder.ignored + ignored), kept or logs

@@ -13,10 +13,11 @@ from rcp_checker.mllog.follow import Follower
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
 from rcp_checker.mllog.run import Run
-from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, find_logs
+from rcp_checker.submission.discovery import Folder, Ignored, find_logs
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.settings import mixed_settings
+from rcp_checker.submission.sifting import other_forms
 
 
 class Contents(NamedTuple):
@@ -75,14 +76,13 @@ class Scratch:
 
 
 def _with_reasons(logs: Sequence[Log]) -> Iterator[tuple[Log, str | None]]:
-    """Why each file is no run, if it is none. Of one run's log and its raw output, a result_*.txt is the run."""
-    first: dict[Hashable, str] = {}
+    """Why each file is no run, if it is none."""
+    forms = other_forms(logs)
     launches = sorted(
         filter(None, (log.attempt.launched_ms for log in logs if log.attempt.start and log.attempt.evals))
     )
-    for log in sorted(logs, key=lambda log: not RESULT_NAME.fullmatch(os.path.basename(log.name))):
+    for log in logs:
         attempt = log.attempt
-        original = first.setdefault((log.started_ms, frozenset(attempt.seeds)), log.name) if attempt.start else log.name
         if log.fault or not log.has_events:
             yield log, log.fault.message if log.fault else "It is empty." if log.blank else "It holds no events."
         elif not (
@@ -91,10 +91,8 @@ def _with_reasons(logs: Sequence[Log]) -> Iterator[tuple[Log, str | None]]:
             yield log, "It holds events, but no training run."
         elif _is_another_ranks(log, launches):
             yield log, "It seems another rank's log: it names no benchmark, and was launched with a job that does."
-        elif log.started_ms and os.path.splitext(original)[1] != os.path.splitext(log.name)[1]:
-            yield log, f"It is the same run as {original}."
         else:
-            yield log, None
+            yield log, forms.get(log.name)
 
 
 def _is_another_ranks(log: Log, launches: Sequence[float]) -> bool:

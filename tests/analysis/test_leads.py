@@ -6,7 +6,7 @@ import rcp_checker
 from rcp_checker.analysis.leads import unusual_settings
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import shipped_peers
-from tests.support import STEP, check_one, event, job_lines, rcp_check, rcp_tool, write_jobs, write_lines
+from tests.support import STEP, check_one, event, job_lines, rcp_check, rcp_tool, write_jobs, write_lines, write_result
 
 USUAL = {"opt_base_learning_rate": 0.0008, "eval_samples": 1024, "opt_adamw_weight_decay": 0.1, "opt_name": "adamw"}
 CHANGED = USUAL | {"opt_base_learning_rate": 0.0016, "eval_samples": 256, "opt_adamw_weight_decay": 0.05}
@@ -111,3 +111,9 @@ def test_compare_names_the_settings_that_changed(tmp_path):
         {"key": "dropout", "base": None, "candidate": 0.1},
     ]
     assert "eval_samples from 1024 to 256" in rcp_tool("compare", base, candidate).words
+
+
+def test_logs_that_count_steps_get_no_leads(tmp_path):
+    extra = [event("opt_base_learning_rate", 1)]
+    result = check_one(write_result(tmp_path, [5760] * 10, step=384, extra=extra))
+    assert (result.status, result.leads) == ("fail", ())

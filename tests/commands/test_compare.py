@@ -5,7 +5,18 @@ import json
 import pytest
 from scipy import stats
 
-from tests.support import PASSING, STEP, event, rcp_tool, run_lines, write_lines, write_result, write_submission
+import rcp_checker
+from tests.support import (
+    PASSING,
+    SAMPLES,
+    STEP,
+    event,
+    rcp_tool,
+    run_lines,
+    write_lines,
+    write_result,
+    write_submission,
+)
 
 MINUTES = [10.1, 9.8, 10.3, 9.9, 10.0, 10.2, 9.7, 10.1, 10.0, 9.9]
 
@@ -110,3 +121,9 @@ def test_runs_that_stop_converging_are_a_regression(tmp_path, failed, verdict, c
     sides = write_result(tmp_path / "a"), write_result(tmp_path / "b", [None] * failed + PASSING[failed:])
     assert metrics(*sides)["samples_to_converge"]["verdict"] == verdict
     assert rcp_tool("compare", *sides, "--tolerance", "5%").code == code
+
+
+def test_logs_without_times_that_train_past_the_target():
+    (pair,) = rcp_checker.compare(SAMPLES / "reference" / "run_03.log", SAMPLES / "llama31_8b").pairs
+    assert [change.metric for change in pair.metrics] == ["samples_to_converge"]
+    assert "only convergence" in str(pair.notes) and "past the target" in str(pair.notes)

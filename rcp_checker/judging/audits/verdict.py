@@ -44,7 +44,7 @@ def _done(result: Result) -> list[Run]:
     return [run for run in result.runs if run.converged]
 
 
-def _earlier_success(run: Run, reading: Reading) -> Eval | None:
+def earlier_success(run: Run, reading: Reading) -> Eval | None:
     """The first eval that met the target, if the run went on after it."""
     if reading.any_order or run.final_eval is None or run.final_eval.position != run.value:
         return None
@@ -54,7 +54,7 @@ def _earlier_success(run: Run, reading: Reading) -> Eval | None:
 @of_verdict
 def trained_past_target(case: Case) -> Iterator[Finding]:
     result, curve = case.result, case.curve
-    earlier = [_earlier_success(run, curve.benchmark.reading) for run in result.runs]
+    earlier = [earlier_success(run, curve.benchmark.reading) for run in result.runs]
     late = [(run, first) for run, first in zip(result.runs, earlier, strict=True) if first]
     if not late:
         return

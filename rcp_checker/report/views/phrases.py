@@ -41,7 +41,7 @@ def totals(shown: Results) -> str:
     parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
     line = f"{counted(len(results), 'result')}: {', '.join(parts)}"
     if bypassed := sum(result.bypassed for result in results):
-        line += f" ({bypassed} bypassed)"
+        line += f"; {bypassed} bypassed"
     attention = sum(result.needs_attention for result in results)
     line += f". {attention or 'None'} {'need' if attention > 1 else 'needs'} attention."
     return line + (f" {len(shown)} shown." if shown.filtered else "")
@@ -74,7 +74,9 @@ def matter_line(matter: Matter, root: str) -> str:
     """What the logs show, which is the first sentence of a warning, and where."""
     if (finding := matter.finding) is None:
         leads = listed(f"{lead.key} {quoted(lead.value)}" for lead in matter.result.leads)
-        return matter.result.reason + (f" Leads, not causes: {leads}." if leads else "")
+        other_unit = any(each.code == "unit-mismatch" for each in matter.result.findings)
+        hint = f" Leads, not causes: {leads}." if leads else " The logs may count in another unit." * other_unit
+        return matter.result.reason + hint
     text = finding.message if finding.severity == "error" else re.split(r"(?<=\.) ", finding.message)[0]
     text += f" ({finding.place})" if finding.line or (finding.file and finding.file not in text) else ""
     return without_root(text, root)

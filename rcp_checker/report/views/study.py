@@ -51,7 +51,7 @@ def _prospect(point: Prospect, pilot: Pilot) -> list[Block]:
         *_pruning(point),
         ("Evals", _evals(point)),
     ]
-    return [Heading(title, 3), Facts(facts), Para(_advice(point), "strong")]
+    return [Heading(title, 3), Facts(facts), Para(_advice(point, pilot), "strong")]
 
 
 def _estimate(value: float | None, interval: tuple[float, float] | None) -> str:
@@ -80,10 +80,12 @@ def _evals(point: Prospect) -> str:
     return f"every {figure(point.eval_interval)}: {judgement} for a stdev of about {figure(point.stdev)}"
 
 
-def _advice(point: Prospect) -> str:
+def _advice(point: Prospect, pilot: Pilot) -> str:
     rest, pruned = counted(point.remaining_runs, "run"), point.pruned_probability or 0
     if not point.remaining_runs:
         return "The point has all its runs. Leave out --pilot to make the file."
+    if point.target != pilot.table_target and point.pruned_probability is None:
+        return f"The other points need this target too before it is known if this one is worth the other {rest}."
     if pruned >= LIKELY:
         return f"No check is likely to use this point. Tune it before you spend the other {rest}."
     coarse = " Evaluate more often if you can: the limit now hangs on where the evals fall." * bool(point.too_coarse)
