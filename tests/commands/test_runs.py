@@ -247,3 +247,18 @@ def test_no_pace_where_the_peers_own_curves_mislead(tmp_path):
         slow_at_first = job_lines(number, needed=25, seen=10, age_minutes=999) + job_lines(number, age_minutes=989)[-6:]
         write_lines(tmp_path / "peers" / "odd" / f"result_{number}.txt", slow_at_first)
     assert runs(tmp_path / "now", peers=tmp_path / "peers").groups[0].runs[0].pace is None
+
+
+def test_a_check_of_jobs_that_have_only_just_launched_is_incomplete(tmp_path):
+    result = check_one(write_jobs(tmp_path, *[{"seen": -1, "global_batch_size": None}] * 2, name="result_{}.txt"))
+    assert (result.status, result.provisional, codes(result)) == ("incomplete", True, ["still-running"])
+
+
+def test_no_run_is_trimmed_while_one_is_going(tmp_path):
+    result = check_one(write_jobs(tmp_path, *[{}] * 9, HALFWAY, name="result_{}.txt"))
+    assert not any(run.trimmed for run in result.runs) and "1 of its 10 runs is still going" in result.reason
+
+
+def test_a_damaged_stop_is_no_sign_of_life(tmp_path):
+    edit(write_jobs(tmp_path, {}) / "job-0.out", lambda lines: [*lines[:-1], lines[-1][:-9], event("train_loss", 1)])
+    assert runs(tmp_path, running=True).live == []

@@ -1,12 +1,15 @@
-"""Which of several events counts: settings, ranks' starts, and fields of a metric."""
+"""Which of several events counts: settings, launches, ranks' starts, kinds of eval, and fields of a metric."""
 
 import json
 import re
 
 import pytest
 
+from rcp_checker.mllog import reader
+from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.metric import last_value
 from rcp_checker.mllog.reader import read_log
+from rcp_checker.mllog.rules import Reading, Target
 from tests.support import START_MS, STEP, event, run_lines, write_lines
 
 START = event("run_start")
@@ -66,3 +69,48 @@ def test_a_field_of_a_metric_comes_from_the_last_event_that_has_it(tmp_path):
         event("other", {"rate": 4}),
     ]
     assert last_value(str(write_lines(tmp_path / "log", lines)), "log", "stats.rate") == 2
+
+
+@pytest.mark.parametrize(("ms", "attempts"), [(-59_000, 1), (59_000, 1), (61_000, 2)])
+def test_an_init_start_long_after_the_start_is_a_relaunch(tmp_path, ms, attempts):
+    log = read(tmp_path, [START, event("init_start", None, START_MS + ms)])
+    assert (log.attempts, log.attempt.start is None) == (attempts, attempts == 2)
+
+
+@pytest.mark.parametrize(
+    "before", [rate(1), event("seed", 1), event("cache_clear", True)], ids=["setting", "seed", "cache"]
+)
+def test_a_relaunch_inherits_nothing(tmp_path, before):
+    attempt = read(tmp_path, [before, START, event("run_start", None, START_MS + 999_000)]).attempt
+    assert (attempt.settings, attempt.seeds, attempt.cache_cleared) == ({}, {}, None)
+
+
+def test_the_last_sound_batch_size_counts(tmp_path):
+    sizes = [event("global_batch_size", size) for size in (8, 16, 32)]
+    assert read(tmp_path, [*sizes[:2], sizes[2][:-9], START]).identity["global_batch_size"].value == 16
+
+
+def test_a_seed_keeps_its_source(tmp_path):
+    (seed,) = read(tmp_path, [event("seed", 918_273, file="train.py", lineno=7), START]).attempt.seeds
+    assert seed == ("918273", "train.py:7")
+
+
+def test_any_event_is_a_sign_of_life(tmp_path):
+    losses = [event("train_loss", 4, START_MS + minute * 60_000) for minute in range(1, 6)]
+    assert read(tmp_path, [START, *losses, "other output"]).last_ms == START_MS + 300_000
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_kinds_of_eval_at_one_position_the_targets_own_counts(tmp_path, order):
+    kinds = [("eval_accuracy", [0.5]), ("eval_error", 0.1)][::order]
+    lines = [event(key, value, epoch_num=epoch) for epoch in (1, 2, 3) for key, value in kinds]
+    evals = evals_of(
+        read(tmp_path, [START, *lines]).attempt, Reading("epoch_num", (Target("accuracy", "at_least", 0.9),))
+    )
+    assert [(each.position, each.qualities) for each in evals] == [(1, (0.5,)), (2, (0.5,)), (3, (0.5,))]
+
+
+def test_large_events_count_towards_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_KEPT_CHARACTERS", 1 << 20)
+    fault = read(tmp_path, [event("eval_accuracy", 4, samples_count=at, note="x" * 100_000) for at in range(12)]).fault
+    assert fault.code == "too-large" and "or 1 MiB" in fault.message
