@@ -72,9 +72,10 @@ def _outlook(result: Result, curve: Curve, batch_size: float, interval: float | 
     outlook = _needed(result, known, replace(test, runs=max(test.runs, len(result.runs))))
     if not outlook.can_pass:
         return outlook
+    runs = sorted(result.runs, key=lambda run: run.start_order)
     reference = Model(replace(reference_population(curve, batch_size, grid), between=1e-4), None, fault_chance=0)
     own, as_reference = (
-        simulate(result.runs, curve.benchmark, model, grid, test).ending
+        simulate(runs, curve.benchmark, model, grid, test).ending
         for model in (model_at(curve, batch_size, peers, grid), reference)
     )
     return replace(

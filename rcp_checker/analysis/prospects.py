@@ -69,15 +69,12 @@ def is_stalled(sign: Sign | None) -> bool:
 
 def pace_of(sign: Sign | None, position: float, model: Model, grid: Grid, limit: float | None) -> Pace | None:
     """`ahead` is clearly ahead of the peers, and on course for a value below the limit."""
-    if (
-        sign is None
-        or sign.spread > WIDEST
-        or position < EARLIEST * math.exp(min(model.population.centre, sign.estimate))
-    ):
+    if sign is None or sign.spread > WIDEST:
+        return None
+    if position < EARLIEST * math.exp(min(model.population.centre, sign.estimate)):
         return None
     margin = max(STDEVS * sign.spread, LEAST_LEAD)
-    if sign.lead < -margin and grid.round_up(math.exp(model.population.centre + sign.lead)) < passing_floor(
-        limit or 1e300
-    ):
-        return "ahead"
+    if sign.lead < -margin:
+        on_course_for = grid.round_up(math.exp(model.population.centre + sign.lead))
+        return "ahead" if not limit or on_course_for < passing_floor(limit) else "usual"
     return "behind" if sign.lead > margin else "usual"

@@ -93,8 +93,8 @@ class _Seen(NamedTuple):
 
 
 def simulate(runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: Test) -> Draws:
-    """Runs that have not ended are taken to converge in the end, unless they stall or their last eval is NaN."""
-    seen = [_seen(run, benchmark.reading) for run in sorted(runs, key=lambda run: run.start_order)]
+    """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN."""
+    seen = [_seen(run, benchmark.reading) for run in runs]
     return _draws((*seen, *[_Seen()] * (test.runs - len(runs))), model, grid, test)
 
 

@@ -62,8 +62,7 @@ def from_runs(logs: ReferenceLogs, reading: Reading, catalog: Catalog, request: 
     file, merged_from = RcpFile(""), None
     if request.merge:
         file, source = catalog.file(logs.benchmark.name, ruleset)
-        if catalog.custom and source.shipped:
-            raise UsageError(f"--rcps holds no RCPs for {logs.benchmark.name} in {ruleset}, which the logs are of.")
+        catalog.require_custom(logs.benchmark.name, ruleset)
         merged_from = source.name
         notes += [assumed_ruleset(ruleset)] if logs.experiment.ruleset_assumed and source.shipped else []
     records = {record.name: record.fields for record in file.records}

@@ -1,6 +1,7 @@
 """Derive an RCP file's points from their logs again."""
 
 import collections
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,10 +19,10 @@ ROUNDING = 5e-3
 
 
 def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
-    absent = []
+    absent, groups = [], functools.cache(logs.groups)
     for record in file.records:
         reading = reading_of(record, logs.benchmark) or logs.benchmark.reading
-        if group := next((each for each in logs.groups(reading) if each.batch_size == record.batch_size), None):
+        if group := next((each for each in groups(reading) if each.batch_size == record.batch_size), None):
             yield from _of_point(record, group, reading.goal)
         else:
             absent.append(record.name)

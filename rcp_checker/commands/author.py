@@ -12,7 +12,7 @@ from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.records import parse_records, read_records
+from rcp_checker.reference.records import RcpFile, parse_records, read_records
 from rcp_checker.submission.contents import digests
 from rcp_checker.submission.loading import Loader
 
@@ -56,8 +56,7 @@ def author(
     else:
         outcome = in_samples(read_records(paths[0]), catalog, ruleset)
     if output and isinstance(outcome, Draft):
-        _require_same_benchmark(outcome, os.fspath(output), catalog)
-        _save(outcome, os.fspath(output), replace)
+        _save(outcome, os.fspath(output), catalog, replace)
     return outcome
 
 
@@ -80,24 +79,31 @@ def _from_logs(
     return pilot_of(logs, readings, catalog) if pilot else compare_targets(logs, readings)
 
 
-def _require_same_benchmark(draft: Draft, path: str, catalog: Catalog) -> None:
-    """Not even --replace lets one benchmark's points take the place of another's."""
-    old = read_records(path).records if os.path.isfile(path) and open_descriptor(path) is None else ()
-    own = {letters(name) for name in (draft.benchmark, *catalog.benchmark(draft.benchmark).aliases)}
-    if old and not any(letters(record.benchmark) in own for record in old):
-        raise UsageError(f"{path} holds RCPs for {old[0].benchmark}, not {draft.benchmark}. Name another file.")
-
-
-def _save(draft: Draft, path: str, may_replace: bool) -> None:
-    """Writing over a file replaces its points too, so that needs the same consent."""
-    if os.path.isfile(path) and os.path.getsize(path) and not may_replace and open_descriptor(path) is None:
+def _save(draft: Draft, path: str, catalog: Catalog, may_replace: bool) -> None:
+    if os.path.isfile(path) and os.path.getsize(path) and open_descriptor(path) is None:
         present = read_records(path)
-        if present.faults:
-            raise UsageError(f"{path} exists, and is no sound RCP file. Give --replace to write over it.")
-        new = [record.fields for record in parse_records(draft.text.encode(), path).records]
-        if lost := [record.name for record in present.records if record.fields not in new]:
-            raise UsageError(
-                f"{path} holds {listed(lost)}, which would be lost or changed. To add to that file, give "
-                f"--merge --rcps {path}. To write over it, give --replace."
-            )
+        _require_same_benchmark(draft, present, catalog)
+        if not may_replace:
+            _require_nothing_lost(draft, present)
     write_atomic(path, draft.text)
+
+
+def _require_same_benchmark(draft: Draft, present: RcpFile, catalog: Catalog) -> None:
+    """Not even --replace lets one benchmark's points take the place of another's."""
+    own = {letters(name) for name in (draft.benchmark, *catalog.benchmark(draft.benchmark).aliases)}
+    if present.records and not any(letters(record.benchmark) in own for record in present.records):
+        other = present.records[0].benchmark
+        raise UsageError(f"{present.path} holds RCPs for {other}, not {draft.benchmark}. Name another file.")
+
+
+def _require_nothing_lost(draft: Draft, present: RcpFile) -> None:
+    """Writing over a file replaces its points too, so that needs the same consent."""
+    path = present.path
+    if present.faults:
+        raise UsageError(f"{path} exists, and is no sound RCP file. Give --replace to write over it.")
+    new = [record.fields for record in parse_records(draft.text.encode(), path).records]
+    if lost := [record.name for record in present.records if record.fields not in new]:
+        raise UsageError(
+            f"{path} holds {listed(lost)}, which would be lost or changed. To add to that file, give "
+            f"--merge --rcps {path}. To write over it, give --replace."
+        )

@@ -98,8 +98,7 @@ def plan(
     name = catalog.benchmark(benchmark).name
     ruleset, assumed = ruleset_for(catalog, name, ruleset, pilots)
     curve, loader = catalog.curve(name, ruleset), Loader(catalog, ruleset)
-    if catalog.custom and curve.source.shipped:
-        raise UsageError(f"--rcps holds no RCPs for {name} in {ruleset}.")
+    catalog.require_custom(name, ruleset)
     others = load_peers(peers, loader)
     speeds, notes = measured(pilots, loader, curve.benchmark) if pilots else ({}, [])
     speeds |= _stated(throughput, curve.benchmark)

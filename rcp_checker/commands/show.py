@@ -103,8 +103,7 @@ def _overview(
     catalog = judge.catalog
     ruleset, assumed = ruleset_for(catalog, name, typed)
     curve = catalog.curve(name, ruleset, judge.method, judge.prune)
-    if catalog.custom and curve.source.shipped:
-        raise UsageError(f"--rcps holds no RCPs for {name} in {ruleset}.")
+    catalog.require_custom(name, ruleset)
     benchmark = curve.benchmark
     errors = [error for point in curve.points for error in record_errors(point.record, benchmark)]
     findings = [Finding.of("faulty-rcp", f"Lint error {error.code}. {error.message}") for error in errors]

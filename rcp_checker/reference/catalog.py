@@ -171,6 +171,11 @@ class Catalog:
     def custom_file(self, name: str, ruleset: str) -> RcpFile | None:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))
 
+    def require_custom(self, name: str, ruleset: str) -> None:
+        """For a command about one benchmark: the shipped RCPs must not stand in for those that the user gave."""
+        if self.custom and not self.custom_file(name, ruleset):
+            raise UsageError(f"--rcps holds no RCPs for {name} in {ruleset}.")
+
     def file(self, name: str, ruleset: str) -> tuple[RcpFile, Source]:
         if refused := self._refused.get((name, ruleset)):
             raise refused
