@@ -1,6 +1,7 @@
 """Reading small files within limits, and writing files atomically."""
 
 import contextlib
+import errno
 import json
 import os
 import re
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from rcp_checker.base.access import Use, announce
 from rcp_checker.base.findings import InputError
 
 MAX_FILE_BYTES = 4 << 20
@@ -29,15 +31,16 @@ def unreadable(name: str, error: Exception) -> InputError:
     return InputError("unreadable", f"Cannot be read: {cause}.", name)
 
 
-def require_regular(path: str) -> None:
-    """Opening a pipe or a device could block for ever, and it could not be read a second time."""
+def require_regular(path: str, use: Use = Use.SCAN) -> None:
+    """Every reader calls this first. A pipe or a device could block for ever, and could not be read a second time."""
+    announce(path, use)
     if not stat.S_ISREG(os.stat(path).st_mode):
-        raise OSError("it is not a regular file")
+        raise OSError(errno.EINVAL, "it is not a regular file", path)
 
 
 def read_small(path: str) -> bytes:
     try:
-        require_regular(path)
+        require_regular(path, Use.READ)
         with open(path, "rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
@@ -111,6 +114,17 @@ def open_descriptor(path: str | Path) -> int | None:
     return None
 
 
+def is_read_only(path: str | Path) -> bool:
+    """The file's mode counts for root too, whom the system would allow anything."""
+    return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+def require_writable(path: str | Path) -> None:
+    """Replacing or removing a file needs only the folder's permission, so the system does not check the file's."""
+    if is_read_only(path):
+        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+
+
 def write_atomic(path: str | Path, content: str | Iterable[bytes]) -> None:
     """Readers see the old file or the new one, never a part. A replaced file keeps its permissions."""
     chunks = [content.encode()] if isinstance(content, str) else content
@@ -121,6 +135,7 @@ def write_atomic(path: str | Path, content: str | Iterable[bytes]) -> None:
     if os.path.exists(path) and not os.path.isfile(path):
         Path(path).write_bytes(b"".join(chunks))  # A device or a pipe must not be replaced.
         return
+    require_writable(path)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".rcp-{os.urandom(6).hex()}.tmp")
     try:

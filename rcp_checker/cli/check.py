@@ -7,6 +7,7 @@ import typer
 
 from rcp_checker.base.findings import UsageError
 from rcp_checker.cli import options as shared
+from rcp_checker.cli.guard import GuardedCommand
 from rcp_checker.cli.options import choice, flag, target, text
 from rcp_checker.cli.output import chosen_format, deliver, emit_text, progress_bar, save_plot
 from rcp_checker.commands.arguments import prunes
@@ -20,7 +21,7 @@ from rcp_checker.report.views.phrases import totals
 app = shared.new_app()
 
 
-@app.command(no_args_is_help=True)
+@app.command(no_args_is_help=True, cls=GuardedCommand)
 def main(
     paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Folders at any level, or one result's logs.")],
     ruleset: shared.Ruleset = None,

@@ -4,12 +4,13 @@ import contextlib
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Iterator
 
+from rcp_checker.base.access import RefusedUseError
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import printable
+from rcp_checker.cli.signals import tidy_on_signals
 
 DEBUG_VARIABLE = "RCP_CHECK_DEBUG"
 
@@ -35,35 +36,20 @@ def _program(name: str) -> Iterator[None]:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    usual = signal.signal(signal.SIGINT, _interrupt)
-    try:
-        yield
-    except Exception as error:
-        if os.environ.get(DEBUG_VARIABLE):
-            raise
-        print(f"{name}: " + "\n".join(map(printable, _message(error).split("\n"))), file=sys.stderr)
-        sys.exit(2)
-    finally:
-        if signal.signal(signal.SIGINT, usual) is signal.SIG_DFL:
-            _leave_at_once()
-        gc.freeze()  # Spares the interpreter a last search on its way out.
-
-
-def _interrupt(*_: object) -> None:
-    """The first Ctrl-C tidies up, and a second ends the process outright."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    raise KeyboardInterrupt
-
-
-def _leave_at_once() -> None:
-    """A usual exit would wait for the workers' logs. They end by themselves when we are gone."""
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()
-    os._exit(130)
+    with tidy_on_signals():
+        try:
+            yield
+        except Exception as error:
+            if os.environ.get(DEBUG_VARIABLE):
+                raise
+            print(f"{name}: " + "\n".join(map(printable, _message(error).split("\n"))), file=sys.stderr)
+            sys.exit(2)
+        finally:
+            gc.freeze()  # Spares the interpreter a last search on its way out.
 
 
 def _message(error: Exception) -> str:
-    if isinstance(error, UsageError):
+    if isinstance(error, UsageError | RefusedUseError):
         return str(error)
     if isinstance(error, OSError):
         return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)

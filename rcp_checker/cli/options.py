@@ -8,16 +8,12 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from rcp_checker.base.files import MAX_FILE_BYTES, open_descriptor
 from rcp_checker.base.version import __version__
 from rcp_checker.base.words import quoted, unknown
-from rcp_checker.mllog.events import holds_events
-from rcp_checker.mllog.source import READ_ERRORS
-from rcp_checker.reference.benchmark import RUNS_KEYS
+from rcp_checker.cli.guard import RcpTargetPath, TargetPath
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.report.formats import TOOL_FORMATS
 from rcp_checker.stats.official import Method
-from rcp_checker.submission.discovery import RESULT_NAME
 
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -44,32 +40,16 @@ def choice(flag: str, names: Collection[str], help: str, **settings: Any) -> Any
 
 
 def target(flag: str, help: str, suffixes: Collection[str] = (), is_rcp_file: bool = False, **settings: Any) -> Any:
-    """An option that names a file to write. It is vetted before the work starts."""
+    """An option that names a file to write. `guard` refuses a file that would be lost."""
 
     def parse(path: str) -> str:
-        replaced = os.path.isfile(path) and open_descriptor(path) is None
-        if replaced and (_is_log(path) or (not is_rcp_file and _holds_rcps(path))):
-            raise typer.BadParameter(f"{path} is a log or an RCP file, and would be lost. Name another file.")
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
             raise typer.BadParameter(f"{path}: name a file in a folder that exists.")
         if suffixes and os.path.splitext(path)[1].lower() not in suffixes:
             raise typer.BadParameter(f"{path}: the name must end in {' or '.join(suffixes)}.")
-        return path
+        return RcpTargetPath(path) if is_rcp_file else TargetPath(path)
 
     return typer.Option(flag, parser=parse, metavar="FILE", help=help, **settings)
-
-
-def _is_log(path: str) -> bool:
-    with contextlib.suppress(*READ_ERRORS):
-        return bool(RESULT_NAME.fullmatch(os.path.basename(path))) or holds_events(path)
-    return False
-
-
-def _holds_rcps(path: str) -> bool:
-    """By its text, as a file that is being linted need not be valid JSON."""
-    with open(path, "rb") as stream:
-        head = stream.read(MAX_FILE_BYTES)
-    return any(f'"{key}":'.encode() in head for key in RUNS_KEYS)
 
 
 def percentage(text: str) -> float:

@@ -1,9 +1,11 @@
 """`rcp-tool package`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from rcp_checker.base.access import Use, announce
 from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import flag
 from rcp_checker.cli.output import chosen_format, deliver, progress_bar
@@ -36,6 +38,8 @@ def main(
     from rcp_checker.report.views.package import package_blocks
 
     format = chosen_format(format, output)
+    for file in _read_by_the_package_checker(Path(organisation)) if output else ():
+        announce(str(file), Use.READ)
     with progress_bar("Checking results", least=3) as progress:
         outcome = package(
             organisation,
@@ -51,3 +55,9 @@ def main(
         )
     deliver(Report(outcome, lambda: package_blocks(outcome, verbose)), format, output)
     raise typer.Exit(outcome.exit_code())
+
+
+def _read_by_the_package_checker(organisation: Path) -> list[Path]:
+    """It runs in another process, and also reads every system's description, the power logs and the source code."""
+    patterns = ("systems/*.json", "results/**/power/*/*", "benchmarks/**/*.py")
+    return [file for pattern in patterns for file in organisation.glob(pattern)]

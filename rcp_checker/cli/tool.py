@@ -6,6 +6,7 @@ from typer.core import TyperGroup
 
 from rcp_checker.cli import author, compare, diff, lint, package, plan, runs, select, show
 from rcp_checker.cli import options as shared
+from rcp_checker.cli.guard import GuardedCommand
 
 USERS = {
     "For submitters, in this order, with rcp-check before package": (plan, runs, select, package),
@@ -40,4 +41,4 @@ def main(version: shared.Version = False) -> None:
 
 for modules in USERS.values():
     for module in modules:
-        app.command(_name(module))(module.main)
+        app.command(_name(module), cls=GuardedCommand)(module.main)

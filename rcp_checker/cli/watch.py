@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,12 +12,14 @@ from dataclasses import replace
 from rcp_checker.base.words import printable
 from rcp_checker.cli.output import emit, painted
 from rcp_checker.commands.runs import Monitor, Runs
+from rcp_checker.report.document import Para
 from rcp_checker.report.formats import FORMATS, Report
 from rcp_checker.report.views.runs import runs_blocks, runs_totals, state_lines
 
 REFRESH_SECONDS = 2.0
 PATIENCE = 5
 """For this many refreshes a live run's file may be empty or gone, as while it is being replaced."""
+STOPPED = "The watch was stopped at {}. This report shows the runs as they were then, and is no longer kept current."
 
 Show = Callable[[Runs, bool], None]
 """Called with each outcome, and whether it is the last."""
@@ -24,16 +27,31 @@ Show = Callable[[Runs, bool], None]
 
 def follow(monitor: Monitor, format: str, output: str | None) -> Runs:
     unseen: dict[str, int] = {}
-    with _display(format, output) as show:
+    with _display(format, output) as show, _reader_probe() as reader_is_gone:
         while True:
             outcome = _without(monitor.refresh(), output)
             present = {run.file for group in outcome.groups for run in group.runs}
             unseen = {file: count + 1 for file, count in unseen.items() if file not in present and count < PATIENCE}
             unseen |= dict.fromkeys(outcome.live, 0)
             show(outcome, not unseen)
-            if not unseen:
+            if not unseen or reader_is_gone():
                 return outcome
             time.sleep(REFRESH_SECONDS)
+
+
+@contextlib.contextmanager
+def _reader_probe() -> Iterator[Callable[[], bool]]:
+    """Tell whether stdout has lost its reader, as after `| head -1`. A write would tell too, but none may be due."""
+    try:
+        poll, descriptor = select.poll(), os.dup(sys.stdout.fileno())  # `emit` replaces a stdout that is broken.
+    except (AttributeError, OSError):  # Windows has no poll, and a stdout in memory has no descriptor.
+        yield lambda: False
+        return
+    poll.register(descriptor, 0)
+    try:
+        yield lambda: any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
+    finally:
+        os.close(descriptor)
 
 
 def _without(outcome: Runs, output: str | None) -> Runs:
@@ -45,7 +63,8 @@ def _without(outcome: Runs, output: str | None) -> Runs:
 @contextlib.contextmanager
 def _display(format: str, output: str | None) -> Iterator[Show]:
     if output or format != "text" or not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
-        yield _Changes(format, output).show
+        with contextlib.closing(_Changes(format, output)) as changes:
+            yield changes.show
         return
     from rich.live import Live
     from rich.text import Text
@@ -61,12 +80,16 @@ class _Changes:
         self._format, self._output = format, output
         self._lines: dict[str, str] | None = None
         self._written = ""
+        self._unfinished: Runs | None = None
 
     def show(self, outcome: Runs, last: bool) -> None:
-        report = Report(outcome, lambda: runs_blocks(outcome), reload_seconds=None if last else REFRESH_SECONDS)
+        self._unfinished = outcome
+        reload_seconds = REFRESH_SECONDS if self._output and not last else None
+        report = Report(outcome, lambda: runs_blocks(outcome), reload_seconds=reload_seconds)
         if self._output and (text := FORMATS[self._format](report)) != self._written:
             emit(text, self._output)
             self._written = text
+        self._unfinished = None if last else outcome
         before, self._lines = self._lines, state_lines(outcome)
         if before == self._lines:
             return
@@ -77,6 +100,12 @@ class _Changes:
         else:
             changes = [*_changes(before, self._lines), *([runs_totals(outcome)] if last else [])]
             emit("".join(f"{time.strftime('%H:%M:%S')} {printable(line)}\n" for line in changes), utf8=False)
+
+    def close(self) -> None:
+        """If the watch ends while runs are live, the file says so, and a page stops reloading."""
+        if self._output and (outcome := self._unfinished):
+            notice = Para(STOPPED.format(time.strftime("%Y-%m-%d %H:%M:%S %Z")), "warn")
+            emit(FORMATS[self._format](Report(outcome, lambda: [notice, *runs_blocks(outcome)])), self._output)
 
 
 def _changes(before: dict[str, str], now: dict[str, str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.goals import Given, goals
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs, require_one_benchmark
+from rcp_checker.base.access import observed
 from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
@@ -81,7 +82,8 @@ def _from_logs(
 
 def _save(draft: Draft, path: str, catalog: Catalog, may_replace: bool) -> None:
     if os.path.isfile(path) and os.path.getsize(path) and open_descriptor(path) is None:
-        present = read_records(path)
+        with observed(None):  # The file is read only to see what replacing it would lose.
+            present = read_records(path)
         _require_same_benchmark(draft, present, catalog)
         if not may_replace:
             _require_nothing_lost(draft, present)

@@ -1,11 +1,19 @@
 """Bring scaling.json files into line with results, when the user asks for it."""
 
+import os
 from dataclasses import replace
 
+from rcp_checker.base.files import require_writable
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.registry import Severity
 from rcp_checker.judging.result import Result, with_findings
-from rcp_checker.submission.scaling import SCALING_NAME, agrees, remove_scaling, write_scaling
+from rcp_checker.submission.scaling import SCALING_NAME, agrees, remove_scaling, scaling_path, write_scaling
+
+
+def factor_to_file(result: Result) -> float | None:
+    """The factor that a result's scaling.json must hold, or None if the result needs no such file."""
+    due = result.status == "pass" and not result.weak_scaling and (result.scaling_factor or 1) > 1
+    return result.scaling_factor if due else None
 
 
 def with_scaling_written(result: Result, force: bool) -> Result:
@@ -15,7 +23,7 @@ def with_scaling_written(result: Result, force: bool) -> Result:
     """
     if result.status != "pass" or result.weak_scaling or result.experiment is None:
         return result
-    factor = result.scaling_factor if (result.scaling_factor or 1) > 1 else None
+    factor = factor_to_file(result)
     if not result.experiment.whole:
         message = "The logs named are not a whole result folder, so no file is written. Name the folder."
         return _noted(result, "scaling-not-written", message) if factor else result
@@ -34,6 +42,8 @@ def with_scaling_written(result: Result, force: bool) -> Result:
 
 def _written(result: Result, factor: float | None) -> Result:
     try:
+        if not os.path.islink(path := scaling_path(result.path)):
+            require_writable(path)
         if factor:
             write_scaling(result.path, factor)
         else:

@@ -6,6 +6,7 @@ import os
 import signal
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 
+from rcp_checker.base.access import Use, announce
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import read_log
 
@@ -14,6 +15,7 @@ Progress = Callable[[int, int], None]
 
 BYTES_PER_WORKER = 16 << 20
 MAX_WORKERS = 8
+_ENDING_SIGNALS = {each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")}
 
 
 def read_logs(
@@ -23,6 +25,8 @@ def read_logs(
     progress: Progress | None = None,
 ) -> Generator[Log, None, None]:
     """Read each (path, name), in order."""
+    for path, _ in files:
+        announce(path, Use.SCAN)  # What a worker announces does not reach this process.
     with _reading(files, counters, jobs) as stream:
         for done, log in enumerate(stream, 1):
             if progress:
@@ -51,7 +55,9 @@ def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: 
 
     def logs() -> Iterator[Log]:
         nonlocal left
-        for log in pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers)))):
+        with _signals_held():
+            results = pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers))))
+        for log in results:
             left -= 1
             yield log
 
@@ -61,8 +67,26 @@ def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: 
         pool.shutdown(wait=not left, cancel_futures=True)  # After Ctrl-C, nobody waits for a large log.
 
 
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """While the pool starts, an interrupt would leave it half made, or reach a worker that is not ready for it.
+
+    The pool's threads inherit the mask and keep it, so a later signal always wakes the main thread.
+    """
+    _mask("SIG_BLOCK")
+    try:
+        yield
+    finally:
+        _mask("SIG_UNBLOCK")
+
+
+def _mask(how: str) -> None:
+    if hasattr(signal, "pthread_sigmask"):  # Windows has no masks.
+        signal.pthread_sigmask(getattr(signal, how), _ENDING_SIGNALS)
+
+
 def _follow_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when that does, even if it was killed."""
+    """A worker ends when its parent does, even if that was killed. It must not run the handlers of the parent."""
     import multiprocessing
     import threading
 
@@ -71,7 +95,11 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    for number in _ENDING_SIGNALS:
+        if callable(signal.getsignal(number)):
+            signal.signal(number, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _mask("SIG_UNBLOCK")
     threading.Thread(target=wait, daemon=True).start()
 
 

@@ -1,21 +1,15 @@
-"""What needs the bytes of an experiment's logs once more: digests, copies, and events that no run keeps."""
+"""What needs the bytes of an experiment's logs once more: digests, and events that no run keeps."""
 
 import hashlib
-import json
 import os
 from collections.abc import Sequence
-from typing import Any
 
-from rcp_checker.base.files import write_atomic
-from rcp_checker.base.findings import UsageError
-from rcp_checker.base.words import listed
 from rcp_checker.mllog.events import read_events
 from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
-from rcp_checker.mllog.source import read_chunks, unpacked_name
+from rcp_checker.mllog.source import read_chunks
 from rcp_checker.mllog.timing import Timing, timing_of
-from rcp_checker.submission.discovery import RESULT_NAME, result_names
 from rcp_checker.submission.experiment import Experiment
 
 RECORD_NAME = ".selection.json"
@@ -56,20 +50,3 @@ def timings(experiment: Experiment, reading: Reading) -> dict[str, Timing | None
         return timing_of(events, reading.position, reading.any_order or reading.metric_key is not None)
 
     return {run.file: timing(run) for run in experiment.runs}
-
-
-def copy_runs(folder: str, files: Sequence[str], target: str) -> dict[str, str]:
-    """Lay runs out as a result folder, and give each one's new name. Names stay where they are those of a result."""
-    if os.path.isdir(target) and (present := result_names(os.listdir(target))):
-        raise UsageError(f"{target} already holds {listed(present, 3)}. Name an empty or a new folder.")
-    names = [unpacked_name(name) for name in files]
-    if len(set(names)) < len(names) or not all(RESULT_NAME.fullmatch(name) and os.sep not in name for name in names):
-        names = [f"result_{index}.txt" for index in range(len(names))]
-    os.makedirs(target, exist_ok=True)
-    for source, name in zip(files, names, strict=True):
-        write_atomic(os.path.join(target, name), read_chunks(os.path.join(folder, source)))
-    return dict(zip(files, names, strict=True))
-
-
-def write_record(target: str, record: dict[str, Any]) -> None:
-    write_atomic(os.path.join(target, RECORD_NAME), json.dumps(record, indent=2) + "\n")

@@ -78,3 +78,43 @@ def test_no_worker_outlives_its_parent(how):
             os.killpg(parent.pid, signal.SIGINT)
         _, complaints = parent.communicate(timeout=20)  # It returns once the workers have closed the pipes too.
     assert b"Traceback" not in complaints and parent.returncode in (130, -signal.SIGINT, -signal.SIGKILL)
+
+
+SECOND_CTRL_C = """
+import signal, sys
+from rcp_checker.cli import main, check
+def first(*_, **__):
+    setattr(*moment, second)
+    signal.raise_signal(signal.SIGINT)
+def second(*_):
+    signal.raise_signal(signal.SIGINT)
+    sys.exit("The second Ctrl-C did not end the process.")
+check.check = first
+moment = {"tidying": (main.gc, "freeze"), "flushing": (sys.stdout, "flush")}[sys.argv.pop()]
+main.rcp_check()
+"""
+
+
+@pytest.mark.parametrize("moment", ["tidying", "flushing"])
+def test_a_second_ctrl_c_prints_no_traceback_however_late_it_comes(moment):
+    ended = subprocess.run([sys.executable, "-c", SECOND_CTRL_C, SAMPLES, moment], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (130, b"")
+
+
+CTRL_C_AT_THE_FORK = """
+import os, signal
+from rcp_checker.cli import main, options
+from rcp_checker.mllog import pool
+options.JOBS, pool.BYTES_PER_WORKER = 2, 1
+os.register_at_fork(after_in_child=lambda: os.killpg(0, signal.SIGINT) if not forked else None)
+os.register_at_fork(after_in_parent=lambda: forked.append(True))
+forked = []
+main.rcp_check()
+"""
+
+
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="needs forked workers")
+def test_ctrl_c_while_the_workers_start_prints_no_traceback():
+    command = [sys.executable, "-c", CTRL_C_AT_THE_FORK, SAMPLES]
+    ended = subprocess.run(command, capture_output=True, start_new_session=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (130, b"")

@@ -1,5 +1,6 @@
 """`rcp-tool runs --watch`."""
 
+import contextlib
 import json
 import os
 import pty
@@ -88,3 +89,52 @@ def test_on_a_terminal_ctrl_c_ends_it_cleanly(tmp_path):
             shown += os.read(ours, 65536)
         assert (child.wait(30), child.stderr.read()) == (130, b"")
     assert b"\x1b[1A" in shown  # The table is drawn over itself.
+
+
+def started(folder, *flags, stdout=subprocess.PIPE):
+    write_lines(folder / "a.out", WHOLE[:-9])
+    command = [PROGRAM, "runs", folder, "--watch", "--running", *flags]
+    return subprocess.Popen(command, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | {"TERM": "xterm"})
+
+
+def ended(child):
+    try:
+        return child.wait(60), child.stderr.read()
+    finally:
+        child.kill()
+
+
+def test_on_a_terminal_sigterm_brings_the_cursor_back(tmp_path):
+    ours, theirs = pty.openpty()
+    with started(tmp_path, stdout=theirs) as child:
+        os.close(theirs)
+        shown = b""
+        while b"a.out" not in shown:
+            shown += os.read(ours, 65536)
+        child.terminate()
+        with contextlib.suppress(OSError):  # Linux ends a closed terminal with an error.
+            while chunk := os.read(ours, 65536):
+                shown += chunk
+        assert ended(child) == (-signal.SIGTERM, b"")
+    assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")
+
+
+@pytest.mark.parametrize(("how", "code"), [("SIGINT", 130), ("SIGTERM", -signal.SIGTERM), ("head", 0)])
+def test_a_page_does_not_look_live_once_the_watch_has_ended(tmp_path, how, code):
+    page = tmp_path / "now.html"
+    with started(tmp_path, "--output", page) as child:
+        child.stdout.readline()
+        while_watched = page.read_text()
+        if how == "head":
+            child.stdout.close()
+        else:
+            child.send_signal(signal.Signals[how])
+        assert ended(child) == (code, b"")
+    assert 'http-equiv="refresh"' in while_watched and "was stopped" not in while_watched
+    assert 'http-equiv="refresh"' not in page.read_text() and "The watch was stopped at" in page.read_text()
+
+
+def test_it_ends_if_its_reader_left_before_the_first_report(tmp_path):
+    with started(tmp_path) as child:
+        child.stdout.close()
+        assert ended(child) == (0, b"")

@@ -16,7 +16,7 @@ def scaling_mismatch(case: Case) -> Iterator[Finding]:
         found = "no factor" if filed.factor is None else f"{filed.factor:.6g}"
         message = (
             f"The file holds {found}, and the logs give {result.scaling_factor:.6g}. {filed.problem}".strip()
-            + " Unless the review committee set the file, mend it with --write-scaling --force."
+            + " Unless the review committee set the file, mend it with `rcp-check --write-scaling --force`."
         )
         yield Finding.of("scaling-mismatch", message, SCALING_NAME)
 
@@ -29,6 +29,6 @@ def scaling_missing(case: Case) -> Iterator[Finding]:
     if submitted and due and package.filed is None:
         message = (
             f"The logs give the factor {factor:.6g}, and the folder has no {SCALING_NAME}, from which the summarizer "
-            "takes it. --write-scaling writes the file."
+            "takes it. `rcp-check --write-scaling` writes the file."
         )
         yield Finding.of("scaling-missing", message)
