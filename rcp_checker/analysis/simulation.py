@@ -15,12 +15,14 @@ from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.stats import ending
-from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.grid import LEAST_POSITION, Grid
 from rcp_checker.stats.progress import Sign, Trace
 from rcp_checker.stats.risk import TAILS, Test
 from rcp_checker.stats.sampling import Floats, failing, olympic_means, onto_grid, speed_noise
 
 LEAST_SPEED_SPREAD = 0.01
+LEAST_MINUTES = 0.5 / 60_000
+"""Logs count milliseconds, so a shorter time is no measurement."""
 RUN_TAILS = (0.05, 0.95)
 
 
@@ -112,15 +114,19 @@ def _known_value(run: Run, reading: Reading) -> float | None:
 
 
 def _speed(run: Run) -> _Speed | None:
-    if run.converged and run.minutes and run.value:
+    if run.converged and run.minutes and _measurable(run.value, run.minutes):
         return _Speed(run.value, run.minutes, run.minutes / run.value)
     timed = [
-        (each.position, each.minutes) for each in run.evals if each.minutes and min(each.position, each.minutes) > 0
+        (each.position, each.minutes) for each in run.evals if each.minutes and _measurable(each.position, each.minutes)
     ]
     if not timed or run.resumed:
         return None
     (first, early), (last, late) = min(timed), max(timed)
     return _Speed(last, late, (late - early) / (last - first) if late > early and last > first else late / last)
+
+
+def _measurable(position: float, minutes: float) -> bool:
+    return position >= LEAST_POSITION and minutes >= LEAST_MINUTES
 
 
 @functools.lru_cache(maxsize=32)

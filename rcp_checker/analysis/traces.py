@@ -7,6 +7,7 @@ from rcp_checker.mllog.rules import Target
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peer
+from rcp_checker.stats.grid import LEAST_POSITION
 from rcp_checker.stats.progress import LEAST_RUNS, Curves, Trace
 
 
@@ -23,7 +24,9 @@ def peer_curves(curve: Curve, batch_size: float, peers: tuple[Peer, ...]) -> Cur
 
 def _trace(evals: Iterable[tuple[float, float | None]], target: Target) -> Trace:
     known = {
-        x: target.distance(quality) for x, quality in evals if x > 0 and quality is not None and quality == quality
+        x: target.distance(quality)
+        for x, quality in evals
+        if x >= LEAST_POSITION and quality is not None and quality == quality
     }
     return Trace(tuple(sorted(known)), tuple(known[x] for x in sorted(known)))
 

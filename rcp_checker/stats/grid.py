@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 RESOLUTION = 1000  # Positions have three decimals at most.
+LEAST_POSITION = 1 / RESOLUTION
+"""A smaller position shows no progress. A speed or a forecast that divided by it could overflow."""
 SLACK = 1e-9
 ON_GRID = 0.02
 MOST_RUNS = 0.75

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 
+from rcp_checker.base.values import LARGEST
 from rcp_checker.mllog.events import read_events
 from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.mllog.rules import Reading
@@ -39,7 +40,7 @@ def metric_names(experiments: Sequence[Experiment]) -> list[str]:
 
 
 def timings(experiment: Experiment, reading: Reading) -> dict[str, Timing | None]:
-    """None for a log that shows no progress, or not from the start of training."""
+    """None for a log that shows no progress from the start of training, or a speed too absurd to compute with."""
 
     def timing(run: Run) -> Timing | None:
         if run.start_line is None or run.resumed:
@@ -47,6 +48,7 @@ def timings(experiment: Experiment, reading: Reading) -> dict[str, Timing | None
         events = (
             each for each in read_events(os.path.join(experiment.path, run.file)) if each.line >= (run.start_line or 0)
         )
-        return timing_of(events, reading.position, reading.any_order or reading.metric_key is not None)
+        found = timing_of(events, reading.position, reading.any_order or reading.metric_key is not None)
+        return found if found and 1 / LARGEST <= found.rate <= LARGEST else None
 
     return {run.file: timing(run) for run in experiment.runs}
