@@ -42,6 +42,17 @@ def reference_logs(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def cases(tmp_path_factory):
+    """Small generated inputs that an earlier release got wrong, a folder for each. Tests must not change them."""
+    if not (archive := PUBLISHED.parent / "cases" / "cases.tar.xz").exists():
+        pytest.skip("the cases are absent; put cases/cases.tar.xz beside the folder RCP_PUBLISHED")
+    folder = tmp_path_factory.mktemp("cases")
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder, filter="data")
+    return folder / "cases"
+
+
+@pytest.fixture(scope="session")
 def expected(published):
     with (PUBLISHED / "expected.csv").open(newline="") as stream:
         return {row["path"]: row for row in csv.DictReader(stream)}

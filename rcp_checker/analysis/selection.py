@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import Outcome, dataframe
 from rcp_checker.base.words import counted, listed
-from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs
+from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs, resumes
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.score import olympic_minutes
@@ -89,7 +89,8 @@ def _fate(run: Run, chosen: Window) -> Fate:
 def _require_selectable(whole: Result, experiment: Experiment) -> None:
     causes = [f for f in whole.findings if f.code == MIXED_RUNS or (whole.status == "error" and f.severity == "error")]
     causes += duplicate_runs(experiment, experiment.benchmark) if experiment.benchmark else []
-    causes += [f for f in whole.findings if f.code in ("no-run-time", "resumed-run")]
+    causes += [f for f in whole.findings if f.code == "no-run-time"]
+    causes += resumes(experiment, experiment.benchmark) if experiment.benchmark else []
     causes += _other_experiments(experiment)
     if causes:
         raise refusal(f"No runs can be selected from {whole.path}:", causes)

@@ -17,7 +17,7 @@ from typer.core import TyperCommand
 
 from rcp_checker.base.access import RefusedUseError, Use, observed
 from rcp_checker.base.files import MAX_FILE_BYTES, is_read_only, open_descriptor
-from rcp_checker.mllog.events import holds_events
+from rcp_checker.mllog.scanner import holds_events
 from rcp_checker.mllog.source import READ_ERRORS
 from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import SHIPPED

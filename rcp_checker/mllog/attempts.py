@@ -4,7 +4,6 @@ import itertools
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.log import Attempt, status_of
@@ -45,12 +44,15 @@ def usual_gap(positions: Sequence[float]) -> float | None:
     return statistics.median_low(gaps) if gaps else None
 
 
-def with_resumes_marked(runs: Sequence[Run]) -> tuple[Run, ...]:
-    """A file may hold the last leg alone, or a first leg that ended before its first eval. The other runs show that."""
+def seem_resumed(runs: Sequence[Run]) -> list[Run]:
+    """The runs that reach a late first eval far sooner than the others could, as the last leg of a resumed run would.
+
+    This is a guess from the other runs, so it may raise a warning and nothing more.
+    """
     timed = [run for run in runs if run.evals and run.evals[0].position > 0 and (run.evals[0].minutes or 0) > 0]
     usual = [run for run in timed if len(run.evals) > 2]
     if len(usual) < 2:
-        return tuple(runs)
+        return []
     first = statistics.median_low(run.evals[0].position for run in usual)
     speed = statistics.median(map(_opening_speed, usual))
 
@@ -59,8 +61,7 @@ def with_resumes_marked(runs: Sequence[Run]) -> tuple[Run, ...]:
         alike = (run.benchmark, run.batch_size) == (usual[0].benchmark, usual[0].batch_size)
         return suspect and alike and _opening_speed(run) > IMPOSSIBLY_FASTER * max(speed, _later_speed(run))
 
-    resumed = {run.file for run in timed if skipped_ahead(run)}
-    return tuple(replace(run, resumed=True, minutes=None) if run.file in resumed else run for run in runs)
+    return [run for run in timed if not run.resumed and skipped_ahead(run)]
 
 
 def _opening_speed(run: Run) -> float:

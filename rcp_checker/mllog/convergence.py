@@ -6,8 +6,9 @@ from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.attempts import usual_gap
+from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.log import Log, status_of, succeeded
+from rcp_checker.mllog.log import Attempt, Log, status_of, succeeded
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Eval
 
@@ -31,9 +32,13 @@ def converge(log: Log, reading: Reading, evals: list[Eval], use_samples_event: b
 
 def _require_readable_stop(log: Log, reading: Reading, evals: list[Eval]) -> None:
     stop, events = log.attempt.stop, log.attempt.evals
-    if stop and status_of(stop) not in STATUSES:
+    if stop and status_of(stop) not in STATUSES and _may_have_met_target(log, reading, evals):
         found = f"the status {quoted(stop.metadata['status'])}" if "status" in stop.metadata else "no metadata.status"
-        message = f'This run_stop has {found}, so it is unknown whether the run converged. Log "success" or "aborted".'
+        met = "an eval met the target" if reading.first_met(evals) else "an eval may have met the target"
+        message = (
+            f"This run_stop has {found}, and {met}, so it is unknown whether the run converged. "
+            'Log "success" or "aborted".'
+        )
         raise log.error("unknown-status", message, stop)
     if stop is None and log.attempt.damaged_stop:
         message = f"The run_stop event is damaged, so the run's status is unknown. {RESTORE}"
@@ -43,6 +48,14 @@ def _require_readable_stop(log: Log, reading: Reading, evals: list[Eval]) -> Non
             f"The log has no run_stop, and this event, which may tell that the run converged, is damaged. {RESTORE}"
         )
         raise log.error("damaged-event", message, events[-1])
+
+
+def _may_have_met_target(log: Log, reading: Reading, evals: list[Eval]) -> bool:
+    """If none did, the run did not converge, whatever word its run_stop has for that."""
+    events = log.attempt.evals
+    last_is_damaged = bool(events and events[-1].damaged and events[-1].key)
+    late = evals_of(Attempt(evals=log.attempt.late_evals), reading)
+    return last_is_damaged or reading.first_met([*evals, *late]) is not None
 
 
 def _require_positions(log: Log, reading: Reading) -> None:

@@ -9,6 +9,7 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import TOKEN
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import Reader, read_log
+from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.mllog.source import CHUNK_BYTES, unpacked_name
 
 MARK_BYTES = 256
@@ -24,6 +25,7 @@ class Follower:
 
     def _restart(self) -> None:
         self._reader = Reader(Log(self._path, self._name), self._counters)
+        self._scanner = Scanner([self._reader])
         self._offset, self._marks = 0, b""
 
     def poll(self) -> Log:
@@ -56,12 +58,17 @@ class Follower:
             while chunk := stream.read(CHUNK_BYTES):
                 if not self._offset and len(chunk) == CHUNK_BYTES and b"\0" in chunk and TOKEN not in chunk:
                     return Log(self._path, self._name, blank=False)  # A checkpoint, say, which may be huge.
-                self._reader.feed(chunk)
+                self._scanner.feed(chunk)
                 self._offset += len(chunk)
             self._marks = self._read_marks(stream)
-        log = self._reader.so_far()
-        log.has_events = log.has_events or log.last_ms is not None
-        return log
+        return self._so_far()
+
+    def _so_far(self) -> Log:
+        """The log as if the file ended here. Copies do the finishing, so that more can be read afterwards."""
+        reader = self._reader.copy()
+        scanner = self._scanner.fork([reader])
+        scanner.finish()
+        return reader.finish(scanner)
 
     def _read_marks(self, stream: BinaryIO) -> bytes:
         """The first and the last bytes read so far. A file that was written anew in place differs in them."""

@@ -26,6 +26,11 @@ class Clock(NamedTuple):
         return -CLOCK_SKEW_MS <= self.now_ms - last <= _longest_silence(log, last)
 
 
+def is_dead_launch(log: Log, clock: Clock) -> bool:
+    """The job ended before it began to train, so it is no run under the rules."""
+    return log.has_events and not log.began_training and not clock.is_live(log)
+
+
 def _milestones(log: Log) -> list[float]:
     times = (log.started_ms, *(event.time_ms for event in log.attempt.evals))
     return sorted(time for time in times if time is not None)

@@ -41,13 +41,6 @@ class Attempt:
             **{name: copy.copy(value) if type(value) in (list, dict) else value for name, value in vars(self).items()}
         )
 
-    # Plain tuples cross from a worker to its parent several times faster than named ones.
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"evals": list(map(tuple, self.evals))}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, evals=[tuple.__new__(Event, each) for each in state["evals"]])
-
 
 @dataclass
 class Log:
@@ -59,6 +52,8 @@ class Log:
     attempts: int = 1
     identity: dict[str, Event] = field(default_factory=dict)
     has_events: bool = False
+    has_start: bool = False
+    """Whether any of its attempts logged a run_start."""
     blank: bool = True
     last_ms: float | None = None
     """The time of the last event of any kind."""
@@ -75,6 +70,12 @@ class Log:
         """When the run began, or else when its job was launched."""
         start = self.attempt.start
         return start.time_ms if start and start.time_ms is not None else self.attempt.launched_ms
+
+    @property
+    def began_training(self) -> bool:
+        """Whether any attempt in the file got as far as its run_start, an eval or a successful run_stop."""
+        evaluated = any(event.key for event in (*self.attempt.evals, *self.attempt.late_evals))
+        return self.has_start or evaluated or self.earlier is not None or succeeded(self.attempt)
 
     def error(self, code: str, message: str, event: Event | None = None) -> InputError:
         return InputError(code, message, self.name, event.line if event else None)

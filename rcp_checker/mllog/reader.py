@@ -1,22 +1,24 @@
 """Fold a file's events into its last attempt. Needs no benchmark: some logs name theirs after `run_stop`."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
+
+import msgspec
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.mllog.attempts import is_another_ranks_file
-from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event, Scanner, holds_events
+from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event
 from rcp_checker.mllog.log import BENCHMARK, IDENTITY_KEYS, Attempt, Log, status_of
 from rcp_checker.mllog.run import Seed
+from rcp_checker.mllog.scanner import Scanner, scan_file
 from rcp_checker.mllog.settings import PROGRESS_KEYS, setting_value
-from rcp_checker.mllog.source import READ_ERRORS, read_chunks
+from rcp_checker.mllog.source import READ_ERRORS
 
 MAX_KEPT_EVENTS = 150_000
 MAX_KEPT_CHARACTERS = 32 << 20
 MOST_SETTINGS = 1000
-MOST_SKIPPED = 64
 RANK_SKEW_MS = 60_000
 
 
@@ -24,30 +26,26 @@ def read_log(path: str, name: str, counters: Collection[str] = ()) -> Log:
     """Read one file. `counters` are keys whose last event is wanted."""
     reader = Reader(Log(path, name), counters)
     try:
-        for chunk in read_chunks(path):
-            reader.feed(chunk)
-        log = reader.finish()
-        log.has_events = log.has_events or holds_events(path)
+        return reader.finish(scan_file(path, [reader]))
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
     except InputError as error:
         return Log(path, name, fault=error.finding)
-    return log
 
 
 class Reader:
-    """Takes a file in pieces. Raises InputError past a limit."""
+    """The sink that makes a Log of a file's events. It raises InputError past a limit."""
 
     def __init__(self, log: Log, counters: Collection[str] = ()) -> None:
         self.log = log
         self.counters = counters
-        self.scanner = Scanner(PROGRESS_KEYS)
+        self.ignored_keys = PROGRESS_KEYS.difference(counters)
         self.previous: Attempt | None = None
-        # What was logged since the job last made progress. If a relaunch follows, it was its preamble.
+        # This was logged since the job last made progress. If a relaunch follows, it was its preamble.
         self.preamble = Attempt()
         self.evals: list[Event] = []
         self.seen: set[object] = set()
-        # The last intact eval or run_stop, and whether a job has been launched since.
+        # These are the last intact eval or run_stop, and whether a job has been launched since.
         self.last_progress: Event | None = None
         self.launched = False
         self.kept = self.characters = 0
@@ -55,42 +53,30 @@ class Reader:
         self.late: set[str] = set()
         self.measured: set[str] = set(PROGRESS_KEYS)
 
-    def feed(self, chunk: bytes) -> None:
-        self.log.blank = self.log.blank and not chunk.strip()
-        self._add(self.scanner.feed(chunk))
-        if len(self.scanner.skipped) < len(self.measured) <= MOST_SKIPPED:
-            self.scanner.skipped = frozenset(self.measured)
+    def add(self, event: Event) -> None:
+        if event.damaged:
+            self.log.damaged_line = self.log.damaged_line or event.line
+        if event.trailing_text:
+            self.log.trailing_text = self.log.trailing_text or event.line
+        _HANDLERS.get(event.key, Reader._other)(self, event)
 
-    def finish(self) -> Log:
-        self._add(self.scanner.last_line())
+    def finish(self, scanner: Scanner) -> Log:
+        """The Log, once the scanner has finished. No event may be added afterwards."""
         self._close_attempt()
-        attempt, stray = self.log.attempt, self.scanner.stray_stop
+        log, attempt, stray = self.log, self.log.attempt, scanner.stray_stop
         if stray and not attempt.damaged_stop and stray > (attempt.start.line if attempt.start else 0):
             attempt.damaged_stop = Event("run_stop", stray, damaged=True)
-        self.log.trailing_text, self.log.last_ms = self.scanner.trailing_text, self.scanner.last_ms
-        return self.log
+        log.blank, log.has_events, log.last_ms = scanner.blank, scanner.has_events, scanner.last_ms
+        return log
 
-    def so_far(self) -> Log:
-        """As if the file ended here. More can be fed afterwards."""
+    def copy(self) -> "Reader":
+        """A reader in the same state, which can finish while this one reads on."""
         twin = copy.copy(self)
         twin.log = replace(self.log, attempt=self.log.attempt.copy(), identity=dict(self.log.identity))
-        twin.scanner, twin.preamble = copy.copy(self.scanner), self.preamble.copy()
-        twin.previous = self.previous.copy() if self.previous else None
-        twin.evals, twin.seen, twin.late, twin.measured = (
-            list(self.evals),
-            set(self.seen),
-            set(self.late),
-            set(self.measured),
-        )
-        return twin.finish()
-
-    def _add(self, events: Iterable[Event]) -> None:
-        for event in events:
-            if event.key is not None:
-                self.log.has_events = True
-            if event.damaged:
-                self.log.damaged_line = self.log.damaged_line or event.line
-            _HANDLERS.get(event.key, Reader._other)(self, event)
+        twin.preamble, twin.previous = self.preamble.copy(), self.previous.copy() if self.previous else None
+        twin.evals, twin.seen = list(self.evals), set(self.seen)
+        twin.late, twin.measured = set(self.late), set(self.measured)
+        return twin
 
     def _keep(self, event: Event, count: int = 1) -> None:
         self.kept += count
@@ -105,14 +91,17 @@ class Reader:
     def _eval(self, event: Event) -> None:
         """A rank may repeat an eval long after another has logged it."""
         if not event.damaged:
+            # Where in the code an eval was logged tells ranks apart, and nothing more.
+            metadata = {key: value for key, value in event.metadata.items() if key not in ("file", "lineno")}
             try:
-                content: object = (event.key, event.value, *event.metadata.items())
+                content: object = (event.key, event.value, *metadata.items())
                 hash(content)
             except TypeError:
                 content = repr(content)
             if content in self.seen:
                 return
             self.seen.add(content)
+            event = msgspec.structs.replace(event, metadata=metadata)
             self._progress(event)
         self._keep(event)
         self.evals.append(event)
@@ -147,7 +136,7 @@ class Reader:
             return
         if attempt.start or attempt.stop:
             self._relaunch()
-        self.log.attempt.start = event
+        self.log.attempt.start, self.log.has_start = event, True
         self._progress(None)
 
     def _is_another_ranks(self, start: Event, first: Event) -> bool:

@@ -48,6 +48,11 @@ class Reading:
     any_order: bool = False
     """Whether checkpoints may be evaluated after training, in any order."""
 
+    @property
+    def evaluates_later(self) -> bool:
+        """Whether checkpoints are evaluated after training. The evals then say nothing of how training went on."""
+        return self.any_order or self.metric_key is not None
+
     def met_by(self, qualities: Sequence[float | None]) -> bool:
         return all(map(Target.met_by, self.targets, qualities))
 

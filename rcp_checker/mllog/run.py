@@ -58,6 +58,7 @@ class Run:
     start_line: int | None = field(default=None, repr=False, compare=False)
     stop_line: int | None = field(default=None, repr=False, compare=False)
     attempts: int = field(default=1, repr=False, compare=False)
+    dead_launch: bool = field(default=False, repr=False, compare=False)
     stops_conflict: bool = field(default=False, repr=False, compare=False)
     resumed: bool = field(default=False, repr=False, compare=False)
     """Whether the attempt began at a checkpoint. The run's time is then unknown."""
@@ -81,11 +82,6 @@ class Run:
     @property
     def start_order(self) -> tuple[float, str]:
         return self.began_ms or math.inf, self.file
-
-    @property
-    def dead_launch(self) -> bool:
-        """The job ended before it began to train, so it is no run under the rules."""
-        return self.state in ("died", "not-converged") and self.start_line is None and not self.evals
 
     @property
     def has_events(self) -> bool:

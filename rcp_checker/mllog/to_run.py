@@ -9,7 +9,7 @@ from rcp_checker.base.words import quoted
 from rcp_checker.mllog.attempts import continues
 from rcp_checker.mllog.convergence import RESTORE, converge
 from rcp_checker.mllog.evals import evals_of
-from rcp_checker.mllog.liveness import Clock, last_event_ms
+from rcp_checker.mllog.liveness import Clock, is_dead_launch, last_event_ms
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Attempt, Log, succeeded
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Quirk, Run, State
@@ -31,7 +31,8 @@ def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples
     except InputError as error:
         fault = error.finding
     start_ms, stop_ms = (event.time_ms if event else None for event in (start, stop))
-    resumed = continues([each.position for each in earlier], [each.position for each in evals])
+    in_training = reading is not None and not reading.evaluates_later
+    resumed = in_training and continues([each.position for each in earlier], [each.position for each in evals])
     minutes = None if start_ms is None or stop_ms is None or stop_ms < start_ms else (stop_ms - start_ms) / 60_000
     batch_size = _batch_size(log)
     return Run(
@@ -57,6 +58,7 @@ def to_run(log: Log, benchmark: str | None, reading: Reading | None, use_samples
         start_line=start.line if start else None,
         stop_line=stop.line if stop else None,
         attempts=log.attempts,
+        dead_launch=is_dead_launch(log, clock),
         stops_conflict=attempt.stops_conflict,
         resumed=resumed,
         uncounted=reading.first_met([*evals, *earlier]) if reading and not (stop or live) else None,

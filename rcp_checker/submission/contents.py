@@ -5,10 +5,10 @@ import os
 from collections.abc import Sequence
 
 from rcp_checker.base.values import LARGEST
-from rcp_checker.mllog.events import read_events
 from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
+from rcp_checker.mllog.scanner import read_events
 from rcp_checker.mllog.source import read_chunks
 from rcp_checker.mllog.timing import Timing, timing_of
 from rcp_checker.submission.experiment import Experiment
@@ -48,7 +48,7 @@ def timings(experiment: Experiment, reading: Reading) -> dict[str, Timing | None
         events = (
             each for each in read_events(os.path.join(experiment.path, run.file)) if each.line >= (run.start_line or 0)
         )
-        found = timing_of(events, reading.position, reading.any_order or reading.metric_key is not None)
+        found = timing_of(events, reading.position, reading.evaluates_later)
         return found if found and 1 / LARGEST <= found.rate <= LARGEST else None
 
     return {run.file: timing(run) for run in experiment.runs}

@@ -15,7 +15,6 @@ RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
 _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
 _HOW_TO_NAME = "A result's logs are named result_*.txt, and may be packed as .gz, .xz or .bz2."
 _SYSTEM = re.compile(r"/([^/]*)/results/([^/]+)")
-NO_RUN_START = "It holds no run_start, as when a launch died early or the log is another rank's."
 NO_RESULT = (
     "No result found: no folder at or below this path holds result_*.txt files. Name logs with other names one by one."
 )

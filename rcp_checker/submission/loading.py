@@ -4,23 +4,22 @@ import contextlib
 import itertools
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.values import most_common
 from rcp_checker.base.words import listed
-from rcp_checker.mllog.attempts import with_resumes_marked
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.pool import Progress, read_logs
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.discovery import Folder, find_logs, find_results
+from rcp_checker.submission.discovery import Folder, Ignored, find_logs, find_results
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
 from rcp_checker.submission.ruleset import stated_ruleset
-from rcp_checker.submission.sifting import sifted
+from rcp_checker.submission.run_filter import DEAD_LAUNCH, Policy, classify
 
 Read = tuple[Folder, Sequence[Log]]
 
@@ -51,15 +50,22 @@ class Loader:
         return self.assemble(self._read(folders))
 
     def any_logs(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
-        """Each folder, with those of its files that are runs. If none is, all stay, to say what is wrong with them."""
-        return self.assemble(sifted(folder, logs) for folder, logs in self._read(folders))
+        """Each folder, with those of its files that are runs."""
+        return self.assemble(self._runs_among(folder, logs) for folder, logs in self._read(folders))
+
+    def _runs_among(self, folder: Folder, logs: Sequence[Log], named: Collection[str] = ()) -> Read:
+        """If no file is a run, those with events stay, or else all, so that the caller can say what is wrong."""
+        files = classify(logs, Policy(self.clock(), named=named))
+        kept = files.runs or [log for log in logs if log.has_events] or logs
+        ignored = (*files.ignored, *(Ignored(log.name, DEAD_LAUNCH) for log in files.dead_launches))
+        return replace(folder, ignored=folder.ignored + ignored), kept
 
     def results_or_logs(self, root: str) -> list[Experiment]:
         """The results at or below a path or, if it has none, its logs of any name."""
         folders = find_results([root])
-        if all(folder.fault and folder.fault.code == "no-result" for folder in folders):
-            folders = find_logs([root]) or folders
-        found = list(self.any_logs(folders))
+        if not all(folder.fault and folder.fault.code == "no-result" for folder in folders):
+            return list(self.folders(folders))
+        found = list(self.any_logs(find_logs([root]) or folders))
         # Files of any name may be anything. Folders without events are left out, unless nothing else is there.
         return [each for each in found if each.fault or any(run.has_events for run in each.runs)] or found
 
@@ -77,7 +83,7 @@ class Loader:
         if not files:
             raise UsageError(f"No files in {listed(paths, 3)}.")
         ((folder, logs),) = self._read([Folder("", tuple(files.values()), whole=False)])
-        return sifted(folder, logs, named=set(map(os.path.normpath, paths)))
+        return self._runs_among(folder, logs, named=set(map(os.path.normpath, paths)))
 
     def _read(self, folders: Sequence[Folder]) -> Iterator[Read]:
         files = [file for folder in folders for file in folder.files]
@@ -126,7 +132,7 @@ class Loader:
         runs = [to_run(log, self.spelled(log), reading, use_samples, clock) for log in logs]
         return Experiment(
             path=folder.path,
-            runs=with_resumes_marked(runs),
+            runs=tuple(runs),
             name=name,
             benchmark=benchmark,
             ruleset=ruleset,

@@ -1,23 +1,21 @@
 """A scratch folder as it really is: files of any name, several experiments, dead launches, and other files."""
 
-import bisect
 import collections
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.values import canonical
 from rcp_checker.mllog.follow import Follower
-from rcp_checker.mllog.log import BENCHMARK, Log
-from rcp_checker.mllog.reader import RANK_SKEW_MS
+from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.discovery import Folder, Ignored, find_logs
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.run_filter import Policy, classify
 from rcp_checker.submission.settings import mixed_settings
-from rcp_checker.submission.sifting import other_forms
 
 
 class Contents(NamedTuple):
@@ -50,11 +48,10 @@ class Scratch:
 
     def _contents(self, logs: Sequence[Log], ignored: list[Ignored]) -> Contents:
         by_name: dict[str | None, list[Log]] = collections.defaultdict(list)
-        for log, reason in _with_reasons(logs):
-            if reason:
-                ignored.append(Ignored(log.name, reason))
-            else:
-                by_name[self._loader.spelled(log)].append(log)
+        files = classify(logs, Policy(self._loader.clock(), keep_unreadable=False))
+        ignored += files.ignored
+        for log in (*files.runs, *files.dead_launches):
+            by_name[self._loader.spelled(log)].append(log)
         if None in by_name and len(by_name) == 2:  # Jobs name their benchmark some time after their launch.
             unnamed = by_name.pop(None)
             next(iter(by_name.values())).extend(unnamed)
@@ -73,33 +70,6 @@ class Scratch:
                 followers[name] = self._followers.get(name) or Follower(path, name, counters)
         self._followers = followers
         return [follower.poll() for follower in followers.values()], ignored
-
-
-def _with_reasons(logs: Sequence[Log]) -> Iterator[tuple[Log, str | None]]:
-    """Why each file is no run, if it is none."""
-    forms = other_forms(logs)
-    launches = sorted(
-        filter(None, (log.attempt.launched_ms for log in logs if log.attempt.start and log.attempt.evals))
-    )
-    for log in logs:
-        attempt = log.attempt
-        if log.fault or not log.has_events:
-            yield log, log.fault.message if log.fault else "It is empty." if log.blank else "It holds no events."
-        elif not (
-            log.started_ms or attempt.start or attempt.evals or attempt.cache_cleared or BENCHMARK in log.identity
-        ):
-            yield log, "It holds events, but no training run."
-        elif _is_another_ranks(log, launches):
-            yield log, "It seems another rank's log: it names no benchmark, and was launched with a job that does."
-        else:
-            yield log, forms.get(log.name)
-
-
-def _is_another_ranks(log: Log, launches: Sequence[float]) -> bool:
-    """Most events are logged by the first rank alone, so the others' files look like jobs that never get going."""
-    if log.attempt.start or BENCHMARK in log.identity or (launched := log.attempt.launched_ms) is None:
-        return False
-    return bisect.bisect_left(launches, launched - RANK_SKEW_MS) < bisect.bisect(launches, launched + RANK_SKEW_MS)
 
 
 def _split(experiment: Experiment) -> list[Experiment]:

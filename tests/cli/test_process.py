@@ -59,9 +59,9 @@ def test_markdown_fits_a_github_comment_and_says_what_is_left_out():
 SLOW_WORKERS = """
 import sys, time
 from rcp_checker.cli import main, options
-from rcp_checker.mllog import pool, reader
+from rcp_checker.mllog import pool, scanner
 options.JOBS, pool.BYTES_PER_WORKER = 2, 1
-reader.Reader.feed = lambda *_: (print(flush=True), time.sleep(60))
+scanner.Scanner.feed = lambda *_: (print(flush=True), time.sleep(60))
 main.rcp_check()
 """
 

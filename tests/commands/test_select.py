@@ -88,7 +88,7 @@ def test_every_file_is_listed_and_the_copy_records_its_sources(tmp_path):
     assert json.loads((target / ".selection.json").read_text())["files"] == files
     for each in files[1:11]:
         assert (target / each["copied_as"]).read_bytes() == (source / each["file"]).read_bytes()
-    assert "dead.out is passed over. It holds no run_start" in rcp_tool("select", source).words
+    assert "dead.out is passed over. The launch ended before" in rcp_tool("select", source).words
 
 
 def test_write_scaling_goes_to_the_copy(tmp_path):

@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rcp_checker.mllog.follow import Follower
-from rcp_checker.mllog.reader import Reader, read_log
+from rcp_checker.mllog.reader import read_log
+from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.mllog.source import CHUNK_BYTES
 from tests.support import STEP, event, run_lines, write_lines
 
@@ -39,8 +40,8 @@ def test_any_log_growing_in_any_pieces(tmp_path, lines, sizes):
 
 
 def test_only_new_bytes_are_read(tmp_path, monkeypatch):
-    path, fed, feed = tmp_path / "job", [], Reader.feed
-    monkeypatch.setattr(Reader, "feed", lambda reader, chunk: (fed.append(len(chunk)), feed(reader, chunk)))
+    path, fed, feed = tmp_path / "job", [], Scanner.feed
+    monkeypatch.setattr(Scanner, "feed", lambda reader, chunk: (fed.append(len(chunk)), feed(reader, chunk)))
     path.write_bytes(TEXT[:-300])
     follower = Follower(str(path), "job")
     assert follower.poll() is follower.poll()

@@ -102,8 +102,6 @@ def leg(evals, start_minute, number=0, stop=True):
         (range(1, 9), range(9, 16), True),
         (range(1, 9), range(6, 16), True),
         (range(1, 15), [15], True),
-        (None, range(9, 16), True),
-        ([], range(4, 16), True),
         (range(1, 9), range(1, 16), False),
         ([], range(1, 16), False),
         ([0], range(1, 16), False),
@@ -117,6 +115,53 @@ def test_only_a_run_that_takes_up_from_a_checkpoint_is_resumed(tmp_path, first, 
     result = check_one(tmp_path)
     assert (result.status, result.score_minutes) == ("pass", None if resumed else 15)
     assert ("resumed-run" in codes(result), result.exit_code()) == (resumed, resumed)
+
+
+@pytest.mark.parametrize(("first", "last"), [(None, range(9, 16)), ([], range(4, 16))])
+def test_a_resume_that_only_the_other_runs_suggest_is_a_guess_and_keeps_the_score(tmp_path, first, last):
+    for number in range(10):
+        write_lines(tmp_path / f"result_{number}.txt", leg(range(1, 16), 0, number))
+    write_lines(tmp_path / "result_0.txt", (leg(first, -30, stop=False) if first is not None else []) + leg(last, 0))
+    result = check_one(tmp_path)
+    assert (result.status, result.score_minutes, result.exit_code()) == ("pass", 15, 0)
+    guess = finding(result, "resumed-run")
+    assert (guess.severity, guess.file, "is a guess" in guess.message) == ("warning", "result_0.txt", True)
+
+
+def test_checkpoints_that_are_evaluated_later_show_no_resume(tmp_path):
+    def attempt(number, checkpoints):
+        start = START_MS + number * 10**8
+        head = run_lines(STEP, 0, benchmark="stable_diffusion", batch_size=512)[2:5]
+        evals = [
+            event(
+                "eval_accuracy", good if at == 5 else poor, start + 3_600_000, samples_count=at * 512_000, metric=name
+            )
+            for at in checkpoints
+            for name, poor, good in (("FID", 120, 88), ("CLIP", 0.1, 0.16))
+        ]
+        stop = event("run_stop", None, start + 2_700_000, status="success" if 5 in checkpoints else "aborted")
+        return [*head, event("run_start", None, start), *evals, stop]
+
+    for number in range(10):
+        write_lines(tmp_path / f"result_{number}.txt", attempt(number, range(5 if number == 1 else 1, 6)))
+    write_lines(tmp_path / "result_0.txt", attempt(-1, range(1, 4)) + attempt(0, range(4, 6)))
+    result = check_one(tmp_path, "4.1")
+    assert (result.minutes, result.exit_code(), "resumed-run" in codes(result)) == (45, 0, False)
+
+
+@pytest.mark.parametrize("status", [{}, {"status": "fail"}, {"status": "failure"}, {"status": False}])
+def test_a_run_that_never_met_the_target_did_not_converge_whatever_its_status(log, status):
+    edit(log, lambda lines: [*lines[:-2], event("run_stop", None, START_MS + 600_000, **status)])
+    result = check_one(log.parent)
+    assert (result.status, result.exit_code(), [run.converged for run in result.runs].count(False)) == ("pass", 0, 1)
+
+
+@pytest.mark.parametrize("how", ["damaged", "after the stop"])
+def test_an_unknown_status_is_an_error_if_an_eval_may_have_met_the_target(log, how):
+    *lines, last, _ = log.read_text().splitlines()
+    stop = event("run_stop", None, START_MS + 600_000, status="fail")
+    write_lines(log, [*lines, last[:-30], stop] if how == "damaged" else [*lines, stop, last])
+    assert cause(log).code == "unknown-status"
 
 
 def test_a_launch_that_died_before_its_start_is_no_resume(log):

@@ -4,8 +4,9 @@ import collections
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import figure, listed, quoted
+from rcp_checker.base.words import figure, fixed, listed, quoted
 from rcp_checker.judging.audits.kinds import of_runs
+from rcp_checker.mllog.attempts import seem_resumed
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
@@ -111,6 +112,19 @@ def resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
                 "and this covers the last leg alone, so there is no score. Run it again in one piece."
             )
             yield Finding.of("resumed-run", message, run.file, run.start_line)
+
+
+@of_runs
+def likely_resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    for run in () if benchmark.reading.evaluates_later else seem_resumed(experiment.runs):
+        if run.state not in ("died", "not-converged"):
+            first = run.evals[0]
+            message = (
+                f"The run may have taken up from a checkpoint, which is a guess from the other runs. It reaches its "
+                f"first eval, at {figure(first.position)} {benchmark.unit}, {fixed(first.minutes, 1)} minutes after "
+                "run_start, far sooner than they could. If it did, its time is too short: run it again in one piece."
+            )
+            yield Finding.of("resumed-run", message, run.file, first.line, "warning")
 
 
 @of_runs
