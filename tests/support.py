@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import math
+import shutil
 import sys
 import time
 import zlib
@@ -120,6 +121,23 @@ def codes(result):
 def finding(result, code):
     (found,) = (each for each in result.findings if each.code == code)
     return found
+
+
+def lay_out_samples(folder):
+    """The sample logs, and one of their results as the package Org."""
+    shutil.copytree(SAMPLES, folder / "sample_logs")
+    shutil.copytree(SAMPLES / "llama31_8b", folder / "Org" / "results" / "box" / "llama31_8b")
+    (folder / "Org" / "systems").mkdir()
+    return folder
+
+
+def key_paths(value, prefix=""):
+    """The keys of a JSON report, as dotted paths. The names of settings are the user's data, and no keys."""
+    if isinstance(value, list):
+        return {path for item in value for path in key_paths(item, prefix)}
+    if not isinstance(value, dict) or prefix.endswith(("hyperparameters.", "settings.")):
+        return set()
+    return {path for key, item in value.items() for path in (prefix + key, *key_paths(item, f"{prefix}{key}."))}
 
 
 def snapshot(folder):

@@ -12,7 +12,7 @@ import typer.main
 import rcp_checker
 from rcp_checker.base.registry import codes
 from rcp_checker.cli import check, tool
-from tests.support import PASSING, ROOT, SAMPLES, rcp_check, rcp_tool, write_result
+from tests.support import PASSING, ROOT, key_paths, lay_out_samples, rcp_check, rcp_tool, write_result
 
 RELEASES = sorted((ROOT / "tests" / "releases").iterdir())
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -20,14 +20,6 @@ pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: fol
 
 def promised(release, part):
     return json.loads((release / "interface.json").read_text())[part]
-
-
-def key_paths(value, prefix=""):
-    if isinstance(value, list):
-        return {path for item in value for path in key_paths(item, prefix)}
-    if not isinstance(value, dict) or prefix.endswith("hyperparameters."):
-        return set()
-    return {path for key, item in value.items() for path in (prefix + key, *key_paths(item, f"{prefix}{key}."))}
 
 
 def test_flags(release):
@@ -51,10 +43,7 @@ def test_public_names_and_their_arguments(release):
 
 def test_exit_codes_and_json_keys(release, tmp_path, monkeypatch):
     shutil.copytree(release, tmp_path, dirs_exist_ok=True)
-    shutil.copytree(SAMPLES, tmp_path / "sample_logs")
-    shutil.copytree(SAMPLES / "llama31_8b", tmp_path / "Org" / "results" / "box" / "llama31_8b")
-    (tmp_path / "Org" / "systems").mkdir()
-    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir(lay_out_samples(tmp_path))
     for command, (code, keys) in promised(release, "commands").items():
         program, *arguments = shlex.split(command)
         outcome = (rcp_check if program == "rcp-check" else rcp_tool)(*arguments, "--format", "json")
