@@ -124,7 +124,7 @@ def _still_running(experiment: Experiment) -> Iterator[Finding]:
     if files := [run.file for run in experiment.live]:
         message = (
             f"Still running: {listed(files)}. Fast runs finish first, so their mean is too low. `rcp-tool runs` "
-            "follows them all. If the jobs are dead, give --no-running."
+            "follows them all. If the jobs are dead, `rcp-check --no-running` judges them so."
         )
         yield Finding.of("still-running", message, files[0])
 

@@ -126,7 +126,8 @@ class Catalog:
 
     def benchmark(self, name: str, ruleset: str | None = None, file: str | None = None) -> Benchmark:
         if (name := self.spelled(name)) not in self.table:
-            message = unknown("benchmark", name, sorted(self.table)) + " Describe a new one with --benchmarks."
+            advice = "Describe a new one in a table, as `rcp-check --benchmarks` takes it."
+            message = f"{unknown('benchmark', name, sorted(self.table))} {advice}"
             raise InputError("unknown-benchmark", message, file)
         return self.table[name].under(ruleset)
 

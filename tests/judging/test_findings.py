@@ -158,7 +158,7 @@ def test_allowance_used_and_methods_disagree(tmp_path):
     write_result(tmp_path, [276_480] * 3, benchmark="llama31_405b", batch_size=1152, qualities=(6, 5), step=46_080)
     later, granted = check_one(tmp_path, "5.1"), check_one(tmp_path, "5.0")
     assert [finding(each, "allowance-used").severity for each in (later, granted)] == ["warning", "note"]
-    assert "--method rules gives fail" in finding(later, "methods-disagree").message
+    assert "--method rules` gives fail" in finding(later, "methods-disagree").message
 
 
 @pytest.mark.parametrize(("batch_size", "warned"), [(3072, True), (3500, True), (4096, False)])

@@ -57,7 +57,7 @@ def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding
             what = "ends without a run_stop" if run.has_events else "is empty"
             message = (
                 f"{run.file} {what}, so it counts as not converged. If the job finished, copy its log again. If it is "
-                "still running, give --running."
+                "still running, `rcp-tool runs --running` follows it."
             )
             yield Finding.of("log-ends-early", message, run.file)
 

@@ -125,8 +125,8 @@ def methods_disagree(case: Case) -> Iterator[Finding]:
     limit = other.limit_at(case.batch_size)
     if result.status in JUDGED and limit and (status := decide(limit, mean)) != result.status:
         message = (
-            f"--method {other.method} gives {status}: its limit is {figure(limit.min_mean)} {result.unit}, and the "
-            f"mean is {figure(mean)}. Submissions are judged by the official method."
+            f"`rcp-check --method {other.method}` gives {status}: its limit is {figure(limit.min_mean)} "
+            f"{result.unit}, and the mean is {figure(mean)}. Submissions are judged by the official method."
         )
         yield Finding.of("methods-disagree", message)
 

@@ -38,9 +38,9 @@ def result_blocks(result: Result) -> list[Block]:
 
 def next_step(result: Result) -> str | None:
     if result.status == "incomplete" and not result.explanation and result.limit:
-        return "The figures are provisional. --explain gives the outlook for the remaining runs."
+        return "The figures are provisional. `rcp-check --explain` gives the outlook for the remaining runs."
     if result.status == "fail" and not result.bypassed:
-        look = "" if result.explanation else " --explain holds the settings and the curve against the peers'."
+        look = "" if result.explanation else " `rcp-check --explain` compares the runs with their peers."
         return f"Next: find what differs from the reference in the model, data or hyperparameters.{look} {_IF_ALLOWED}"
     return _MISSING_RCP if result.status == "missing-rcp" and not result.bypassed else None
 
