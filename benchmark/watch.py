@@ -11,8 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from rcp_checker.commands.runs import Monitor
-from rcp_checker.reference.catalog import Catalog
+from rcp_checker.commands.runs import monitor
 
 SAMPLE = Path(__file__).parent.parent / "sample_logs" / "llama31_8b" / "result_0.txt"
 OUTPUT = "step 1024 | loss 3.4127 | lr 0.0008 | grad norm 0.31 | 412.6 TFLOPS | 0.087 s\n"
@@ -36,9 +35,9 @@ def main(megabytes: int) -> None:
         logs = {Path(scratch, f"job-{number}.out"): job(number) for number in range(JOBS)}
         for path, lines in logs.items():
             path.write_text("".join(lines[:-8]) + OUTPUT * ((megabytes << 20) // len(OUTPUT)))
-        Monitor([str(SAMPLE)], Catalog()).refresh()  # Imports are no part of either figure.
-        monitor = Monitor([scratch], Catalog(), "5.1", running=True)
-        full = seconds(monitor.refresh)
+        monitor([str(SAMPLE)]).refresh()  # Imports are no part of either figure.
+        jobs = monitor([scratch], "5.1", running=True)
+        full = seconds(jobs.refresh)
         print(f"| Refresh of {JOBS} logs of {megabytes} MB | Time | Share of the first, {full:.2f} s |\n|---|---|---|")
         changes: dict[str, Callable[[list[str], int], str]] = {
             "Nothing is new": lambda lines, turn: "",
@@ -51,7 +50,7 @@ def main(megabytes: int) -> None:
                 for path, lines in logs.items():
                     with path.open("a") as stream:
                         stream.write(new_text(lines, turn))
-                times.append(seconds(monitor.refresh))
+                times.append(seconds(jobs.refresh))
             print(f"| {label} | {1000 * statistics.median(times):.0f} ms | {statistics.median(times) / full:.2%} |")
 
 

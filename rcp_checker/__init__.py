@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from rcp_checker.commands.select import select
     from rcp_checker.commands.show import show
     from rcp_checker.judging.result import Result
+    from rcp_checker.judging.result import RunRecord as Run
     from rcp_checker.judging.results import Results
-    from rcp_checker.mllog.run import Run
 
 __all__ = [
     "Finding", "Result", "Results", "Run", "UsageError", "__version__",
@@ -28,11 +28,11 @@ __all__ = [
 ]  # fmt: skip
 
 _CLASSES = {
-    "Finding": "base.findings",
-    "UsageError": "base.findings",
-    "Result": "judging.result",
-    "Results": "judging.results",
-    "Run": "mllog.run",
+    "Finding": "base.findings.Finding",
+    "UsageError": "base.findings.UsageError",
+    "Result": "judging.result.Result",
+    "Results": "judging.results.Results",
+    "Run": "judging.result.RunRecord",
 }
 
 
@@ -42,7 +42,8 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f"{__name__}.compat")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_CLASSES.get(name, f'commands.{name}')}"), name)
+    module, _, attribute = _CLASSES.get(name, f"commands.{name}.{name}").rpartition(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
 
 
 def __dir__() -> list[str]:

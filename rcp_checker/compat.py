@@ -11,22 +11,22 @@ from typing import IO, Any
 from rcp_checker.base.files import MAX_FILE_BYTES, as_paths
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.commands.arguments import prunes
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import Result
-from rcp_checker.judging.verdict import decide
+from rcp_checker.commands.session import Session
+from rcp_checker.judging.judgement import JudgingOptions
+from rcp_checker.judging.result import Result, result_of
+from rcp_checker.judging.verdict import Unchecked, Verdict, decide
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import parse_records
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.submission.discovery import Folder, result_in
-from rcp_checker.submission.experiment import MIXED_RUNS
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.experiment import LackingKey, MixedRuns
+from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.package import NO_PACKAGE
 from rcp_checker.submission.scaling import remove_scaling, write_scaling
 
 __all__ = ["check_directory", "get_submission_epochs"]
 
 _NOT_CONVERGED = 1e9
-_BAD_BATCH_SIZE = "bad-batch-size"
 _MATCHES = {
     "exact": "RCP found",
     "interpolated": "RCP Interpolation",
@@ -55,15 +55,16 @@ def check_directory(
         content = rcp_file.read(MAX_FILE_BYTES + 1)
         data = content.encode() if isinstance(content, str) else content
         catalog.add(parse_records(data, str(getattr(rcp_file, "name", "rcp_file"))))
-    loader = Loader(catalog, catalog.parse_ruleset(version), bert_train_samples, packages=False)
-    (experiment,) = loader.folders([result_in(folder)])
+    reading = ReadingOptions(catalog.parse_ruleset(version), bert_train_samples, packages=False)
+    session = Session(catalog, reading, JudgingOptions(prune=prunes(rcp_pass), usage=usage))
+    (experiment,) = session.loader.folders([result_in(folder)])
     closed = replace(experiment, package=replace(NO_PACKAGE, division="closed"))
-    result = Judge(catalog, prune=prunes(rcp_pass), usage=usage)(closed)
+    result = result_of(judgement := session.judge(closed))
     if catalog.custom and result.benchmark and (result.benchmark, None) not in catalog.custom:
         raise UsageError(
             f"rcp_file holds RCPs for {next(iter(catalog.custom))[0]}, but {folder} is of {result.benchmark}."
         )
-    if message := _why_unmeasured(result):
+    if message := _why_unmeasured(result, judgement.verdict):
         return False, message, 1.0
     status, factor = decide(result.limit, result.mean or 0), result.scaling_factor or 1.0
     if set_scaling and result.limit:
@@ -77,9 +78,9 @@ def check_directory(
     return status == "pass", message, factor
 
 
-def _why_unmeasured(result: Result) -> str | None:
+def _why_unmeasured(result: Result, verdict: Verdict) -> str | None:
     """Raises UsageError where the folder cannot be checked, as the official tool then raises or guesses."""
-    if result.status == "error" and not any(finding.code == _BAD_BATCH_SIZE for finding in result.findings):
+    if isinstance(verdict, Unchecked) and not _has_no_batch_size(verdict.errors[0]):
         raise UsageError(f"{result.path}: {result.reason}")
     if result.status == "skipped":
         return "Cannot find any RCPs"
@@ -88,6 +89,10 @@ def _why_unmeasured(result: Result) -> str | None:
     if result.mean is None or result.curve is None or len(result.runs) <= 2 * result.curve.benchmark.trim:
         return "Insufficient convergence"
     return None
+
+
+def _has_no_batch_size(error: InputError) -> bool:
+    return isinstance(error, MixedRuns) or (isinstance(error, LackingKey) and error.bad_batch_size)
 
 
 def get_submission_epochs(
@@ -101,14 +106,13 @@ def get_submission_epochs(
     catalog, files = Catalog(), tuple(as_paths(result_files))
     if not files:
         return -1, [], None
-    (experiment,) = Loader(catalog, full_version(ruleset), bert_train_samples, packages=False).folders(
-        [Folder("", files)]
-    )
+    reading = ReadingOptions(full_version(ruleset), bert_train_samples, packages=False)
+    (experiment,) = Session(catalog, reading).loader.folders([Folder("", files)])
     try:
         benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
         batch_size = experiment.one_batch_size()
     except InputError as error:
-        if error.finding.code in (MIXED_RUNS, _BAD_BATCH_SIZE):
+        if _has_no_batch_size(error):
             return -1, None, None
         raise
     if experiment.faults:

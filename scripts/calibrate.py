@@ -54,7 +54,7 @@ def fit_trial(truth: Truth, rng: np.random.Generator) -> dict[str, float]:
     limit = official.min_mean(rcp_mean, float(np.std(reference)), 2 * RUNS - 2 * TRIM, RUNS)
     submissions = np.ceil(truth.at(mean).rvs((TRUE_DRAWS, RUNS), rng))
     true_risk = float(failing(olympic_means(submissions, TRIM), limit).mean())
-    forecast = risk.risk_of(fit, Grid(1.0), risk.Test(RUNS, TRIM, rcp_mean, limit))
+    forecast = risk.risk_of(fit, Grid(1.0), risk.RcpTest(RUNS, TRIM, rcp_mean, limit))
     return {
         "fitted": 1,
         "mean_error": fit.mean - mean,

@@ -9,11 +9,10 @@ from pathlib import Path
 import msgspec
 
 from rcp_checker import check
-from rcp_checker.analysis.peering import peers_of
-from rcp_checker.commands.peers import load_peers
+from rcp_checker.analysis.peers.build_peers import peers_of
+from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import PEERS_FILE, dump_peers
-from rcp_checker.submission.loading import Loader
 
 CREDIT = (
     "Figures derived from the passing closed results in MLCommons' {}, which are their submitters' work, and from the "
@@ -22,10 +21,9 @@ CREDIT = (
 
 
 def make(round_: Path, reference: Path) -> bytes:
-    published = peers_of(result for result in check(round_) if result.status == "pass")
+    published = peers_of(result.judgement for result in check(round_) if result.status == "pass")
     owners = (
-        msgspec.structs.replace(peer, organisation="reference")
-        for peer in load_peers(reference, Loader(Catalog())).peers
+        msgspec.structs.replace(peer, organisation="reference") for peer in Session(Catalog()).peers(reference).peers
     )
     return dump_peers("the shipped figures", CREDIT.format(round_.name), [*published, *owners])
 

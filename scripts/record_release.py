@@ -15,7 +15,7 @@ from pathlib import Path
 import typer.main
 
 import rcp_checker
-from rcp_checker.base.registry import codes
+from rcp_checker.base.findings import codes
 from rcp_checker.cli import check, tool
 from tests.support import ROOT, key_paths, lay_out_samples, rcp_check, rcp_tool
 

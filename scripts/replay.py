@@ -5,7 +5,6 @@ Usage: python scripts/replay.py ROUND
 Each organisation is left out of its own peers. Fast and slow runs are made by scaling the positions.
 """
 
-import math
 import statistics
 import sys
 from collections.abc import Iterator
@@ -13,14 +12,17 @@ from dataclasses import replace
 
 import pandas as pd
 
-from rcp_checker import Result, Run, check
-from rcp_checker.analysis.band import against_peers
-from rcp_checker.analysis.leads import unusual_settings
-from rcp_checker.analysis.options import option_at
-from rcp_checker.analysis.peering import peers_of
-from rcp_checker.analysis.standing import Group, standing
+from rcp_checker import Result, check
+from rcp_checker.analysis.forecast.groups import judged_group
+from rcp_checker.analysis.forecast.live_status import Group, live_status
+from rcp_checker.analysis.forecast.plan import option_at
+from rcp_checker.analysis.peers.band import against_peers
+from rcp_checker.analysis.peers.build_peers import peers_of
+from rcp_checker.analysis.peers.leads import unusual_settings
 from rcp_checker.judging.judge import Judge
-from rcp_checker.mllog.rules import Reading
+from rcp_checker.judging.result import result_of
+from rcp_checker.mllog.eval_spec import EvalSpec
+from rcp_checker.mllog.run import Converged, Live, Run
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
@@ -32,29 +34,31 @@ SCALES = (0.8, 0.9, 0.95, 1, 1.25)
 
 def scaled(run: Run, scale: float) -> Run:
     evals = tuple(each._replace(position=each.position * scale) for each in run.evals)
-    return replace(run, evals=evals, value=run.value * scale, final_eval=evals[-1] if run.converged else None)
+    return replace(run, evals=evals, outcome=Converged(run.value * scale, evals[-1]))
 
 
 def cut(run: Run, position: float) -> Run:
     if run.value <= position:
         return run
     evals = tuple(each for each in run.evals if each.position <= position)
-    return replace(
-        run, evals=evals, converged=False, value=math.inf, state="running", final_eval=None, minutes=None, stop_ms=None
-    )
+    return replace(run, evals=evals, outcome=Live("running"), timeline=replace(run.timeline, stop=None))
+
+
+def converged(result: Result) -> list[Run]:
+    return [run for run in result.judgement.runs if run.converged]
 
 
 def replayed(result: Result, scale: float, share: float, peers: Peers) -> tuple[Result, Group]:
     """How the scaled runs end, and what is said of them at this share of the reference's mean."""
-    whole = replace(result.experiment, runs=tuple(scaled(run, scale) for run in result.runs if run.converged))
+    whole = replace(result.experiment, runs=tuple(scaled(run, scale) for run in converged(result)))
     runs = tuple(cut(run, share * result.rcp_mean * 1.001) for run in whole.runs)
-    return JUDGE(whole), standing(JUDGE(replace(whole, runs=runs)), runs, peers)
+    return result_of(JUDGE(whole)), live_status(judged_group(replace(whole, runs=runs), JUDGE), peers)
 
 
 def others(results: list[Result]) -> Iterator[tuple[Result, Peers]]:
     """Each passing result, with the peers of all other organisations."""
     passing = [result for result in results if result.status == "pass"]
-    everyone = list(peers_of(passing))
+    everyone = list(peers_of(result.judgement for result in passing))
     for result in passing:
         yield result, Peers("others", tuple(peer for peer in everyone if peer.organisation != result.organisation))
 
@@ -108,7 +112,7 @@ def plan_table(results: list[Result]) -> pd.DataFrame:
         rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
         option = option_at(result.curve, result.batch_size, Timing(rate), peers)
         low, high = option.score_interval
-        against = against_peers(result, peers)
+        against = against_peers(result.judgement.runs, result.judgement.basis, peers)
         rows.append(
             {
                 "benchmark": result.benchmark,
@@ -125,22 +129,23 @@ def plan_table(results: list[Result]) -> pd.DataFrame:
     return both.mean().assign(**{"Median error": errors}, Results=both.size().map(str))
 
 
-def offset(run: Run, reading: Reading) -> Run:
+def offset(run: Run, spec: EvalSpec) -> Run:
     """As if its evaluation were at fault: better throughout by what it lacked at 70% of its evals."""
-    target = reading.targets[0]
+    target = spec.targets[0]
     gain = target.distance(run.evals[int(0.7 * len(run.evals))].qualities[0])
     evals = [e._replace(qualities=(target.quality_at(target.distance(e.qualities[0]) - gain),)) for e in run.evals]
-    return replace(run, evals=tuple(evals), value=(reading.first_met(evals) or evals[-1]).position)
+    met = spec.first_met(evals) or evals[-1]
+    return replace(run, evals=tuple(evals), outcome=Converged(met.position, met))
 
 
 def cause_table(results: list[Result]) -> pd.DataFrame:
     """Where a planted fault is said to lie."""
     rows = []
     for result, peers in others(results):
-        runs = [run for run in result.runs if run.converged]
+        runs = converged(result)
         faults = {
             "A constant offset": (
-                [offset(run, result.curve.benchmark.reading) for run in runs],
+                [offset(run, result.curve.benchmark.eval_spec) for run in runs],
                 "from-start",
                 "drifts",
             ),
@@ -148,7 +153,7 @@ def cause_table(results: list[Result]) -> pd.DataFrame:
         }
         row = {"benchmark": result.benchmark}
         for name, (faulty, right, wrong) in faults.items():
-            said = getattr(against_peers(replace(result, runs=tuple(faulty)), peers), "departure", None)
+            said = getattr(against_peers(faulty, result.judgement.basis, peers), "departure", None)
             row |= {f"{name}: right": said == right, f"{name}: wrong": said == wrong}
         rows.append(row)
     return pd.DataFrame(rows).groupby("benchmark").mean()

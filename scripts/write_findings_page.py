@@ -5,7 +5,7 @@ Usage: python scripts/write_findings_page.py
 
 from pathlib import Path
 
-from rcp_checker.base.registry import SEVERITIES, codes
+from rcp_checker.base.findings import SEVERITIES, codes
 
 INTRODUCTION = """# Findings
 
@@ -13,8 +13,8 @@ A finding is a remark with a stable code. An `error` makes the exit code at leas
 `--strict`, and a `note` never does. `scripts/write_findings_page.py` writes this page.
 """
 GROUPS = {
-    "beside": "Beside a verdict\n\nThese never change the status.",
-    "instead": "In place of a verdict\n\nThese say why the status is `invalid` or `error`.",
+    "audits": "Beside a verdict\n\nThese never change the status.",
+    "unjudged": "In place of a verdict\n\nThese say why the status is `invalid` or `error`.",
     "running": "While the runs come in\n\n`rcp-tool runs` raises these, as well as those above.",
     "rcp_files": "About RCP files\n\n`rcp-tool lint` raises these.",
     "authoring": "While authoring\n\n`rcp-tool author` and `rcp-tool diff` raise these.",

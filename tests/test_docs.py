@@ -11,7 +11,7 @@ import tomllib
 import pytest
 import typer.main
 
-from rcp_checker.base.registry import codes
+from rcp_checker.base.findings import codes
 from rcp_checker.cli import check, tool
 from rcp_checker.commands.package import PackageCheck
 from rcp_checker.reference.table import read_table

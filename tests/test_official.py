@@ -11,7 +11,8 @@ from mlperf_logging.benchmark_meta import get_result_file_counts
 from mlperf_logging.rcp_checker import rcp_checker as official
 
 from rcp_checker import UsageError, compat
-from rcp_checker.reference.catalog import SHIPPED, Catalog
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import FAILING, PASSING, STEP, check_one, event, record, run_lines, write_lines, write_result
 
 CATALOG = Catalog()
@@ -56,7 +57,7 @@ def test_every_point(round_):
 
 def write_random_submission(folder, curve, rng):
     """Around the limit, at a batch size on, between, below or above the points."""
-    benchmark, reading = curve.benchmark, curve.benchmark.reading
+    benchmark, reading = curve.benchmark, curve.benchmark.eval_spec
     sizes = [point.batch_size for point in curve.points]
     size = rng.choice([rng.choice(sizes), rng.randint(sizes[0], sizes[-1]), rng.randint(1, 2 * sizes[-1])])
     limit = curve.limit_at(size)

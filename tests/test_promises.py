@@ -10,7 +10,7 @@ import pytest
 import typer.main
 
 import rcp_checker
-from rcp_checker.base.registry import codes
+from rcp_checker.base.findings import codes
 from rcp_checker.cli import check, tool
 from tests.support import PASSING, ROOT, key_paths, lay_out_samples, rcp_check, rcp_tool, write_result
 

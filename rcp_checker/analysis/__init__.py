@@ -1,1 +1,1 @@
-"""Forecasts, selections and comparisons. No I/O."""
+"""Forecasts, peers, comparisons, and the selection of runs. Nothing here reads or writes a file."""

@@ -2,24 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, replace
 
 from rcp_checker.base.findings import Finding, UsageError, refusal
-from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import counted, listed
-from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs, resumes
+from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs, missing_times, resumes
 from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import Result
+from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.score import olympic_minutes
+from rcp_checker.judging.verdict import Invalid, Unchecked
 from rcp_checker.mllog.run import Run
-from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
+from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.settings import mixed_settings
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
+@json_keys("files minutes valid selected")
 @dataclass(frozen=True)
 class Window:
     """N consecutive runs. An invalid window has infinite minutes."""
@@ -31,78 +29,43 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Fate:
-    """What became of one file."""
-
-    file: str
-    fate: Literal["selected", "not-selected", "passed-over"]
-    reason: str
-    copied_as: str | None = None
-
-
-@dataclass(frozen=True)
-class Selection(Outcome):
-    path: str
-    selected: tuple[str, ...]
-    order: tuple[str, ...]
-    """All files, by start time."""
+class MedianWindow:
+    runs: tuple[Run, ...]
+    """All runs, in order of start."""
     windows: tuple[Window, ...]
-    files: tuple[Fate, ...]
-    notes: tuple[str, ...]
-    result: Result
-    """The check of the selected runs."""
-    copied_to: str | None = field(default=None, repr=False)
-
-    def exit_code(self, strict: bool = False) -> int:
-        return self.result.exit_code(strict)
-
-    def to_dataframe(self) -> "pd.DataFrame":
-        """One row for each window."""
-        return dataframe(map(vars, self.windows), ("files", "minutes", "valid", "selected"))
+    judgement: Judgement
+    """This is of the runs in the selected window."""
 
 
-def median_window(experiment: Experiment, judge: Judge) -> Selection:
-    whole = judge(experiment)
-    _require_selectable(whole, experiment)
-    benchmark = judge.catalog.benchmark(str(whole.benchmark), whole.ruleset)
+def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
+    """This raises UsageError where the rule cannot be applied."""
+    _require_selectable(judge(experiment), experiment)
+    benchmark = judge.catalog.benchmark(str(experiment.name), experiment.ruleset)
     runs = sorted(experiment.runs, key=_start)
     windows = [_window(runs[i : i + benchmark.runs], benchmark.trim) for i in range(len(runs) - benchmark.runs + 1)]
     median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]
-    chosen = windows[median] = replace(windows[median], selected=True)
-    order = tuple(run.file for run in runs)
-    notes = _notes(len(windows), order != tuple(run.file for run in experiment.runs))
-    files = (
-        *(_fate(run, chosen) for run in runs),
-        *(Fate(i.file, "passed-over", i.reason) for i in experiment.ignored),
-    )
-    result = judge(experiment.only(chosen.files))
-    return Selection(whole.path, chosen.files, order, tuple(windows), files, notes, result)
+    windows[median] = replace(windows[median], selected=True)
+    return MedianWindow(tuple(runs), tuple(windows), judge(experiment.only(windows[median].files)))
 
 
-def _fate(run: Run, chosen: Window) -> Fate:
-    ending = "" if run.converged else " It did not converge."
-    if run.file in chosen.files:
-        return Fate(run.file, "selected", f"It is in the median window.{ending}")
-    return Fate(run.file, "not-selected", f"It is outside the median window.{ending}")
-
-
-def _require_selectable(whole: Result, experiment: Experiment) -> None:
-    causes = [f for f in whole.findings if f.code == MIXED_RUNS or (whole.status == "error" and f.severity == "error")]
-    causes += duplicate_runs(experiment, experiment.benchmark) if experiment.benchmark else []
-    causes += [f for f in whole.findings if f.code == "no-run-time"]
-    causes += resumes(experiment, experiment.benchmark) if experiment.benchmark else []
+def _require_selectable(whole: Judgement, experiment: Experiment) -> None:
+    verdict, benchmark = whole.verdict, experiment.benchmark
+    causes = [error.finding for error in verdict.errors] if isinstance(verdict, Unchecked) else []
+    causes += [verdict.cause] if isinstance(verdict, Invalid) and verdict.basis is None else []
+    for audit in (duplicate_runs, missing_times, resumes):
+        causes += audit(experiment, benchmark) if benchmark else []
     causes += _other_experiments(experiment)
     if causes:
-        raise refusal(f"No runs can be selected from {whole.path}:", causes)
+        raise refusal(f"No runs can be selected from {experiment.path}:", causes)
     if experiment.live:
         raise UsageError(
             f"Still running: {listed(run.file for run in experiment.live)}. Every run counts, so wait for them."
         )
-    if whole.weak_scaling:
+    if experiment.weak_scaling:
         raise UsageError("Weak scaling submits all of its runs, so there is nothing to select.")
-    if len(whole.runs) < (whole.required_runs or 0):
+    if benchmark and len(experiment.runs) < benchmark.runs:
         raise UsageError(
-            f"{whole.path} has {counted(len(whole.runs), 'run')}, and a result needs {whole.required_runs}. "
+            f"{experiment.path} has {counted(len(experiment.runs), 'run')}, and a result needs {benchmark.runs}. "
             f"`rcp-tool runs` shows the outlook for the rest.{_passed_over(experiment)}"
         )
 
@@ -123,12 +86,12 @@ def _passed_over(experiment: Experiment) -> str:
 
 
 def _start(run: Run) -> float:
-    if run.began_ms is None:
+    if run.timeline.began_ms is None:
         raise UsageError(
             f"{run.file} has no run_start or init_start time, so its place among the runs is unknown. "
             "If its job never began, it is no run: move the file away."
         )
-    return run.began_ms
+    return run.timeline.began_ms
 
 
 def _window(runs: Sequence[Run], trim: int) -> Window:
@@ -137,10 +100,3 @@ def _window(runs: Sequence[Run], trim: int) -> Window:
     if minutes is None:
         raise UsageError(f"The time of a run is unknown among {listed(run.file for run in runs)}.")
     return Window(tuple(run.file for run in runs), minutes, valid)
-
-
-def _notes(windows: int, reordered: bool) -> tuple[str, ...]:
-    notes = ["The order of start times differs from that of the file names."] if reordered else []
-    if windows % 2 == 0:
-        notes.append(f"The number of windows ({windows}) is even, so the slower of the middle two is selected.")
-    return tuple(notes)

@@ -9,17 +9,17 @@ from typing import Any
 from rcp_checker.authoring.layout import rewritten
 from rcp_checker.authoring.lint import lint_file
 from rcp_checker.authoring.merging import Records, in_order_of, with_point
-from rcp_checker.authoring.reference_runs import Group, ReferenceLogs, require_whole
+from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, require_whole
 from rcp_checker.base.findings import Finding, UsageError, any_blocking, refusal
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed
-from rcp_checker.mllog.rules import Reading
+from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.reference.benchmark import RUNS_KEYS
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.faults import require_usable
 from rcp_checker.reference.records import RcpFile, Record, dump_records, parse_records
+from rcp_checker.reference.rulesets import assumed_ruleset
 from rcp_checker.reference.targets import target_field
-from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
 
 MOST_SEEDS = 8
 
@@ -55,9 +55,9 @@ class Draft:
         return dict(json.loads(self.text))
 
 
-def from_runs(logs: ReferenceLogs, reading: Reading, catalog: Catalog, request: Request) -> Draft:
-    ruleset, groups = str(logs.experiment.ruleset), logs.groups(reading)
-    require_whole(groups, logs.benchmark, reading)
+def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: Request) -> Draft:
+    ruleset, groups = str(logs.experiment.ruleset), logs.groups(spec)
+    require_whole(groups, logs.benchmark, spec)
     notes = [*(note for group in groups for note in group.notes), *logs.passed_over()]
     file, merged_from = RcpFile(""), None
     if request.merge:
@@ -70,13 +70,13 @@ def from_runs(logs: ReferenceLogs, reading: Reading, catalog: Catalog, request: 
         if old := next((record for record in file.records if record.batch_size == group.batch_size), None):
             _require_consent(old, group, request)
             group = in_order_of(old, group)
-        records, remarks = with_point(records, _fields(group, logs, reading, request), group, file.records)
+        records, remarks = with_point(records, _fields(group, logs, spec, request), group, file.records)
         notes += remarks
     text = rewritten(file.text, records) if request.merge else dump_records(records)
     return _draft(text, {group.batch_size for group in groups}, catalog, ruleset, merged_from, notes)
 
 
-def _require_consent(old: Record, group: Group, request: Request) -> None:
+def _require_consent(old: Record, group: PointRuns, request: Request) -> None:
     if not request.replace:
         raise UsageError(
             f"{old.name} is already the point at batch size {old.batch_size}. Give --replace to put in its place the "
@@ -84,7 +84,7 @@ def _require_consent(old: Record, group: Group, request: Request) -> None:
         )
 
 
-def _fields(group: Group, logs: ReferenceLogs, reading: Reading, request: Request) -> dict[str, Any]:
+def _fields(group: PointRuns, logs: ReferenceLogs, spec: EvalSpec, request: Request) -> dict[str, Any]:
     folder = os.path.commonpath([os.path.dirname(os.path.abspath(run.file)) for run in group.runs])
     runs = [
         {"log": os.path.relpath(run.file, folder), "sha256": logs.digests[run.file], "seeds": _seeds(run.seeds)}
@@ -93,7 +93,7 @@ def _fields(group: Group, logs: ReferenceLogs, reading: Reading, request: Reques
     return {
         "Benchmark": logs.benchmark.name,
         **{key: value for key, value in request.credits.items() if value},
-        **target_field(reading, logs.benchmark),
+        **target_field(spec, logs.benchmark),
         "BS": group.batch_size,
         "Hyperparams": group.hyperparameters,
         logs.benchmark.runs_key: list(group.values),
@@ -120,9 +120,9 @@ def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
     }
     # The path names the ruleset that counted steps, so it is no guide to the one that the new file is for.
     name = catalog.benchmark_of(file).name
-    target, _ = ruleset_for(catalog, name, ruleset)
+    target, _ = catalog.ruleset_for(name, ruleset)
     if catalog.benchmark(name, target).unit != "samples":
-        target, _ = ruleset_for(catalog, name, None)
+        target, _ = catalog.ruleset_for(name, None)
     if (unit := catalog.benchmark(name, target).unit) != "samples":
         raise UsageError(f"{name} counts {unit}, so its runs are not to be converted to samples.")
     draft = _draft(

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import Result, Status
+from rcp_checker.judging.result import Result, result_of
+from rcp_checker.judging.verdict import Status
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@json_keys("field old new")
 @dataclass(frozen=True)
 class FieldChange:
     """A value is None where the record lacks the field."""
@@ -28,6 +30,7 @@ class FieldChange:
     new: Any
 
 
+@json_keys("batch_size name old_mean new_mean fields pruned_by changes")
 @dataclass(frozen=True)
 class PointChange:
     batch_size: int
@@ -40,6 +43,7 @@ class PointChange:
     changes: tuple[FieldChange, ...] = ()
 
 
+@json_keys("batch_size old_min_mean new_min_mean change_percent")
 @dataclass(frozen=True)
 class LimitChange:
     batch_size: int
@@ -48,6 +52,7 @@ class LimitChange:
     change_percent: float | None
 
 
+@json_keys("path batch_size mean old_status new_status old_scaling_factor new_scaling_factor")
 @dataclass(frozen=True)
 class Affected:
     path: str
@@ -60,6 +65,10 @@ class Affected:
     result: Result = field(repr=False)
 
 
+@json_keys(
+    "benchmark ruleset unit method old new added removed changed newly_pruned no_longer_pruned limits",
+    "results_checked affected findings",
+)
 @dataclass(frozen=True, kw_only=True)
 class Diff(Outcome):
     benchmark: str
@@ -158,7 +167,7 @@ def _differ(before: float | None, after: float | None) -> bool:
 def with_results(found: Diff, experiments: Sequence[Experiment], before: Judge, after: Judge) -> Diff:
     findings, affected = list(found.findings), []
     for experiment in experiments:
-        old, new = before(experiment), after(experiment)
+        old, new = result_of(before(experiment)), result_of(after(experiment))
         if new.status == "error":
             findings.append(Finding.of("not-checked", new.reason, new.path))
         elif old.status != new.status or _differ(old.scaling_factor, new.scaling_factor):

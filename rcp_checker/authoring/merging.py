@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rcp_checker.authoring.reference_runs import Group
+from rcp_checker.authoring.reference_runs import PointRuns
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import canonical, is_number, most_common
 from rcp_checker.base.words import listed, quoted
@@ -21,7 +21,7 @@ _OF_THE_RUNS = (TARGET, "Provenance", *RUNS_KEYS)
 """Fields that go when their runs do."""
 
 
-def in_order_of(old: Record, group: Group) -> Group:
+def in_order_of(old: Record, group: PointRuns) -> PointRuns:
     """The same values in another order are no change."""
     if sorted(old.runs) != sorted(group.values):
         return group
@@ -31,7 +31,9 @@ def in_order_of(old: Record, group: Group) -> Group:
     return replace(group, runs=tuple(waiting[value].pop(0) for value in old.runs))
 
 
-def with_point(records: Records, fields: Fields, group: Group, own: Sequence[Record]) -> tuple[Records, list[Finding]]:
+def with_point(
+    records: Records, fields: Fields, group: PointRuns, own: Sequence[Record]
+) -> tuple[Records, list[Finding]]:
     """A replaced point keeps its name and place. A new one goes before the first of a larger batch size.
 
     `own` are the records that the file came with.
@@ -54,14 +56,14 @@ def _name(size: int, benchmark: str, own: Sequence[Record]) -> str:
     return f"{most_common(each[1] for each in endings if each) or f'{benchmark}_ref_'}{size}"
 
 
-def _like(own: Sequence[Record], fields: Fields, group: Group) -> Fields:
+def _like(own: Sequence[Record], fields: Fields, group: PointRuns) -> Fields:
     keys = most_common(tuple(record.hyperparameters) for record in own) or ()
     listed_values = {key: value for key in keys if (value := _logged(key, group)) is not None}
     named = fields | {"Benchmark": most_common(record.benchmark for record in own)}
     return _ordered(_listing(named, listed_values), own[0].fields)
 
 
-def _replacing(old: Record, fields: Fields, group: Group) -> tuple[Fields, list[Finding]]:
+def _replacing(old: Record, fields: Fields, group: PointRuns) -> tuple[Fields, list[Finding]]:
     kept = {key: value for key, value in old.fields.items() if key not in (*fields, *_OF_THE_RUNS)}
     logged = {key: _logged(key, group) for key in old.hyperparameters}
     values = {
@@ -88,7 +90,7 @@ def _what_was_kept(name: str, fields: Fields, hyperparameters: Fields) -> Iterat
         yield Finding.of("kept-fields", message, severity="warning")
 
 
-def _logged(key: str, group: Group) -> Any:
+def _logged(key: str, group: PointRuns) -> Any:
     """The value that all runs log. A file may count in samples what the logs count in steps."""
     values = [run.settings.get(key) for run in group.runs]
     if values[0] is not None and len(set(map(canonical, values))) == 1:

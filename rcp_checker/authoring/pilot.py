@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rcp_checker.authoring.first_met import eval_before, went_past
-from rcp_checker.authoring.reference_runs import Group, ReferenceLogs, require_sound
+from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, require_sound
+from rcp_checker.authoring.reference_values import eval_before, went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.outcome import dataframe
+from rcp_checker.base.outcome import dataframe, json_keys
 from rcp_checker.base.words import counted, listed
-from rcp_checker.mllog.rules import Reading
+from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import Curve
-from rcp_checker.reference.targets import reading_of
+from rcp_checker.reference.targets import spec_of
+from rcp_checker.stats.crossing import crossing
 from rcp_checker.stats.official import prune
 from rcp_checker.stats.projection import LEAST_RUNS, project, spread_of
-from rcp_checker.stats.risk import TAILS
-from rcp_checker.stats.sampling import Floats
+from rcp_checker.stats.sampling import Floats, interval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,14 +33,19 @@ COARSE = 2
 """Evals more than this many stdevs apart put nearly all runs on two or three of them."""
 
 
+@json_keys("batch_size probability")
 @dataclass(frozen=True)
 class Pruning:
     batch_size: int
     probability: float
 
 
+@json_keys(
+    "batch_size target runs values past_target remaining_runs mean mean_interval min_mean min_mean_interval",
+    "fail_probability stdev eval_interval too_coarse old_min_mean pruned_probability pruned_by prunes",
+)
 @dataclass(frozen=True)
-class Prospect:
+class ProjectedPoint:
     """The point as it is likely to be with all its runs. It has no figures with fewer than two."""
 
     batch_size: int
@@ -65,101 +70,100 @@ class Prospect:
     prunes: tuple[Pruning, ...] = ()
 
 
+@json_keys("benchmark ruleset unit table_target reference_runs findings points")
 @dataclass(frozen=True, kw_only=True)
 class Pilot(Study):
-    points: tuple[Prospect, ...]
+    points: tuple[ProjectedPoint, ...]
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each batch size and target."""
-        return dataframe(map(vars, self.points), [each.name for each in fields(Prospect)])
+        return dataframe(map(vars, self.points), [each.name for each in fields(ProjectedPoint)])
 
 
-def pilot_of(logs: ReferenceLogs, readings: Sequence[Reading], catalog: Catalog) -> Pilot:
+def pilot_of(logs: ReferenceLogs, specs: Sequence[EvalSpec], catalog: Catalog) -> Pilot:
     curve = catalog.curve_if_any(logs.benchmark.name, str(logs.experiment.ruleset))
     points, findings = [], []
-    for reading in readings:
-        groups = logs.groups(reading)
+    for spec in specs:
+        groups = logs.groups(spec)
         require_sound(groups)
-        points += _prospects([group for group in groups if group.batch_size], reading, logs.benchmark, curve)
-        findings += [each for group in groups for each in (*_left_out(group, reading), *group.notes)]
+        points += _projected_points([group for group in groups if group.batch_size], spec, logs.benchmark, curve)
+        findings += [each for group in groups for each in (*_left_out(group, spec), *group.notes)]
     return Pilot(**heading_of(logs, findings), points=tuple(sorted(points, key=lambda each: each.batch_size)))
 
 
-def _left_out(group: Group, reading: Reading) -> Iterator[Finding]:
+def _left_out(group: PointRuns, spec: EvalSpec) -> Iterator[Finding]:
     if files := [run.file for run in group.missed]:
         message = (
-            f"Left out, with no eval that has {reading.goal}: {counted(len(files), 'run')}, {listed(files, 3)}. "
+            f"Left out, with no eval that has {spec.goal}: {counted(len(files), 'run')}, {listed(files, 3)}. "
             "If they are slower than the others, the figures are too low."
         )
         yield Finding.of("not-converged", message, severity="warning")
 
 
-def _prospects(groups: Sequence[Group], reading: Reading, benchmark: Benchmark, curve: Curve | None) -> list[Prospect]:
+def _projected_points(
+    groups: Sequence[PointRuns], spec: EvalSpec, benchmark: Benchmark, curve: Curve | None
+) -> list[ProjectedPoint]:
     """Each is set among the file's points for the same target, and the other new ones at their likely means."""
-    alone = [_projected(group, reading, benchmark) for group in groups]
-    present = [each for each in (curve.points if curve else ()) if reading_of(each.record, benchmark) == reading]
+    alone = [_projected(group, spec, benchmark) for group in groups]
+    present = [each for each in (curve.points if curve else ()) if spec_of(each.record, benchmark) == spec]
     means = {point.batch_size: point.mean for point in present}
     means |= {each.batch_size: each.mean for each, _ in alone if each.mean is not None}
     found = []
-    for prospect, drawn in alone:
-        others = {size: mean for size, mean in means.items() if size != prospect.batch_size}
-        limit = curve.limit_at(prospect.batch_size) if curve and len(present) == len(curve.points) else None
-        prospect = replace(prospect, old_min_mean=limit.min_mean if limit else None)
-        found.append(_among(prospect, drawn, others) if others and drawn is not None else prospect)
+    for projected, drawn in alone:
+        others = {size: mean for size, mean in means.items() if size != projected.batch_size}
+        limit = curve.limit_at(projected.batch_size) if curve and len(present) == len(curve.points) else None
+        projected = replace(projected, old_min_mean=limit.min_mean if limit else None)
+        found.append(_among(projected, drawn, others) if others and drawn is not None else projected)
     return found
 
 
-def _projected(group: Group, reading: Reading, benchmark: Benchmark) -> tuple[Prospect, Floats | None]:
+def _projected(group: PointRuns, spec: EvalSpec, benchmark: Benchmark) -> tuple[ProjectedPoint, Floats | None]:
     """With the means that the point may come to have."""
     seen, past = len(group.runs), sum(map(went_past, group.runs))
     remaining = max(0, 2 * benchmark.runs - seen)
-    counts = Prospect(group.batch_size, reading.goal, seen + len(group.missed), group.values, past, remaining)
+    counts = ProjectedPoint(group.batch_size, spec.goal, seen + len(group.missed), group.values, past, remaining)
     if seen < LEAST_RUNS:
         return counts, None
     grid = grid_of(group, benchmark)
-    crossings = [crossing for run in group.runs if (crossing := _crossing(run, reading)) is not None]
+    crossings = [found for run in group.runs if (found := _crossing(run, spec)) is not None]
     spread = spread_of(group.values, crossings if len(crossings) == seen else None, grid.step)
     drawn = project(group.values, spread, grid, benchmark.runs, benchmark.trim, benchmark.allowance)
-    prospect = replace(
+    projected = replace(
         counts,
         mean=float(np.median(drawn.means)),
-        mean_interval=_interval(drawn.means),
+        mean_interval=interval(drawn.means),
         min_mean=float(np.median(drawn.limits)),
-        min_mean_interval=_interval(drawn.limits),
+        min_mean_interval=interval(drawn.limits),
         fail_probability=drawn.fail_probability,
         stdev=spread.stdev,
         eval_interval=grid.step,
         too_coarse=grid.step > COARSE * spread.stdev,
     )
-    return prospect, drawn.means
+    return projected, drawn.means
 
 
-def _interval(values: Floats) -> tuple[float, float]:
-    low, high = np.quantile(values, TAILS)
-    return float(low), float(high)
-
-
-def _crossing(run: Run, reading: Reading) -> float | None:
+def _crossing(run: Run, spec: EvalSpec) -> float | None:
     """Where a straight line between two evals reaches the target. A few runs show their spread far better so."""
     met = run.final_eval
     if met is None or (before := eval_before(run, met)) is None:
         return None
-    shares = []
-    for target, old, new in zip(reading.targets, before.qualities, met.qualities, strict=True):
+    distances = []
+    for target, old, new in zip(spec.targets, before.qualities, met.qualities, strict=True):
         if old is None or new is None or not math.isfinite(old):
             return None
-        shares.append(0 if target.met_by(old) else (target.value - old) / (new - old))
-    # Just after the eval that missed, where that one lies exactly on a strict target.
-    return run.value - (1 - max(*shares, 0.001)) * (met.position - before.position)
+        distances.append((target.distance(old), target.distance(new)))
+    # An eval that lies exactly on a strict target missed it, so the crossing is a little later.
+    soonest = before.position + (met.position - before.position) / 1000
+    return run.value - met.position + max(soonest, crossing(before.position, met.position, distances))
 
 
-def _among(prospect: Prospect, means: Floats, others: dict[int, float]) -> Prospect:
-    size, without = prospect.batch_size, _pruned(others)
+def _among(projected: ProjectedPoint, means: Floats, others: dict[int, float]) -> ProjectedPoint:
+    size, without = projected.batch_size, _pruned(others)
     outcomes = [_pruned(others | {size: mean}) for mean in means.tolist()]
     counts = collections.Counter(each for outcome in outcomes for each in outcome if each not in without)
     causes = [outcome[size] for outcome in outcomes if size in outcome]
     return replace(
-        prospect,
+        projected,
         pruned_probability=len(causes) / len(outcomes),
         pruned_by=statistics.mode(causes) if causes else (),
         prunes=tuple(Pruning(each, count / len(outcomes)) for each, count in sorted(counts.items()) if each != size),

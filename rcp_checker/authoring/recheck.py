@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rcp_checker.authoring.reference_runs import Group, ReferenceLogs
+from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import canonical
 from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.records import RcpFile, Record
-from rcp_checker.reference.targets import reading_of
+from rcp_checker.reference.targets import spec_of
 
 ROUNDING = 5e-3
 """Owners write a hyperparameter with as few as three digits."""
@@ -21,9 +21,9 @@ ROUNDING = 5e-3
 def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
     absent, groups = [], functools.cache(logs.groups)
     for record in file.records:
-        reading = reading_of(record, logs.benchmark) or logs.benchmark.reading
-        if group := next((each for each in groups(reading) if each.batch_size == record.batch_size), None):
-            yield from _of_point(record, group, reading.goal)
+        spec = spec_of(record, logs.benchmark) or logs.benchmark.eval_spec
+        if group := next((each for each in groups(spec) if each.batch_size == record.batch_size), None):
+            yield from _of_point(record, group, spec.goal)
         else:
             absent.append(record.name)
     if absent:
@@ -36,7 +36,7 @@ def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
         yield Finding.of("unused-logs", message, file.path)
 
 
-def _of_point(record: Record, group: Group, goal: str) -> Iterator[Finding]:
+def _of_point(record: Record, group: PointRuns, goal: str) -> Iterator[Finding]:
     differences = [*_other_values(record, group.runs), *_other_hyperparameters(record, group.runs)]
     if group.missed:
         differences.append(f"no eval has {goal} in {listed((run.file for run in group.missed), 40)}")

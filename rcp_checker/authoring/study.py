@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rcp_checker.authoring.reference_runs import Group, ReferenceLogs
+from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome
 from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.rulesets import assumed_ruleset
 from rcp_checker.stats.grid import Grid, grid_of_evals, grid_of_values
-from rcp_checker.submission.ruleset import assumed_ruleset
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +34,13 @@ def heading_of(logs: ReferenceLogs, findings: Sequence[Finding]) -> dict[str, An
         "benchmark": benchmark.name,
         "ruleset": ruleset,
         "unit": benchmark.unit,
-        "table_target": benchmark.reading.goal,
+        "table_target": benchmark.eval_spec.goal,
         "reference_runs": 2 * benchmark.runs,
         "findings": tuple(dict.fromkeys([*findings, *logs.passed_over(), *assumed])),
     }
 
 
-def grid_of(group: Group, benchmark: Benchmark) -> Grid:
+def grid_of(group: PointRuns, benchmark: Benchmark) -> Grid:
     """The logs' evals. Where each log has just one: the rules', else what the values suggest."""
     logged = grid_of_evals([each.position for each in run.evals] for run in group.runs)
     rule = benchmark.evals_at(group.batch_size)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
-from rcp_checker.analysis.forecast import forecast
-from rcp_checker.authoring.first_met import went_past
-from rcp_checker.authoring.reference_runs import Group, ReferenceLogs, misses, require_sound, too_few
+from rcp_checker.analysis.forecast.reference_risk import forecast
+from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, misses, require_sound, too_few
+from rcp_checker.authoring.reference_values import went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
-from rcp_checker.base.outcome import dataframe
-from rcp_checker.mllog.rules import Reading
+from rcp_checker.base.outcome import dataframe, json_keys
+from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.reference.curve import Source, build_curve
 from rcp_checker.reference.records import Record
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@json_keys(
+    "batch_size target runs converged past_target mean stdev min_mean fail_probability",
+    "fail_probability_averaged fail_probability_interval fail_probability_resampled",
+)
 @dataclass(frozen=True)
 class Candidate:
     """It has no figures unless every run met the target: those that did are the faster ones."""
@@ -35,6 +39,7 @@ class Candidate:
     fail_probability_resampled: float | None = None
 
 
+@json_keys("benchmark ruleset unit table_target reference_runs findings points")
 @dataclass(frozen=True, kw_only=True)
 class TargetChoice(Study):
     points: tuple[Candidate, ...]
@@ -44,21 +49,21 @@ class TargetChoice(Study):
         return dataframe(map(vars, self.points), [each.name for each in fields(Candidate)])
 
 
-def compare_targets(logs: ReferenceLogs, readings: Sequence[Reading]) -> TargetChoice:
+def compare_targets(logs: ReferenceLogs, specs: Sequence[EvalSpec]) -> TargetChoice:
     points, findings = [], []
-    for reading in readings:
-        groups = logs.groups(reading)
+    for spec in specs:
+        groups = logs.groups(spec)
         require_sound(groups, list(too_few(groups, logs.benchmark, with_missed=True)))
-        points += [_candidate(group, reading, logs) for group in groups if group.batch_size]
-        findings += [replace(each, severity="warning") for group in groups for each in misses(group, reading, 3)]
+        points += [_candidate(group, spec, logs) for group in groups if group.batch_size]
+        findings += [replace(each, severity="warning") for group in groups for each in misses(group, spec, 3)]
         findings += [note for group in groups for note in group.notes if note.severity != "note"]
     return TargetChoice(**heading_of(logs, findings), points=tuple(sorted(points, key=lambda each: each.batch_size)))
 
 
-def _candidate(group: Group, reading: Reading, logs: ReferenceLogs) -> Candidate:
+def _candidate(group: PointRuns, spec: EvalSpec, logs: ReferenceLogs) -> Candidate:
     """The point by itself, as no other need be for this target."""
     benchmark, size, converged = logs.benchmark, group.batch_size, len(group.runs)
-    counts = Candidate(size, reading.goal, converged + len(group.missed), converged, sum(map(went_past, group.runs)))
+    counts = Candidate(size, spec.goal, converged + len(group.missed), converged, sum(map(went_past, group.runs)))
     if group.missed or min(group.values) <= 0:
         return counts
     record = Record("", benchmark.name, size, group.values, benchmark.runs_key, {})

@@ -1,12 +1,39 @@
-"""Remarks on a result or a file, and the two errors that carry a reason to the user."""
+"""Remarks on a result or a file, their codes, and the two errors that carry a reason to the user."""
 
+import functools
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
 
-from rcp_checker.base.registry import Severity, codes
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import printable
 
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""The gravest first."""
 
+
+class Code(NamedTuple):
+    group: str
+    severity: Severity
+    """The usual one. The meaning says where it differs."""
+    meaning: str
+    advice: str = ""
+
+
+@functools.cache
+def codes() -> dict[str, Code]:
+    """Every finding's code. The folder codes/ holds them, with a file for each group."""
+    return {
+        name: Code(file.stem, **keys)
+        for file in sorted(Path(__file__).with_name("codes").glob("*.toml"))
+        for name, keys in tomllib.loads(file.read_text(encoding="utf-8")).items()
+    }
+
+
+@json_keys("code severity message file line")
 @dataclass(frozen=True)
 class Finding:
     """A remark with a stable code. Its message gives the measured value, the limit and the next step."""
@@ -57,6 +84,10 @@ class InputError(UsageError):
 def any_blocking(findings: Iterable[Finding], strict: bool) -> bool:
     """Whether the findings make the exit code 1."""
     return any(f.severity == "error" or (strict and f.severity == "warning") for f in findings)
+
+
+def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
 
 
 def refusal(summary: str, findings: Iterable[Finding]) -> UsageError:

@@ -2,8 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rcp_checker.base.version import __version__
 
@@ -12,9 +12,25 @@ if TYPE_CHECKING:
 
 SCHEMA_VERSION = 1
 
+Class = TypeVar("Class", bound=type)
+_JSON_KEYS: dict[type, tuple[str, ...]] = {}
+
+
+def json_keys(*names: str) -> Callable[[Class], Class]:
+    """List the attributes that a dataclass shows in JSON, separated by spaces. All others are private.
+
+    A key that is listed here is promised to users from the next release on.
+    """
+
+    def register(kind: Class) -> Class:
+        _JSON_KEYS[kind] = tuple(" ".join(names).split())
+        return kind
+
+    return register
+
 
 class Outcome:
-    """A dataclass's fields, less those that its repr hides, are the keys of its JSON."""
+    """The base of every command's outcome. `json_keys` says what its JSON holds."""
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints under `--format json`."""
@@ -34,7 +50,7 @@ def plain(value: object) -> Any:
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value) if field.repr}
+        return {key: plain(getattr(value, key)) for key in _JSON_KEYS[type(value)]}
     return value
 
 

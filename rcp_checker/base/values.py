@@ -3,10 +3,11 @@
 import collections
 import json
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
+Item = TypeVar("Item")
 
 LARGEST = 10**18
 _LARGEST_FLOAT = float(LARGEST)  # Comparing a float with so large an integer is slow.
@@ -40,6 +41,14 @@ def most_common(values: Iterable[T | None]) -> T | None:
     """Ties go by text, so that the order of files never matters."""
     counts = collections.Counter(value for value in values if value is not None)
     return min(counts, key=lambda value: (-counts[value], str(value)), default=None)
+
+
+def grouped(items: Iterable[Item], by: Callable[[Item], T]) -> dict[T, list[Item]]:
+    """Both the groups and their items keep the order given."""
+    groups: dict[T, list[Item]] = {}
+    for item in items:
+        groups.setdefault(by(item), []).append(item)
+    return groups
 
 
 def canonical(value: object) -> Hashable:

@@ -51,7 +51,7 @@ def main(
     """
     from rcp_checker.authoring.build import Draft
     from rcp_checker.commands.author import author
-    from rcp_checker.report.views.author import draft_blocks
+    from rcp_checker.report.views.author import draft_blocks, study_blocks
 
     if format in ("text", "markdown") and not pilot and len(targets or ()) < 2:
         raise UsageError(f"An RCP file is JSON. --format {format} goes with --pilot, or with several --target.")
@@ -75,8 +75,6 @@ def main(
         jobs=shared.JOBS,
     )
     if not isinstance(outcome, Draft):
-        from rcp_checker.report.views.study import study_blocks
-
         deliver(Report(outcome, lambda: study_blocks(outcome)), format or "text", None)
         if output:
             print(printable(f"{output} is not written: this is a report, and no RCP file."), file=sys.stderr)

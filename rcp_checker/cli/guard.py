@@ -20,8 +20,8 @@ from rcp_checker.base.files import MAX_FILE_BYTES, is_read_only, open_descriptor
 from rcp_checker.mllog.scanner import holds_events
 from rcp_checker.mllog.source import READ_ERRORS
 from rcp_checker.reference.benchmark import RUNS_KEYS
-from rcp_checker.reference.catalog import SHIPPED
 from rcp_checker.reference.records import read_records
+from rcp_checker.reference.rulesets import SHIPPED
 from rcp_checker.submission.discovery import RESULT_NAME
 from rcp_checker.submission.scaling import SCALING_NAME
 

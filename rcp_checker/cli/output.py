@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed, printable
-from rcp_checker.mllog.pool import Progress
+from rcp_checker.mllog.parallel import Progress
 from rcp_checker.report.document import Block, Tone
 from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report, format_for
 from rcp_checker.report.formats.text import to_text

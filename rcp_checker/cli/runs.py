@@ -7,7 +7,6 @@ import typer
 from rcp_checker.cli import options as shared
 from rcp_checker.cli.options import flag
 from rcp_checker.cli.output import chosen_format, deliver
-from rcp_checker.reference.catalog import Catalog
 from rcp_checker.report.formats import Report
 
 
@@ -34,14 +33,14 @@ def main(
       rcp-tool runs sample_logs/scratch --ruleset 5.1 --running
     """
     from rcp_checker.cli.watch import follow
-    from rcp_checker.commands.runs import Monitor
+    from rcp_checker.commands.runs import monitor
     from rcp_checker.report.views.runs import runs_blocks, runs_totals
 
     format = chosen_format(format, output)
-    monitor = Monitor(paths, Catalog(rcps, benchmarks), ruleset, running, peers, comply, bert_train_samples)
+    jobs = monitor(paths, ruleset, running, peers, comply, rcps, benchmarks, bert_train_samples)
     if watch:
-        outcome = follow(monitor, format, output)
+        outcome = follow(jobs, format, output)
     else:
-        outcome = monitor.refresh()
+        outcome = jobs.refresh()
         deliver(Report(outcome, lambda: runs_blocks(outcome)), format, output, runs_totals(outcome))
     raise typer.Exit(outcome.exit_code(strict))

@@ -5,17 +5,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
-from rcp_checker.authoring.goals import Given, goals
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs, require_one_benchmark
+from rcp_checker.authoring.target_option import Given, goals
 from rcp_checker.base.access import observed
 from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
+from rcp_checker.commands.session import Session
 from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
 from rcp_checker.submission.contents import digests
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.pilot import Pilot
@@ -50,8 +51,14 @@ def author(
     if rcps and not (merge or pilot):
         raise UsageError("--rcps goes with --merge or --pilot: it names the file to start from.")
     if not steps_to_samples:
-        loader = Loader(catalog, catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples, jobs)
-        outcome = _from_logs(_read(loader, paths), catalog, target, pilot, Request(merge, replace, commit, credits))
+        reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
+        outcome = _from_logs(
+            _read(Session(catalog, reading, jobs=jobs), paths),
+            catalog,
+            target,
+            pilot,
+            Request(merge, replace, commit, credits),
+        )
     elif len(paths) != 1 or merge or commit or pilot or target is not None or any(credits.values()):
         raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")
     else:
@@ -61,23 +68,25 @@ def author(
     return outcome
 
 
-def _read(loader: Loader, paths: list[str]) -> ReferenceLogs:
-    experiment = loader.pooled(paths, REFUSED)
+def _read(session: Session, paths: list[str]) -> ReferenceLogs:
+    experiment = session.loader.pooled(paths, REFUSED)
     experiment.require_events()
-    benchmark = loader.catalog.benchmark(require_one_benchmark(experiment), experiment.ruleset, experiment.runs[0].file)
-    return ReferenceLogs(experiment, benchmark, digests(experiment), loader.bert_train_samples)
+    benchmark = session.catalog.benchmark(
+        require_one_benchmark(experiment), experiment.ruleset, experiment.runs[0].file
+    )
+    return ReferenceLogs(experiment, benchmark, digests(experiment))
 
 
 def _from_logs(
     logs: ReferenceLogs, catalog: Catalog, target: Given | Iterable[Given] | None, pilot: bool, request: Request
 ) -> "Draft | Pilot | TargetChoice":
-    readings = goals(logs.benchmark.reading, target)
-    if not pilot and len(readings) == 1:
-        return from_runs(logs, readings[0], catalog, request)
+    specs = goals(logs.benchmark.eval_spec, target)
+    if not pilot and len(specs) == 1:
+        return from_runs(logs, specs[0], catalog, request)
     from rcp_checker.authoring.pilot import pilot_of  # scipy.stats takes a second to import.
     from rcp_checker.authoring.target_choice import compare_targets
 
-    return pilot_of(logs, readings, catalog) if pilot else compare_targets(logs, readings)
+    return pilot_of(logs, specs, catalog) if pilot else compare_targets(logs, specs)
 
 
 def _save(draft: Draft, path: str, catalog: Catalog, may_replace: bool) -> None:

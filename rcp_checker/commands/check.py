@@ -2,26 +2,27 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.base.files import PathLike, Paths, as_paths
-from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.registry import codes
+from rcp_checker.base.findings import Finding, UsageError, codes
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.commands.arguments import as_names, require_interval, require_write_scaling
-from rcp_checker.commands.scaling_files import with_scaling_written
-from rcp_checker.judging.audits.across import RunIndex
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import STATUSES, Result, with_findings
+from rcp_checker.commands.scaling_files import file_scaling
+from rcp_checker.commands.session import Session
+from rcp_checker.judging.audits.shared_runs import RunIndex
+from rcp_checker.judging.judgement import Judgement, JudgingOptions
+from rcp_checker.judging.result import result_of
 from rcp_checker.judging.results import Results
-from rcp_checker.mllog.pool import Progress
+from rcp_checker.judging.verdict import STATUSES, Status
+from rcp_checker.mllog.parallel import Progress
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
+    from rcp_checker.judging.evidence import Evidence
     from rcp_checker.reference.peers import Peers
 
 
@@ -84,55 +85,77 @@ def check(
     catalog = Catalog(rcps, benchmarks)
     wanted = _Wanted([catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
     statuses = as_names(status, "status", STATUSES)
-    judge = Judge(catalog, method, prune, bypass, usage)
-    ruleset = catalog.parse_ruleset(ruleset)
-    loader = Loader(catalog, ruleset, bert_train_samples, jobs, progress, seed_checker_bypass, running)
-    codes_shown = as_names(finding, "finding", codes()) if finding else []
-    experiments, results = list[Experiment](), list[Result]()
+    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, seed_checker_bypass, running)
+    session = Session(catalog, reading, JudgingOptions(method, prune, bypass, usage), jobs, progress)
+    shown = _Shown(statuses, as_names(finding, "finding", codes()) if finding else [])
     paths = as_paths(path, *more)
-    for experiment in loader.results(paths):
-        experiments.append(experiment)
-        results += [judge(experiment)] if wanted.holds(experiment) else []
-    wanted.require_found(experiments)
-    results = list(map(RunIndex(experiments).audited, _with_source_notes(results, catalog)))
-
-    def shown(result: Result) -> bool:
-        has_code = not codes_shown or any(each.code in codes_shown for each in result.findings)
-        return has_code and (not statuses or result.status in statuses)
-
-    if explain or pictures or peers or any(result.status == "fail" for result in results):
-        from rcp_checker.commands.peers import load_peers
-
-        others = load_peers(peers, loader)
-        results = [_with_evidence(r, others, explain, pictures, eval_interval) if shown(r) else r for r in results]
-    if pictures and sum(map(shown, results)) == 1:
-        results = [_with_fit(result, eval_interval) if shown(result) else result for result in results]
-    if write_scaling:
-        results = [with_scaling_written(result, force) for result in results]
-    return Results(results, shown if statuses or codes_shown else None, paths)
+    judgements, unwanted = _judged(session, paths, wanted)
+    _require_own_rcps_used(judgements, catalog)
+    failed = any(each.status == "fail" for each in judgements)
+    others = session.peers(peers) if explain or pictures or peers or failed else None
+    filings = [file_scaling(each, session.judge, force) if write_scaling else (each, ()) for each in judgements]
+    index = RunIndex([*(each.experiment for each, _ in filings), *unwanted])
+    remarks = [(j, [*_source_note(j, catalog), *index.findings(j.experiment), *notes]) for j, notes in filings]
+    is_shown = [shown.holds(each.status, [*each.findings, *findings]) for each, findings in remarks]
+    request = _EvidenceRequest(others, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
+    results = (
+        result_of(each, findings, index.shared_with(each.experiment), request.about(each) if visible else None)
+        for (each, findings), visible in zip(remarks, is_shown, strict=True)
+    )
+    return Results(results, (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None, paths)
 
 
-def _with_evidence(result: Result, peers: "Peers", explain: bool, pictures: bool, interval: float | None) -> Result:
-    from rcp_checker.analysis.leads import top_leads
-
-    if result.status == "fail":
-        result = replace(result, leads=top_leads(result, peers))
-    if explain:
-        from rcp_checker.analysis import evidence  # scipy.stats takes a second to import.
-
-        result = replace(result, explanation=evidence.explain(result, interval, peers))
-    if pictures:
-        from rcp_checker.analysis.band import band_of
-
-        result = replace(result, band=band_of(result, peers))
-    return result
+def _judged(session: Session, paths: list[str], wanted: "_Wanted") -> tuple[list[Judgement], list[Experiment]]:
+    """The wanted results are judged while others are still being read. The rest come back as they were read."""
+    judge, judgements, unwanted = session.judge, [], []
+    for experiment in session.loader.results(paths):
+        if wanted.holds(experiment):
+            judgements.append(judge(experiment))
+        else:
+            unwanted.append(experiment)
+    wanted.require_found([*(each.experiment for each in judgements), *unwanted])
+    return judgements, unwanted
 
 
-def _with_fit(result: Result, interval: float | None) -> Result:
-    """It is slow, and only the plot of a single result draws it."""
-    from rcp_checker.analysis.evidence import expected_shares
+class _Shown(NamedTuple):
+    """The filters that hide results, which still count for the totals and the exit code."""
 
-    return replace(result, expected_shares=expected_shares(result, interval))
+    statuses: list[str]
+    codes: list[str]
+
+    def holds(self, status: Status, findings: Iterable[Finding]) -> bool:
+        has_code = not self.codes or any(each.code in self.codes for each in findings)
+        return has_code and (not self.statuses or status in self.statuses)
+
+
+class _EvidenceRequest(NamedTuple):
+    """Each part is imported only when it is asked for, as numpy and scipy take longer to import than a check does."""
+
+    peers: "Peers | None"
+    explain: bool
+    band: bool
+    fit: bool
+    """The fit is slow, and only the plot of a single result draws it."""
+    eval_interval: float | None
+
+    def about(self, judgement: Judgement) -> "Evidence | None":
+        if self.peers is None or (basis := judgement.basis) is None:
+            return None
+        from rcp_checker.analysis.peers.leads import top_leads
+        from rcp_checker.judging.evidence import Evidence
+
+        explanation = band = shares = None
+        if self.explain or self.fit:
+            from rcp_checker.analysis.forecast.explanation import expected_shares, explain
+
+            explanation = explain(judgement, self.eval_interval, self.peers) if self.explain else None
+            shares = expected_shares(basis, self.eval_interval) if self.fit else None
+        if self.band:
+            from rcp_checker.analysis.peers.band import band_of
+
+            band = band_of(basis, self.peers)
+        leads = top_leads(judgement, self.peers) if judgement.status == "fail" else ()
+        return Evidence(leads, explanation, band, shares)
 
 
 class _Wanted(NamedTuple):
@@ -159,14 +182,19 @@ class _Wanted(NamedTuple):
             raise UsageError(f"No result of {asked} was found. There are results of: {found}.")
 
 
-def _with_source_notes(results: list[Result], catalog: Catalog) -> list[Result]:
+def _require_own_rcps_used(judgements: list[Judgement], catalog: Catalog) -> None:
     """Nobody should believe that their own RCPs were used when they were not."""
-    shipped = [result.rcp_source.shipped for result in results if result.rcp_source]
-    if not catalog.custom or not any(shipped):
-        return results
-    held = listed(sorted({f"{name} in {ruleset}" if ruleset else name for name, ruleset in catalog.custom}))
-    if all(shipped):
-        found = listed(sorted({f"{r.benchmark} in {r.ruleset}" for r in results if r.rcp_source}))
-        raise UsageError(f"--rcps holds RCPs for {held}, but the results need {found}.")
-    note = Finding.of("shipped-rcps", f"The shipped RCPs were used, as --rcps holds only {held}.")
-    return [with_findings(r, [note]) if r.rcp_source and r.rcp_source.shipped else r for r in results]
+    curves = [each.basis.curve for each in judgements if each.basis]
+    if catalog.custom and curves and all(curve.source.shipped for curve in curves):
+        found = listed(sorted({f"{curve.benchmark.name} in {curve.ruleset}" for curve in curves}))
+        raise UsageError(f"--rcps holds RCPs for {_own_rcps(catalog)}, but the results need {found}.")
+
+
+def _source_note(judgement: Judgement, catalog: Catalog) -> list[Finding]:
+    if not (catalog.custom and judgement.basis and judgement.basis.curve.source.shipped):
+        return []
+    return [Finding.of("shipped-rcps", f"The shipped RCPs were used, as --rcps holds only {_own_rcps(catalog)}.")]
+
+
+def _own_rcps(catalog: Catalog) -> str:
+    return listed(sorted({f"{name} in {ruleset}" if ruleset else name for name, ruleset in catalog.custom}))

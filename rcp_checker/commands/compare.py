@@ -3,16 +3,17 @@
 import math
 import os
 
-from rcp_checker.analysis.comparison import Comparison, FailOn, Gate, compare_sides
-from rcp_checker.analysis.measure import Better, Measured, Metric, measure_event, measure_training, unmeasured
+from rcp_checker.analysis.compare.comparison import Comparison, FailOn, Threshold, compare_sides
+from rcp_checker.analysis.compare.measure import Better, Metric, Side, measure_event, measure_training, unmeasured
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.words import unknown
 from rcp_checker.commands.arguments import as_names
+from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.contents import metric_names, metric_values
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import ReadingOptions
 
 
 def compare(
@@ -36,21 +37,21 @@ def compare(
     as_names(better, "direction", ("higher", "lower"))
     as_names(fail_on, "change", ("worse", "better"))
     catalog = Catalog(None, benchmarks)
-    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, jobs)
+    session = Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples), jobs=jobs)
     event = Metric(metric, "", better) if metric and better else None
-    gate = Gate(tolerance or 0, fail_on or "worse") if fail_on or tolerance is not None else None
-    return compare_sides(_side(os.fspath(base), loader, event), _side(os.fspath(candidate), loader, event), gate)
+    gate = Threshold(tolerance or 0, fail_on or "worse") if fail_on or tolerance is not None else None
+    return compare_sides(_side(os.fspath(base), session, event), _side(os.fspath(candidate), session, event), gate)
 
 
-def _side(root: str, loader: Loader, metric: Metric | None) -> list[Measured]:
-    experiments = loader.results_or_logs(root)
-    results = [_measured(experiment, root, loader.catalog, metric) for experiment in experiments]
+def _side(root: str, session: Session, metric: Metric | None) -> list[Side]:
+    experiments = session.loader.results_or_logs(root)
+    results = [_measured(experiment, root, session.catalog, metric) for experiment in experiments]
     if metric and not any(result.values or result.fault for result in results):
         raise UsageError(f"{root}: {unknown('metric', metric.name, metric_names(experiments))}")
     return [result for result in results if result.values or result.fault]
 
 
-def _measured(experiment: Experiment, root: str, catalog: Catalog, metric: Metric | None) -> Measured:
+def _measured(experiment: Experiment, root: str, catalog: Catalog, metric: Metric | None) -> Side:
     result = unmeasured(experiment, root if os.path.isfile(root) else experiment.path, root)
     if result.fault:
         return result

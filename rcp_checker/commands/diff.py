@@ -7,13 +7,15 @@ from rcp_checker.authoring.diff import Diff, of_curves, with_results
 from rcp_checker.authoring.lint import lint_file
 from rcp_checker.base.files import PathLike, as_paths
 from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.commands.session import Session
 from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.judgement import JudgingOptions
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.rulesets import ruleset_in_path
+from rcp_checker.reference.rulesets import assumed_ruleset, ruleset_in_path
+from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.loading import Loader
-from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
+from rcp_checker.submission.loading import ReadingOptions
 
 
 def diff(
@@ -28,19 +30,23 @@ def diff(
     jobs: int = 1,
 ) -> Diff:
     """What the RCP file `new` changes against `old`, or against the shipped RCPs, and for which of `results`."""
-    after, before = (Judge(_catalog(path, benchmarks), method) for path in (new, old))
+    after, before = (Judge(_catalog(path, benchmarks), JudgingOptions(method)) for path in (new, old))
     ((name, _), file), *_ = after.catalog.custom.items()
     if old and (name, None) not in before.catalog.custom:
         raise UsageError(f"{new} holds RCPs for {name}, but {old} for {next(iter(before.catalog.custom))[0]}.")
     tree = os.fspath(results) if results else ""
-    loader = Loader(after.catalog, after.catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples, jobs)
-    experiments = _experiments(loader, tree, name)
+    reading = ReadingOptions(after.catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
+    session = Session(after.catalog, reading, jobs=jobs)
+    experiments = _experiments(session, tree, name)
     places = [each.path for each in experiments]
-    chosen, assumed = ruleset_for(after.catalog, name, ruleset, [*places, *as_paths(filter(None, (new, old)))])
+    chosen, assumed = after.catalog.ruleset_for(name, ruleset, [*places, *as_paths(filter(None, (new, old)))])
     if any(each.ruleset != chosen for each in experiments):
-        experiments = _experiments(replace(loader, ruleset=chosen), tree, name)
+        experiments = _experiments(session.under(chosen), tree, name)
     linted = lint_file(file, Catalog(None, benchmarks), chosen)
-    findings = [each for each in linted if each.severity == "error" or each.code == "other-target"]
+    findings = [each for each in linted if each.severity == "error"]
+    findings += [
+        each for record in file.records for each in target_faults(record, after.catalog.benchmark(name, chosen))
+    ]
     findings += [assumed_ruleset(chosen)] if assumed and not old else []
     if others := sorted(set(filter(None, map(ruleset_in_path, places))) - {chosen}):
         findings.append(Finding.of("other-ruleset", f"Results of {', '.join(others)} are checked here under {chosen}."))
@@ -55,8 +61,8 @@ def _catalog(path: PathLike | None, table: PathLike | None) -> Catalog:
     return Catalog(path, table)
 
 
-def _experiments(loader: Loader, tree: str, name: str) -> list[Experiment]:
-    found = [each for each in loader.results([tree]) if each.fault or each.name == name] if tree else []
+def _experiments(session: Session, tree: str, name: str) -> list[Experiment]:
+    found = [each for each in session.loader.results([tree]) if each.fault or each.name == name] if tree else []
     if fault := next((each.fault for each in found if each.fault), None):
         raise UsageError(str(replace(fault, file=fault.file or tree)))
     return found

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import UsageError
-from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.commands.arguments import require_write_scaling
 from rcp_checker.commands.check import check
-from rcp_checker.commands.scaling_files import with_scaling_written
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.mllog.pool import Progress
+from rcp_checker.mllog.parallel import Progress
 from rcp_checker.reference.curve import Curve
 from rcp_checker.submission.official_tools import Step, require_installed, require_package, result_folders, run_official
 
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@json_keys("path usage ruleset steps results werror")
 @dataclass(frozen=True)
 class PackageCheck(Outcome):
     path: str
@@ -62,7 +62,9 @@ def package(
         "bert_train_samples": bert_train_samples,
         "seed_checker_bypass": seed_checker_bypass,
     }
-    results = check(os.path.join(path, "results"), ruleset=ruleset, rcps=rcps, **flags)
+    results = check(
+        os.path.join(path, "results"), ruleset=ruleset, rcps=rcps, write_scaling=write_scaling, force=force, **flags
+    )
     usage, ruleset = _one_round(results)
     root, by_folder = os.path.abspath(path), {os.path.realpath(result.path): result for result in results}
     jobs: list[tuple[str, dict[str, Any]]] = [(os.path.join(path, "systems"), {"function": "systems", "root": root})]
@@ -75,8 +77,6 @@ def package(
         steps.append(step)
         if progress:
             progress(len(steps), len(jobs))
-    if write_scaling:
-        results = Results(with_scaling_written(result, force) for result in results)
     return PackageCheck(path, usage, ruleset, tuple(steps), results, strict)
 
 

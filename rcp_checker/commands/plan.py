@@ -6,22 +6,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from rcp_checker.analysis.options import Option, best_of, cannot_be_told_apart, hyperparameters, option_at, with_gain
+from rcp_checker.analysis.forecast.plan import (
+    Option,
+    best_of,
+    cannot_be_told_apart,
+    option_at,
+    with_gain,
+)
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
 from rcp_checker.commands.arguments import as_names, require_interval
-from rcp_checker.commands.peers import load_peers
-from rcp_checker.commands.pilots import measured
+from rcp_checker.commands.pilot_speeds import measured
+from rcp_checker.commands.session import Session
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.curve import Curve
-from rcp_checker.reference.peers import Peers, times_apart
-from rcp_checker.submission.loading import Loader
-from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
+from rcp_checker.reference.curve import Curve, times_apart
+from rcp_checker.reference.peers import Peers
+from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +34,7 @@ if TYPE_CHECKING:
 MOST_NEAREST = 5
 
 
+@json_keys("organisation system accelerators accelerator batch_size score_minutes settings")
 @dataclass(frozen=True)
 class System:
     """A published result, as a starting point."""
@@ -42,6 +48,7 @@ class System:
     settings: dict[str, Any] = field(hash=False)
 
 
+@json_keys("batch_size has_rcp min_mean peer_results")
 @dataclass(frozen=True)
 class Coverage:
     """What is known at one batch size."""
@@ -52,6 +59,10 @@ class Coverage:
     peer_results: int
 
 
+@json_keys(
+    "benchmark ruleset unit required_runs peers_source options best_batch_size tied_batch_sizes nearest",
+    "batch_sizes notes findings",
+)
 @dataclass(frozen=True, kw_only=True)
 class Plan(Outcome):
     benchmark: str
@@ -95,12 +106,11 @@ def plan(
         raise UsageError(f"--accelerators is {accelerators}, but must be a positive whole number.")
     require_interval(eval_interval)
     catalog, pilots = Catalog(rcps, benchmarks), as_paths(from_ or ())
-    name = catalog.benchmark(benchmark).name
-    ruleset, assumed = ruleset_for(catalog, name, ruleset, pilots)
-    curve, loader = catalog.curve(name, ruleset), Loader(catalog, ruleset)
-    catalog.require_custom(name, ruleset)
-    others = load_peers(peers, loader)
-    speeds, notes = measured(pilots, loader, curve.benchmark) if pilots else ({}, [])
+    session = Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True)))
+    curve, findings = session.curve(benchmark, pilots)
+    name, session = curve.benchmark.name, session.under(curve.ruleset)
+    others = session.peers(peers)
+    speeds, notes = measured(pilots, session.loader, curve.benchmark) if pilots else ({}, [])
     speeds |= _stated(throughput, curve.benchmark)
     options = [option_at(curve, size, speeds[size], others, eval_interval) for size in sorted(speeds)]
     best = best_of(options)
@@ -110,7 +120,7 @@ def plan(
         notes.append(f"No result of {name} with a system's size is among {others.source}. --peers takes a round.")
     return Plan(
         benchmark=name,
-        ruleset=ruleset,
+        ruleset=curve.ruleset,
         unit=curve.benchmark.unit,
         required_runs=curve.benchmark.runs,
         peers_source=others.source,
@@ -120,7 +130,7 @@ def plan(
         nearest=nearest,
         batch_sizes=tuple(_coverage(curve, others)),
         notes=tuple(notes),
-        findings=(assumed_ruleset(ruleset),) if assumed else (),
+        findings=findings,
     )
 
 
@@ -158,7 +168,7 @@ def _nearest(curve: Curve, peers: Peers, accelerators: int) -> tuple[System, ...
             p.accelerator,
             p.batch_size,
             p.score_minutes,
-            hyperparameters(p, curve),
+            curve.benchmark.hyperparameters_in(p.settings),
         )
         for p in peers.of(curve.benchmark)
         if p.accelerators

@@ -5,19 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rcp_checker.analysis.groups import judged
-from rcp_checker.analysis.standing import Group, RunStanding, standing
+from rcp_checker.analysis.forecast.groups import JudgedGroup, judged
+from rcp_checker.analysis.forecast.live_status import Group, RunStatus, live_status
 from rcp_checker.base.files import PathLike, Paths, as_paths
-from rcp_checker.base.findings import Finding, any_blocking
-from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.findings import Finding, any_blocking, gravest_first
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import listed
-from rcp_checker.commands.peers import load_peers
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import Result, with_findings
+from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.official_tools import Step, require_installed, run_official
 from rcp_checker.submission.scratch import Contents, Scratch
 
@@ -30,6 +28,7 @@ _COLUMNS = (
 )
 
 
+@json_keys("path groups ignored")
 @dataclass(frozen=True)
 class Runs(Outcome):
     path: str
@@ -56,7 +55,7 @@ class Runs(Outcome):
         return dataframe(rows, _COLUMNS)
 
 
-def _row(index: int, group: Group, run: RunStanding) -> dict[str, Any]:
+def _row(index: int, group: Group, run: RunStatus) -> dict[str, Any]:
     predicted = (run.predicted.value, run.predicted.low, run.predicted.high) if run.predicted else (None,) * 3
     return vars(group) | vars(run) | {"group": index} | dict(zip(_COLUMNS[10:13], predicted, strict=True))
 
@@ -72,28 +71,31 @@ def runs(
     bert_train_samples: bool = False,
 ) -> Runs:
     """Where the runs in a scratch folder stand, and how they will end. Files may have any name."""
-    return Monitor(
-        as_paths(*paths), Catalog(rcps, benchmarks), ruleset, running, peers, comply, bert_train_samples
-    ).refresh()
+    return monitor(as_paths(*paths), ruleset, running, peers, comply, rcps, benchmarks, bert_train_samples).refresh()
+
+
+def monitor(
+    paths: list[str],
+    ruleset: str | None = None,
+    running: bool | None = None,
+    peers: PathLike | None = None,
+    comply: bool = False,
+    rcps: PathLike | None = None,
+    benchmarks: PathLike | None = None,
+    bert_train_samples: bool = False,
+) -> "Monitor":
+    catalog = Catalog(rcps, benchmarks)
+    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
+    return Monitor(paths, Session(catalog, reading), peers, comply)
 
 
 class Monitor:
     """`runs` again and again, reading only what is new."""
 
-    def __init__(
-        self,
-        paths: list[str],
-        catalog: Catalog,
-        ruleset: str | None = None,
-        running: bool | None = None,
-        peers: PathLike | None = None,
-        comply: bool = False,
-        bert_train_samples: bool = False,
-    ) -> None:
+    def __init__(self, paths: list[str], session: Session, peers: PathLike | None = None, comply: bool = False) -> None:
         if comply:
             require_installed()
-        loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
-        self._scratch, self._judge, self._peers = Scratch(paths, loader), Judge(catalog), load_peers(peers, loader)
+        self._scratch, self._judge, self._peers = Scratch(paths, session.loader), session.judge, session.peers(peers)
         self._comply = comply
         self._last: tuple[Contents, Runs] | None = None
         self._complied: dict[tuple[str, float | None], Step] = {}
@@ -101,19 +103,19 @@ class Monitor:
     def refresh(self) -> Runs:
         contents = self._scratch.look()
         if self._last is None or self._last[0] is not contents:
-            groups = tuple(map(self._group, contents.experiments, judged(contents.experiments, self._judge)))
+            groups = tuple(map(self._group, judged(contents.experiments, self._judge)))
             self._last = contents, Runs(self._scratch.root, groups, tuple(contents.ignored), self._peers.source)
         return self._last[1]
 
-    def _group(self, experiment: Experiment, result: Result) -> Group:
-        result = with_findings(result, self._non_compliance(experiment) if self._comply else ())
-        return standing(result, experiment.runs, self._peers)
+    def _group(self, group: JudgedGroup) -> Group:
+        refusals = self._non_compliance(group.experiment) if self._comply else ()
+        return live_status(group._replace(findings=gravest_first([*group.findings, *refusals])), self._peers)
 
     def _non_compliance(self, experiment: Experiment) -> Iterator[Finding]:
         """Each finished log goes to the official checker once."""
         if not (experiment.benchmark and experiment.ruleset):
             return
-        finished = [(run.file, run.stop_ms) for run in experiment.runs if run.stop_line]
+        finished = [(run.file, run.timeline.stop_ms) for run in experiment.runs if run.timeline.stop_line]
         if new := [key for key in finished if key not in self._complied]:
             paths = {file: os.path.abspath(os.path.join(experiment.path, file)) for file, _ in new}
             jobs = [(file, {"function": "compliance", "path": path}) for file, path in paths.items()]

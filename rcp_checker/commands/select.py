@@ -2,24 +2,64 @@
 
 import json
 import os
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from rcp_checker.analysis.selection import Selection, median_window
+from rcp_checker.analysis.selection import MedianWindow, Window, median_window
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError, refusal
-from rcp_checker.base.outcome import versioned
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys, versioned
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.scaling_files import factor_to_file
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import Result, with_findings
+from rcp_checker.commands.session import Session
+from rcp_checker.judging.judgement import Judgement, JudgingOptions
+from rcp_checker.judging.result import Result, result_of
+from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.contents import RECORD_NAME
 from rcp_checker.submission.copying import POWER_NAME, RunCopy, lay_out, planned_copies
-from rcp_checker.submission.discovery import Folder, find_logs
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.discovery import Folder, common_folder, find_logs, joined, result_names
+from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, agrees, read_scaling, scaling_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@json_keys("file fate reason copied_as")
+@dataclass(frozen=True)
+class SelectedFile:
+    """What became of one file."""
+
+    file: str
+    fate: Literal["selected", "not-selected", "passed-over"]
+    reason: str
+    copied_as: str | None = None
+
+
+@json_keys("path selected order windows files notes result")
+@dataclass(frozen=True)
+class Selection(Outcome):
+    path: str
+    selected: tuple[str, ...]
+    order: tuple[str, ...]
+    """All runs' files, by start time."""
+    windows: tuple[Window, ...]
+    files: tuple[SelectedFile, ...]
+    notes: tuple[str, ...]
+    result: Result
+    """The check of the selected runs."""
+    copied_to: str | None = field(default=None, repr=False)
+
+    def exit_code(self, strict: bool = False) -> int:
+        return self.result.exit_code(strict)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """One row for each window."""
+        return dataframe(map(vars, self.windows), ("files", "minutes", "valid", "selected"))
 
 
 def select(
@@ -39,37 +79,61 @@ def select(
     if write_scaling and not copy_to:
         raise UsageError("--write-scaling goes with --copy-to: the factor belongs to the selected runs alone.")
     catalog = Catalog(rcps, benchmarks)
-    loader = Loader(catalog, catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
-    (experiment,) = loader.any_logs([_one_folder(as_paths(*paths))])
-    judge = Judge(catalog, method, prune, bypass)
-    selection = median_window(experiment, judge)
-    return _copied(selection, os.fspath(copy_to), write_scaling) if copy_to else selection
+    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
+    session = Session(catalog, reading, JudgingOptions(method, prune, bypass))
+    (experiment,) = session.loader.any_logs([_all_runs(as_paths(*paths))])
+    choice, target = median_window(experiment, session.judge), os.fspath(copy_to) if copy_to else None
+    selected, order = (tuple(run.file for run in runs) for runs in (choice.judgement.runs, choice.runs))
+    copies = planned_copies(experiment.path, selected, order) if target else {}
+    files = (
+        *(_fate(run, selected, copies) for run in choice.runs),
+        *(SelectedFile(each.file, "passed-over", each.reason) for each in experiment.ignored),
+    )
+    findings = _copy(choice, files, copies, target, write_scaling) if target else []
+    notes = (*_notes(choice, experiment.runs), *(_about_power(copies, target) if target else ()))
+    result = result_of(choice.judgement, findings)
+    return Selection(experiment.path, selected, order, choice.windows, files, notes, result, target)
 
 
-def _copied(selection: Selection, target: str, write_scaling: bool) -> Selection:
-    copies = planned_copies(selection.path, selection.selected, selection.order)
-    names = {file: copy.name for file, copy in copies.items()}
-    files = tuple(replace(each, copied_as=names.get(each.file)) for each in selection.files)
+def _fate(run: Run, selected: Sequence[str], copies: Mapping[str, RunCopy]) -> SelectedFile:
+    ending = "" if run.converged else " It did not converge."
+    if run.file not in selected:
+        return SelectedFile(run.file, "not-selected", f"It is outside the median window.{ending}")
+    copied_as = copies[run.file].name if copies else None
+    return SelectedFile(run.file, "selected", f"It is in the median window.{ending}", copied_as)
+
+
+def _notes(choice: MedianWindow, by_name: Sequence[Run]) -> Iterator[str]:
+    if [run.file for run in choice.runs] != [run.file for run in by_name]:
+        yield "The order of start times differs from that of the file names."
+    if (count := len(choice.windows)) % 2 == 0:
+        yield f"The number of windows ({count}) is even, so the slower of the middle two is selected."
+
+
+def _copy(
+    choice: MedianWindow, files: Sequence[SelectedFile], copies: Mapping[str, RunCopy], target: str, write_scaling: bool
+) -> list[Finding]:
+    """Lay the result out in the target, and say what became of its scaling.json."""
     texts, findings = {}, []
     if filed := read_scaling(target):
-        findings += _about_stale_scaling(filed, selection.result, target, write_scaling)
-    elif write_scaling and (factor := factor_to_file(selection.result)):
+        findings += _about_stale_scaling(filed, choice.judgement, target, write_scaling)
+    elif write_scaling and (factor := factor_to_file(choice.judgement)):
         texts[SCALING_NAME] = json.dumps({"scaling_factor": factor})
         findings.append(Finding.of("scaling-written", f"Wrote the factor {factor:.6g}.", scaling_path(target)))
-    texts[RECORD_NAME] = json.dumps(versioned({"files": files, "windows": selection.windows}), indent=2) + "\n"
+    texts[RECORD_NAME] = json.dumps(versioned({"files": files, "windows": choice.windows}), indent=2) + "\n"
     lay_out(target, list(copies.values()), texts)
-    result, notes = with_findings(selection.result, findings), (*selection.notes, *_about_power(copies, target))
-    return replace(selection, files=files, notes=notes, result=result, copied_to=target)
+    return findings
 
 
-def _about_stale_scaling(filed: Filed, result: Result, target: str, write_scaling: bool) -> list[Finding]:
+def _about_stale_scaling(filed: Filed, chosen: Judgement, target: str, write_scaling: bool) -> list[Finding]:
     """A scaling.json that was in the target before the runs is kept, because the review committee may have set it."""
-    factor, path = factor_to_file(result), scaling_path(target)
+    factor, path = factor_to_file(chosen), scaling_path(target)
     if filed.factor is not None and agrees(filed.factor, factor or 1):
         return []
     held = "no factor" if filed.factor is None else f"the factor {filed.factor:.6g}"
     needed = f"need {factor:.6g}" if factor else "need none"
-    mend = f"run `rcp-check {target} --ruleset {result.ruleset} --write-scaling --force`" if factor else "remove it"
+    ruleset = chosen.experiment.ruleset
+    mend = f"run `rcp-check {target} --ruleset {ruleset} --write-scaling --force`" if factor else "remove it"
     message = (
         f"This file was there before the copy and holds {held}, but the selected runs {needed}. The summarizer takes "
         f"the factor for the score from it. Unless the review committee set the file, {mend}."
@@ -86,16 +150,16 @@ def _about_power(copies: dict[str, RunCopy], target: str) -> list[str]:
     return [f"{copied} None were found for {listed(without, 3)}." if without else copied]
 
 
-def _one_folder(paths: list[str]) -> Folder:
+def _all_runs(paths: list[str]) -> Folder:
+    """The files of one folder, or of a folder for each job."""
     found_logs = find_logs(paths)
     power = [Path(folder.path, POWER_NAME) for folder in found_logs]
     folders = [folder for folder in found_logs if not any(map(Path(folder.path).is_relative_to, power))]
     if faults := [folder.fault for folder in folders if folder.fault]:
         raise refusal("The runs cannot be read:", faults)
-    if len(folders) != 1:
-        found = f"{counted(len(folders), 'folder')} of logs: {listed((folder.path for folder in folders), 3)}"
-        raise UsageError(
-            f"Name one folder with the runs of one benchmark. Found {found if folders else 'none'}. If each job has a "
-            "folder of its own, name the logs themselves, as in scratch/*/train.log."
-        )
-    return folders[0]
+    if not folders:
+        raise UsageError("Name one folder with the runs of one benchmark. Found none.")
+    if len(results := [folder.path for folder in folders if len(result_names(folder.names)) > 1]) > 1:
+        found = f"{counted(len(results), 'folder')} of results: {listed(results, 3)}"
+        raise UsageError(f"Name one folder with the runs of one benchmark. Found {found}.")
+    return folders[0] if len(folders) == 1 else joined(folders, common_folder(paths))

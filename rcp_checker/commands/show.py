@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.outcome import Outcome, dataframe
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.commands.arguments import as_batch_sizes, require_interval
-from rcp_checker.judging.judge import Judge
+from rcp_checker.commands.session import Session
+from rcp_checker.judging.judgement import JudgingOptions
 from rcp_checker.reference.catalog import Catalog, Round, shipped_name
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.reference.faults import record_errors
 from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import Method
-from rcp_checker.submission.ruleset import assumed_ruleset, ruleset_for
+from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 NEEDS_BENCHMARK = "--batch-size, --eval-interval and --plot need a BENCHMARK. `rcp-tool show` lists them."
 
 
+@json_keys("source rulesets custom")
 @dataclass(frozen=True)
 class Listing(Outcome):
     source: str
@@ -37,6 +39,7 @@ class Listing(Outcome):
         return dataframe(rows, ("usage", "ruleset", "benchmark"))
 
 
+@json_keys("name batch_size runs mean stdev min_mean pruned pruned_by hyperparameters")
 @dataclass(frozen=True)
 class PointView:
     name: str
@@ -51,6 +54,7 @@ class PointView:
     hyperparameters: dict[str, Any]
 
 
+@json_keys("benchmark usage ruleset unit required_runs target method rcp_source points at notes findings")
 @dataclass(frozen=True, kw_only=True)
 class Overview(Outcome):
     benchmark: str
@@ -87,8 +91,9 @@ def show(
     require_interval(eval_interval)
     catalog, sizes = Catalog(rcps, benchmarks), as_batch_sizes(batch_size)
     if benchmark is not None:
+        reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True))
         return _overview(
-            catalog.benchmark(benchmark).name, ruleset, Judge(catalog, method, prune), sizes, eval_interval
+            *Session(catalog, reading, JudgingOptions(method, prune)).curve(benchmark), sizes, eval_interval
         )
     if sizes or eval_interval is not None:
         raise UsageError(NEEDS_BENCHMARK)
@@ -98,23 +103,19 @@ def show(
 
 
 def _overview(
-    name: str, typed: str | None, judge: Judge, batch_sizes: Sequence[int], eval_interval: float | None
+    curve: Curve, notes: Sequence[Finding], batch_sizes: Sequence[int], eval_interval: float | None
 ) -> Overview:
-    catalog = judge.catalog
-    ruleset, assumed = ruleset_for(catalog, name, typed)
-    curve = catalog.curve(name, ruleset, judge.method, judge.prune)
-    catalog.require_custom(name, ruleset)
     benchmark = curve.benchmark
     errors = [error for point in curve.points for error in record_errors(point.record, benchmark)]
     findings = [Finding.of("faulty-rcp", f"Lint error {error.code}. {error.message}") for error in errors]
     findings += [fault for point in curve.points for fault in target_faults(point.record, benchmark)]
     return Overview(
-        benchmark=name,
+        benchmark=benchmark.name,
         usage=benchmark.usage,
-        ruleset=ruleset,
+        ruleset=curve.ruleset,
         unit=benchmark.unit,
         required_runs=benchmark.runs,
-        target=benchmark.reading.goal,
+        target=benchmark.eval_spec.goal,
         method=curve.method,
         rcp_source=curve.source,
         points=tuple(_view(point, curve) for point in curve.points),
@@ -124,7 +125,7 @@ def _overview(
                 None, (curve.first_eval_fails(p.batch_size) for p in curve.points if p.batch_size not in batch_sizes)
             )
         ),
-        findings=(*findings, *([assumed_ruleset(ruleset)] if assumed else [])),
+        findings=(*findings, *notes),
         curve=curve,
     )
 
@@ -138,6 +139,9 @@ def _view(point: Point, curve: Curve) -> PointView:
 
 
 def _forecast(curve: Curve, batch_size: int, eval_interval: float | None) -> "Forecast":
-    from rcp_checker.analysis.forecast import expected_grid, forecast  # scipy.stats takes a second to import.
+    from rcp_checker.analysis.forecast.reference_risk import (  # scipy.stats takes a second to import.
+        expected_grid,
+        forecast,
+    )
 
     return forecast(curve, batch_size, expected_grid(curve, batch_size, eval_interval))

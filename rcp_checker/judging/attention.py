@@ -4,12 +4,12 @@ import collections
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from rcp_checker.base.findings import Finding
-from rcp_checker.base.registry import SEVERITIES, Severity
-from rcp_checker.judging.result import STATUSES, Result
+from rcp_checker.base.findings import SEVERITIES, Finding, Severity
+from rcp_checker.judging.result import Result
+from rcp_checker.judging.verdict import STATUSES
 
 
-class Matter(NamedTuple):
+class Concern(NamedTuple):
     """A status that is no pass, or a finding."""
 
     result: Result
@@ -20,20 +20,20 @@ class Cause(NamedTuple):
     name: str
     """A status, or a finding's code."""
     severity: Severity
-    matters: list[Matter]
+    concerns: list[Concern]
 
 
 def causes(results: Iterable[Result], codes: Collection[str] = ()) -> list[Cause]:
     """The worst first. With `codes`, those findings alone, notes included."""
-    groups: dict[tuple[int, Severity, str], list[Matter]] = collections.defaultdict(list)
+    groups: dict[tuple[int, Severity, str], list[Concern]] = collections.defaultdict(list)
     for result in results:
-        for key, finding in _matters(result, codes):
-            groups[key].append(Matter(result, finding))
+        for key, finding in _concerns(result, codes):
+            groups[key].append(Concern(result, finding))
     order = sorted(groups, key=lambda key: (key[0], SEVERITIES.index(key[1]), -len(groups[key]), key[2]))
     return [Cause(name, severity, groups[rank, severity, name]) for rank, severity, name in order]
 
 
-def _matters(result: Result, codes: Collection[str]) -> Iterator[tuple[tuple[int, Severity, str], Finding | None]]:
+def _concerns(result: Result, codes: Collection[str]) -> Iterator[tuple[tuple[int, Severity, str], Finding | None]]:
     """For `invalid` and `error` a finding gives the reason, and for a bypassed result `bypass-needed` does."""
     rank = -STATUSES.index(result.status)
     if result.status in ("fail", "missing-rcp", "incomplete") and not (result.bypassed or codes):

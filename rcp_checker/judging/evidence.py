@@ -3,19 +3,25 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.reference.curve import Match
-from rcp_checker.reference.schedule import Evals
+from rcp_checker.reference.schedule import EvalSchedule
 
 if TYPE_CHECKING:
     from rcp_checker.stats.fit import Fit
 
 
+@json_keys(
+    "batch_size schedule match rcp_batch_sizes rcp_mean min_mean eval_interval first_passing_eval",
+    "expected_mean expected_scaling_factor fail_probability fail_probability_interval",
+    "fail_probability_averaged fail_probability_resampled fit notes",
+)
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
     """docs/json.md describes each field."""
 
     batch_size: float
-    schedule: Evals | None = None
+    schedule: EvalSchedule | None = None
     match: Match = "above"
     rcp_batch_sizes: tuple[int, ...] = ()
     rcp_mean: float | None = None
@@ -32,6 +38,10 @@ class Forecast:
     notes: tuple[str, ...] = ()
 
 
+@json_keys(
+    "remaining_runs can_pass needed_value needed_eval runs_at_needed_eval pass_probability",
+    "pass_probability_as_reference expected_score_minutes score_interval",
+)
 @dataclass(frozen=True, kw_only=True)
 class Outlook:
     """How an incomplete result will end, if its remaining runs converge. docs/json.md describes each field."""
@@ -47,6 +57,7 @@ class Outlook:
     score_interval: tuple[float, float] | None = None
 
 
+@json_keys("key value usual source unanimous")
 @dataclass(frozen=True)
 class Lead:
     """A setting that differs from the reference's and the peers'. It need not be the cause of anything."""
@@ -70,6 +81,7 @@ class Band:
     high: tuple[float, ...]
 
 
+@json_keys("source batch_sizes runs median_value own_median_value departure position side")
 @dataclass(frozen=True, kw_only=True)
 class AgainstPeers:
     """docs/json.md describes each field."""
@@ -84,6 +96,7 @@ class AgainstPeers:
     side: Literal["ahead", "behind"] | None = None
 
 
+@json_keys("p_value speedup speedup_interval permutation_p_value reference outlook unusual_settings peers notes")
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """docs/json.md describes each field."""
@@ -106,3 +119,13 @@ class EvalShares:
     fit: "Fit"
     evals: tuple[float, ...]
     shares: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What was worked out beside a verdict. Each part is there only if it was asked for."""
+
+    leads: tuple[Lead, ...] = ()
+    explanation: Explanation | None = None
+    band: Band | None = None
+    expected_shares: EvalShares | None = None

@@ -1,100 +1,72 @@
-"""Take one experiment to its Result."""
+"""Take one experiment to its Judgement."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import get_args
 
-from rcp_checker.base.findings import Finding, InputError, UsageError
+from rcp_checker.base.findings import Finding, InputError, UsageError, gravest_first
 from rcp_checker.base.words import listed, quoted, unknown
-from rcp_checker.judging.audits import audit_runs, audit_verdict
-from rcp_checker.judging.result import Result, Status, with_findings
-from rcp_checker.judging.verdict import still_going, valued, with_verdict, with_weak_score
+from rcp_checker.judging.audits import audit
+from rcp_checker.judging.judgement import Case, Judgement, JudgingOptions
+from rcp_checker.judging.score import score_of
+from rcp_checker.judging.verdict import (
+    Invalid,
+    Skipped,
+    Unchecked,
+    Verdict,
+    Waiting,
+    apply_value_policy,
+    rcp_verdict,
+    still_going,
+)
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.rulesets import assumed_ruleset
 from rcp_checker.stats.official import Method
-from rcp_checker.submission.experiment import MIXED_RUNS, Experiment
+from rcp_checker.submission.experiment import Experiment, LackingKey, MixedRuns
 from rcp_checker.submission.package import BYPASS, PARAMS_NAME
-from rcp_checker.submission.ruleset import assumed_ruleset
-from rcp_checker.submission.settings import usual_settings
 
 
 @dataclass(frozen=True)
 class Judge:
-    """How to judge. See `rcp_checker.check` for the fields."""
-
     catalog: Catalog
-    method: Method = "official"
-    prune: bool = True
-    bypass: bool = False
-    usage: str | None = None
+    options: JudgingOptions = field(default_factory=JudgingOptions)
 
     def __post_init__(self) -> None:
-        if self.method not in get_args(Method):
-            raise UsageError(unknown("method", self.method, get_args(Method)))
+        if self.options.method not in get_args(Method):
+            raise UsageError(unknown("method", self.options.method, get_args(Method)))
 
-    def __call__(self, experiment: Experiment) -> Result:
+    def __call__(self, experiment: Experiment) -> Judgement:
+        case = Case(experiment, self.options, self._verdict(experiment))
+        findings = gravest_first(_findings(case))
+        return Judgement(experiment, self.options, case.verdict, score_of(experiment, case.verdict), findings)
+
+    def _verdict(self, experiment: Experiment) -> Verdict:
         if experiment.fault:
-            return _stopped(Result(path=experiment.path, experiment=experiment), "error", [experiment.fault])
-        result = with_weak_score(self._described(experiment))
+            return _unchecked(experiment, [InputError.about(experiment.fault)])
         if reason := _exemption(experiment):
-            return replace(result, status="skipped", reason=reason)
-        result = self._tested(result, experiment)
-        return with_findings(result, [assumed_ruleset(str(result.ruleset))] if experiment.ruleset_assumed else [])
-
-    def _described(self, experiment: Experiment) -> Result:
-        package, benchmark = experiment.package, experiment.benchmark
-        return Result(
-            path=experiment.path,
-            usage=benchmark.usage if benchmark else None,
-            ruleset=experiment.ruleset,
-            benchmark=experiment.name,
-            unit=benchmark.unit if benchmark else None,
-            required_runs=benchmark.runs if benchmark else None,
-            method=self.method,
-            pruned=self.prune,
-            organisation=package.organisation,
-            system=package.system,
-            division=experiment.division,
-            weak_scaling=experiment.weak_scaling,
-            settings=usual_settings(experiment.runs, benchmark),
-            filed_factor=package.filed.factor if package.filed and experiment.whole else None,
-            runs=valued(experiment.runs, benchmark.reading, self.method) if benchmark else experiment.runs,
-            findings=(*package.findings, *_division_mismatch(experiment), *_passed_over(experiment)),
-            experiment=experiment,
-        )
-
-    def _tested(self, result: Result, experiment: Experiment) -> Result:
+            return Skipped(reason)
+        batch_size = None
         try:
-            benchmark = self.catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
-            if self.usage and self.usage != benchmark.usage:
-                message = f"{benchmark.name} belongs to {benchmark.usage}, not {self.usage}. Leave out --rcp_usage."
-                raise InputError("not-in-ruleset", message)
+            name = self._benchmark_name(experiment)
             batch_size = experiment.one_batch_size()
-            result = replace(result, batch_size=batch_size)
-            curve = self.catalog.curve(benchmark.name, str(experiment.ruleset), self.method, self.prune)
+            curve = self.catalog.curve(name, str(experiment.ruleset), self.options.method, self.options.prune)
+        except MixedRuns as error:
+            return Invalid(error.finding.message, error.finding)
         except InputError as error:
-            if error.finding.code in ("missing-key", "bad-batch-size") and not error.finding.line and experiment.live:
-                result = replace(result, status="incomplete", reason=still_going(result.runs), provisional=True)
-                return with_findings(result, _still_running(experiment))
-            return _stopped(result, "invalid" if error.finding.code == MIXED_RUNS else "error", [error.finding])
+            if isinstance(error, LackingKey) and error.may_yet_come and (reason := still_going(experiment.runs)):
+                return Waiting(reason)
+            return _unchecked(experiment, [error], batch_size)
         if experiment.faults:
-            return _stopped(result, "error", experiment.faults)
-        result = with_verdict(result, curve, batch_size)
-        result = self._with_bypass(result, experiment.package.flags.get(BYPASS))
-        return with_findings(
-            result, [*_still_running(experiment), *audit_runs(experiment, benchmark), *audit_verdict(result)]
-        )
+            return _unchecked(experiment, [InputError.about(fault) for fault in experiment.faults], batch_size)
+        return rcp_verdict(apply_value_policy(experiment, self.options.method), curve, batch_size)
 
-    def _with_bypass(self, result: Result, file: str | None) -> Result:
-        if not (self.bypass or file):
-            return result
-        source = file or "--bypass"
-        if result.status in ("fail", "missing-rcp"):
-            message = f"The status is {result.status}, and only {source} lets it through. The committee must review it."
-            return with_findings(replace(result, bypassed=True), [Finding.of("bypass-needed", message, file)])
-        step = f"Remove it from {PARAMS_NAME} if no other result needs it." if file else "Leave it out."
-        unneeded = Finding.of("bypass-unneeded", f"The result passes without the bypass from {source}. {step}", file)
-        return with_findings(result, [unneeded] if result.status == "pass" else [])
+    def _benchmark_name(self, experiment: Experiment) -> str:
+        benchmark, usage = self.catalog.benchmark(experiment.one_benchmark(), experiment.ruleset), self.options.usage
+        if usage and usage != benchmark.usage:
+            message = f"{benchmark.name} belongs to {benchmark.usage}, not {usage}. Leave out --rcp_usage."
+            raise InputError("not-in-ruleset", message)
+        return benchmark.name
 
 
 def _exemption(experiment: Experiment) -> str | None:
@@ -106,37 +78,61 @@ def _exemption(experiment: Experiment) -> str | None:
     return f"{benchmark.name} has no RCPs." if benchmark and not benchmark.has_rcps else None
 
 
+def _unchecked(experiment: Experiment, errors: Sequence[InputError], batch_size: float | None = None) -> Unchecked:
+    first = errors[0].finding
+    return Unchecked(first.message if first.file == experiment.path else str(first), tuple(errors), batch_size)
+
+
+def _findings(case: Case) -> Iterator[Finding]:
+    """The audits need a basis. The findings before them hold without one, and may be why there is none."""
+    experiment, verdict = case.experiment, case.verdict
+    yield from experiment.package.findings
+    yield from _division_mismatch(experiment)
+    yield from _passed_over(experiment)
+    if isinstance(verdict, Unchecked):
+        yield from (error.finding for error in verdict.errors)
+    if isinstance(verdict, Invalid):
+        yield verdict.cause
+    yield from _bypass(case)
+    if case.basis or isinstance(verdict, Waiting):
+        yield from _still_running(experiment)
+    yield from audit(case)
+    if case.ruleset_assumed:
+        yield assumed_ruleset(str(experiment.ruleset))
+
+
 def _division_mismatch(experiment: Experiment) -> Iterator[Finding]:
-    """No audit, as it holds for a result that is skipped too."""
     declared = experiment.package.division
-    odd = [run for run in experiment.runs if (run.division or declared or "").lower() != declared]
+    odd = [run for run in experiment.runs if (run.config.division or declared or "").lower() != declared]
     if declared and odd:
         message = (
             f"The system file says {quoted(declared)}, but {len(odd)} of {len(experiment.runs)} logs, such as "
-            f"{odd[0].file}, say {quoted(odd[0].division)}. The system file decides whether the RCP "
+            f"{odd[0].file}, say {quoted(odd[0].config.division)}. The system file decides whether the RCP "
             'test applies. Make both say "closed" or "open".'
         )
         yield Finding.of("division-mismatch", message, experiment.package.system_file)
 
 
-def _still_running(experiment: Experiment) -> Iterator[Finding]:
-    """No audit, as a job that is starting may not have named its benchmark."""
-    if files := [run.file for run in experiment.live]:
-        message = (
-            f"Still running: {listed(files)}. Fast runs finish first, so their mean is too low. `rcp-tool runs` "
-            "follows them all. If the jobs are dead, `rcp-check --no-running` judges them so."
-        )
-        yield Finding.of("still-running", message, files[0])
-
-
 def _passed_over(experiment: Experiment) -> Iterator[Finding]:
-    """No audit, as it may be why a result cannot be judged."""
     for reason, misses in itertools.groupby(experiment.near_misses, lambda each: each.reason):
         files = [each.file for each in misses]
         yield Finding.of("passed-over", f"Not read, though named like a run: {listed(files)}. {reason}", files[0])
 
 
-def _stopped(result: Result, status: Status, causes: list[Finding]) -> Result:
-    """The first cause is the reason."""
-    reason = str(causes[0]) if status == "error" and causes[0].file != result.path else causes[0].message
-    return with_findings(replace(result, status=status, reason=reason), causes)
+def _bypass(case: Case) -> Iterator[Finding]:
+    source, file = case.bypass_source, case.experiment.package.flags.get(BYPASS)
+    if case.bypassed:
+        message = f"The status is {case.status}, and only {source} lets it through. The committee must review it."
+        yield Finding.of("bypass-needed", message, file)
+    elif source and case.status == "pass":
+        step = f"Remove it from {PARAMS_NAME} if no other result needs it." if file else "Leave it out."
+        yield Finding.of("bypass-unneeded", f"The result passes without the bypass from {source}. {step}", file)
+
+
+def _still_running(experiment: Experiment) -> Iterator[Finding]:
+    if not experiment.in_scratch and (files := [run.file for run in experiment.live]):
+        message = (
+            f"Still running: {listed(files)}. Fast runs finish first, so their mean is too low. `rcp-tool runs` "
+            "follows them all. If the jobs are dead, `rcp-check --no-running` judges them so."
+        )
+        yield Finding.of("still-running", message, files[0])

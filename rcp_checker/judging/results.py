@@ -72,7 +72,7 @@ def _eval_rows(result: Result) -> Iterator[dict[str, Any]]:
     benchmark = result.experiment.benchmark if result.experiment else None
     for run in result.runs:
         for each in run.evals:
-            for target, quality in zip(benchmark.reading.targets if benchmark else (), each.qualities, strict=True):
+            for target, quality in zip(benchmark.eval_spec.targets if benchmark else (), each.qualities, strict=True):
                 if quality is not None:
                     row = (result.path, run.file, each.position, target.name, quality, each.minutes)
                     yield dict(zip(EVAL_COLUMNS, row, strict=True))

@@ -1,19 +1,153 @@
-"""Apply the RCP test to a result's runs."""
+"""The RCP test on a result's runs, and the verdicts that a result can have."""
 
-import math
-from dataclasses import replace
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, get_args
 
-from rcp_checker.base.findings import Finding
+from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import counted, figure, listed
-from rcp_checker.judging.result import Result, Status, with_findings
-from rcp_checker.judging.score import mean_so_far, olympic_minutes
-from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve, Limit
+from rcp_checker.reference.faults import UNIT_RATIO
 from rcp_checker.stats.grid import Grid, grid_of_evals
-from rcp_checker.stats.official import Method, trimmed_indexes
+from rcp_checker.stats.official import Method, mean_so_far, trimmed_indexes
+from rcp_checker.submission.experiment import Experiment
+
+Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 NEWER = "If a point was merged since, give a checkout of mlcommons/logging with --rcps."
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a set of runs is held against."""
+
+    curve: Curve
+    batch_size: float
+    grid: Grid | None
+    """Where the runs evaluate. It is None if their values do not come from their evals' positions."""
+
+    @functools.cached_property
+    def limit(self) -> Limit | None:
+        """This is None above the largest RCP."""
+        return self.curve.limit_at(self.batch_size)
+
+    @property
+    def expected_mean(self) -> float:
+        return self.limit.mean if self.limit else self.curve.points[-1].mean
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What the verdicts that have a mean share."""
+
+    basis: Basis
+    mean: float
+    trimmed: frozenset[str]
+    """The files whose values the olympic mean leaves out."""
+
+    @property
+    def scaling_factor(self) -> float:
+        return self.basis.limit.scaling_factor(self.mean) if self.basis.limit else 1.0
+
+    @property
+    def margin(self) -> float | None:
+        """How far the mean lies above the limit."""
+        return round(self.mean - self.basis.limit.min_mean, 9) if self.basis.limit else None
+
+    @property
+    def in_other_unit(self) -> bool:
+        """Whether the mean is so far from the reference's that the logs are likely to count something else."""
+        return not self.basis.expected_mean / UNIT_RATIO <= self.mean <= self.basis.expected_mean * UNIT_RATIO
+
+
+@dataclass(frozen=True)
+class Tested(Measured):
+    """All runs have ended, and their mean was held against a limit."""
+
+    limit: Limit
+
+    @property
+    def status(self) -> Status:
+        return decide(self.limit, self.mean)
+
+    @property
+    def reason(self) -> str:
+        mean, limit = f"{figure(self.mean)} {self.basis.curve.benchmark.unit}", figure(self.limit.min_mean)
+        if self.status == "pass":
+            return f"The mean of {mean} is not below the limit of {limit}."
+        if self.status == "fail":
+            faster = "It converges significantly faster than the reference"
+            return f"{faster}: the mean of {mean} is below the limit of {limit}."
+        return (
+            f"Batch size {figure(self.basis.batch_size)} is below the smallest RCP in use, at "
+            f"{self.limit.points[0].batch_size:,}, and the mean of {mean} is below that point's limit of {limit}. "
+            f"{NEWER}"
+        )
+
+
+@dataclass(frozen=True)
+class NoRcp(Measured):
+    """All runs have ended, but their batch size is above the largest RCP."""
+
+    status: ClassVar[Status] = "missing-rcp"
+
+    @property
+    def reason(self) -> str:
+        size, largest = figure(self.basis.batch_size), self.basis.curve.points[-1].batch_size
+        return f"Batch size {size} is above the largest RCP, at {largest:,}, so no limit applies. {NEWER}"
+
+
+@dataclass(frozen=True)
+class Provisional(Measured):
+    """Some runs are missing or still going. The mean is that of those that have ended."""
+
+    reason: str
+    status: ClassVar[Status] = "incomplete"
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """No run has converged yet. Jobs that are still starting may not even have logged what gives a basis."""
+
+    reason: str
+    basis: Basis | None = None
+    status: ClassVar[Status] = "incomplete"
+
+
+@dataclass(frozen=True)
+class Invalid:
+    """The runs make no result: too many of them failed, or they are not one experiment and so have no basis."""
+
+    reason: str
+    cause: Finding
+    basis: Basis | None = None
+    status: ClassVar[Status] = "invalid"
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The RCP test does not apply."""
+
+    reason: str
+    basis: ClassVar[None] = None
+    status: ClassVar[Status] = "skipped"
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """The result could not be checked. The first of its errors is the reason."""
+
+    reason: str
+    errors: tuple[InputError, ...]
+    batch_size: float | None = None
+    basis: ClassVar[None] = None
+    status: ClassVar[Status] = "error"
+
+
+Verdict = Tested | NoRcp | Provisional | Waiting | Invalid | Skipped | Unchecked
 
 
 def decide(limit: Limit | None, mean: float) -> Status:
@@ -22,115 +156,45 @@ def decide(limit: Limit | None, mean: float) -> Status:
     return "fail" if limit and limit.match != "below" else "missing-rcp"
 
 
-def valued(runs: tuple[Run, ...], reading: Reading, method: Method) -> tuple[Run, ...]:
-    """Of checkpoints in any order, the official tool takes the last logged, and the rules the earliest that is good."""
-    if not (reading.any_order and method == "rules"):
-        return runs
-    earliest = (reading.first_met(run.evals) if run.final_eval else None for run in runs)
-    return tuple(
-        replace(run, value=met.position, final_eval=met) if met else run
-        for run, met in zip(runs, earliest, strict=True)
-    )
+def apply_value_policy(experiment: Experiment, method: Method) -> tuple[Run, ...]:
+    """The runs with the values that the method gives them. They were read as the official tool reads them."""
+    if method == "rules" and experiment.policy:
+        return tuple(map(experiment.policy.by_written_rules, experiment.runs))
+    return experiment.runs
 
 
-def logged_grid(runs: tuple[Run, ...]) -> Grid | None:
-    """None if the runs' values do not come from their evals' positions."""
-    on_evals = [run for run in runs if not run.converged or (run.final_eval and run.final_eval.position == run.value)]
-    return grid_of_evals([each.position for each in run.evals] for run in on_evals)
-
-
-def with_verdict(result: Result, curve: Curve, batch_size: float) -> Result:
-    """Fill in the verdict and figures of a result that has its runs."""
-    benchmark, limit = curve.benchmark, curve.limit_at(batch_size)
-    result = replace(result, curve=curve, rcp_source=curve.source, grid=logged_grid(result.runs))
-    failed = [run.file for run in result.runs if not (run.converged or run.live)]
+def rcp_verdict(runs: Sequence[Run], curve: Curve, batch_size: float) -> Verdict:
+    benchmark, basis = curve.benchmark, Basis(curve, batch_size, _logged_grid(runs))
+    failed = [run.file for run in runs if not (run.converged or run.live)]
     if len(failed) > benchmark.trim:
         reason = (
-            f"{len(failed)} of {counted(len(result.runs), 'run')} did not converge ({listed(failed)}), "
+            f"{len(failed)} of {counted(len(runs), 'run')} did not converge ({listed(failed)}), "
             f"and the rules allow {benchmark.trim}."
         )
-        finding = Finding.of("too-few-converged", f"{reason} Find the cause, then run a new set.")
-        return with_findings(replace(result, status="invalid", reason=reason), [finding])
-    ended = [run.value for run in result.runs if not run.live]
+        return Invalid(reason, Finding.of("too-few-converged", f"{reason} Find the cause, then run a new set."), basis)
+    ended = [run.value for run in runs if not run.live]
     mean = mean_so_far(ended, benchmark.trim)
-    complete = len(ended) == len(result.runs) >= benchmark.runs
-    result = replace(
-        _with_score(_with_limit(result, limit, mean), limit, benchmark.trim),
-        status=decide(limit, mean) if complete and mean is not None else "incomplete",
-        provisional=not complete,
-        runs=_mark_trimmed(result.runs, benchmark.trim),
-    )
-    return replace(result, reason=_reason(result, curve))
+    too_few = f"It has only {len(runs)} of the {benchmark.runs} runs, so there is no verdict yet."
+    if mean is None:
+        return Waiting(still_going(runs) or too_few, basis)
+    if live := still_going(runs):
+        return Provisional(basis, mean, frozenset(), live)
+    ends = trimmed_indexes(ended, benchmark.trim) if len(runs) > 2 * benchmark.trim else ()
+    trimmed = frozenset(runs[index].file for index in ends)
+    if len(runs) < benchmark.runs:
+        return Provisional(basis, mean, trimmed, too_few)
+    return Tested(basis, mean, trimmed, basis.limit) if basis.limit else NoRcp(basis, mean, trimmed)
 
 
-def _with_limit(result: Result, limit: Limit | None, mean: float | None) -> Result:
-    grid = result.grid
-    result = replace(result, mean=mean, match="above", eval_interval=grid.step if grid else None)
-    if limit is None:
-        return result
-    margin = None if mean is None else round(mean - limit.min_mean, 9)
-    return replace(
-        result,
-        limit=limit,
-        match=limit.match,
-        rcp_mean=limit.mean,
-        rcp_stdev=limit.stdev,
-        min_mean=limit.min_mean,
-        rcp_batch_sizes=tuple(point.batch_size for point in limit.points),
-        margin_percent=100 * margin / limit.min_mean if margin is not None and limit.min_mean else None,
-        margin_evals=margin / grid.step if margin is not None and grid else None,
-    )
-
-
-def _with_score(result: Result, limit: Limit | None, trim: int) -> Result:
-    if result.mean is None:
-        return result
-    factor = limit.scaling_factor(result.mean) if limit else 1.0
-    minutes = None if result.weak_scaling else olympic_minutes([run for run in result.runs if not run.live], trim)
-    score = minutes * factor if minutes is not None and math.isfinite(factor) else None
-    filed = minutes * result.filed_factor if minutes is not None and result.filed_factor is not None else None
-    return replace(result, scaling_factor=factor, minutes=minutes, score_minutes=score, filed_score_minutes=filed)
-
-
-def with_weak_score(result: Result) -> Result:
-    """As the summarizer reports HPC weak scaling: from the first start to the last stop, and the models trained."""
-    spans = [(run.start_ms, run.stop_ms) for run in result.runs if run.converged and run.start_ms and run.stop_ms]
-    if not (result.weak_scaling and spans) or any(run.resumed for run in result.runs):
-        return result
-    starts, stops = zip(*spans, strict=True)
-    return replace(result, time_to_train_all=(max(stops) - min(starts)) / 60_000, number_of_models=len(spans))
-
-
-def _mark_trimmed(runs: tuple[Run, ...], trim: int) -> tuple[Run, ...]:
-    if len(runs) <= 2 * trim or any(run.live for run in runs):
-        return runs
-    ends = trimmed_indexes([run.value for run in runs], trim)
-    return tuple(replace(run, trimmed=True) if index in ends else run for index, run in enumerate(runs))
-
-
-def still_going(runs: tuple[Run, ...]) -> str:
+def still_going(runs: Sequence[Run]) -> str | None:
+    """Why there is no verdict yet, if any run is live."""
     live = sum(run.live for run in runs)
     verb = "is" if live == 1 else "are"
-    return f"{live} of its {counted(len(runs), 'run')} {verb} still going, so there is no verdict yet."
-
-
-def _reason(result: Result, curve: Curve) -> str:
-    mean, limit = f"{figure(result.mean)} {result.unit}", figure(result.min_mean)
-    size = figure(result.batch_size)
-    if any(run.live for run in result.runs):
-        return still_going(result.runs)
-    if result.status == "incomplete":
-        return f"It has only {len(result.runs)} of the {result.required_runs} runs, so there is no verdict yet."
-    if result.status == "pass":
-        return f"The mean of {mean} is not below the limit of {limit}."
-    if result.status == "fail":
-        return (
-            f"It converges significantly faster than the reference: the mean of {mean} is below the limit of {limit}."
-        )
-    if result.match == "above":
-        largest = curve.points[-1].batch_size
-        return f"Batch size {size} is above the largest RCP, at {largest:,}, so no limit applies. {NEWER}"
     return (
-        f"Batch size {size} is below the smallest RCP in use, at {result.rcp_batch_sizes[0]:,}, "
-        f"and the mean of {mean} is below that point's limit of {limit}. {NEWER}"
+        f"{live} of its {counted(len(runs), 'run')} {verb} still going, so there is no verdict yet." if live else None
     )
+
+
+def _logged_grid(runs: Sequence[Run]) -> Grid | None:
+    on_evals = [run for run in runs if not run.converged or (run.final_eval and run.final_eval.position == run.value)]
+    return grid_of_evals([each.position for each in run.evals] for run in on_evals)

@@ -57,11 +57,11 @@ def seem_resumed(runs: Sequence[Run]) -> list[Run]:
     speed = statistics.median(map(_opening_speed, usual))
 
     def skipped_ahead(run: Run) -> bool:
-        suspect = run.attempts > 1 or run.evals[0].position > 1.05 * first
-        alike = (run.benchmark, run.batch_size) == (usual[0].benchmark, usual[0].batch_size)
+        suspect = run.anomalies.attempts > 1 or run.evals[0].position > 1.05 * first
+        alike = (run.config.benchmark, run.batch_size) == (usual[0].config.benchmark, usual[0].batch_size)
         return suspect and alike and _opening_speed(run) > IMPOSSIBLY_FASTER * max(speed, _later_speed(run))
 
-    return [run for run in timed if not run.resumed and skipped_ahead(run)]
+    return [run for run in timed if not run.timeline.resumed and skipped_ahead(run)]
 
 
 def _opening_speed(run: Run) -> float:

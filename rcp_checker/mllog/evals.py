@@ -1,45 +1,45 @@
 """An attempt's eval events, read by its benchmark's rules."""
 
 import math
+from collections.abc import Sequence
 
 from rcp_checker.base.values import to_number
+from rcp_checker.mllog.eval_spec import EvalSpec, Target
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.log import Attempt
-from rcp_checker.mllog.rules import Reading, Target
 from rcp_checker.mllog.run import Eval
 
 
-def evals_of(attempt: Attempt, reading: Reading) -> list[Eval]:
+def evals_of(events: Sequence[Event], start: Event | None, spec: EvalSpec) -> tuple[Eval, ...]:
     """One Eval for each position, where separate metrics or both kinds of eval event make several events of it."""
     evals: list[Eval] = []
     by_position: dict[float, int] = {}
     previous = None
-    start_ms = attempt.start.time_ms if attempt.start else None
-    for event in attempt.evals:
-        if (position := to_number(event.metadata.get(reading.position))) is None:
+    start_ms = start.time_ms if start else None
+    for event in events:
+        if (position := to_number(event.metadata.get(spec.position))) is None:
             continue
-        if reading.decimals is not None:
-            position = round(position, reading.decimals)
-        qualities = tuple([_quality(event, target, reading) for target in reading.targets])
+        if spec.decimals is not None:
+            position = round(position, spec.decimals)
+        qualities = tuple([_quality(event, target, spec) for target in spec.targets])
         minutes = None if start_ms is None or event.time_ms is None else (event.time_ms - start_ms) / 60_000
-        found: Eval = tuple.__new__(Eval, (position, qualities, event.line, minutes))
-        if reading.metric_key and position in by_position:
+        found = Eval(position, qualities, event.line, minutes)
+        if spec.metric_key and position in by_position:
             index = by_position[position]
             merged = (old if new is None else new for old, new in zip(evals[index].qualities, qualities, strict=True))
             evals[index] = found._replace(qualities=tuple(merged))
         elif previous and previous.key != event.key and evals[-1].position == position:
-            if event.key == reading.targets[0].event:
+            if event.key == spec.targets[0].event:
                 evals[-1] = found
         else:
             by_position[position] = len(evals)
             evals.append(found)
         previous = event
-    return evals
+    return tuple(evals)
 
 
-def _quality(event: Event, target: Target, reading: Reading) -> float | None:
+def _quality(event: Event, target: Target, spec: EvalSpec) -> float | None:
     """None if the event is not about this target, and NaN if it holds no number."""
-    if reading.metric_key and str(event.metadata.get(reading.metric_key)).casefold() != target.name.casefold():
+    if spec.metric_key and str(event.metadata.get(spec.metric_key)).casefold() != target.name.casefold():
         return None
     value = event.value
     if type(value) is float and -1e9 < value < 1e9:

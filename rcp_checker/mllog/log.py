@@ -6,10 +6,10 @@ from typing import Any
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.run import Seed
+from rcp_checker.mllog.run import RunIdentity, Seed
 
 BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
-IDENTITY_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
+DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Log:
     name: str
     attempt: Attempt = field(default_factory=Attempt)
     attempts: int = 1
-    identity: dict[str, Event] = field(default_factory=dict)
+    declared: dict[str, Event] = field(default_factory=dict)
     has_events: bool = False
     has_start: bool = False
     """Whether any of its attempts logged a run_start."""
@@ -72,6 +72,11 @@ class Log:
         return start.time_ms if start and start.time_ms is not None else self.attempt.launched_ms
 
     @property
+    def identity(self) -> RunIdentity:
+        start, stop = (event.time_ms if event else None for event in (self.attempt.start, self.attempt.stop))
+        return RunIdentity(start, stop, tuple(sorted({seed.value for seed in self.attempt.seeds})))
+
+    @property
     def began_training(self) -> bool:
         """Whether any attempt in the file got as far as its run_start, an eval or a successful run_stop."""
         evaluated = any(event.key for event in (*self.attempt.evals, *self.attempt.late_evals))
@@ -81,8 +86,8 @@ class Log:
         return InputError(code, message, self.name, event.line if event else None)
 
     def text(self, key: str) -> str | None:
-        """The value of an identity key, as text."""
-        event = self.identity.get(key)
+        """The value of a key in DECLARED_KEYS, as text."""
+        event = self.declared.get(key)
         return None if event is None or event.value is None else str(event.value).strip()
 
 

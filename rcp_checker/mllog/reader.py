@@ -10,7 +10,7 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.mllog.attempts import is_another_ranks_file
 from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event
-from rcp_checker.mllog.log import BENCHMARK, IDENTITY_KEYS, Attempt, Log, status_of
+from rcp_checker.mllog.log import BENCHMARK, DECLARED_KEYS, Attempt, Log, status_of
 from rcp_checker.mllog.run import Seed
 from rcp_checker.mllog.scanner import Scanner, scan_file
 from rcp_checker.mllog.settings import PROGRESS_KEYS, setting_value
@@ -72,7 +72,7 @@ class Reader:
     def copy(self) -> "Reader":
         """A reader in the same state, which can finish while this one reads on."""
         twin = copy.copy(self)
-        twin.log = replace(self.log, attempt=self.log.attempt.copy(), identity=dict(self.log.identity))
+        twin.log = replace(self.log, attempt=self.log.attempt.copy(), declared=dict(self.log.declared))
         twin.preamble, twin.previous = self.preamble.copy(), self.previous.copy() if self.previous else None
         twin.evals, twin.seen = list(self.evals), set(self.seen)
         twin.late, twin.measured = set(self.late), set(self.measured)
@@ -157,10 +157,10 @@ class Reader:
         if self.log.attempt.launched_ms is None:
             self.log.attempt.launched_ms = event.time_ms
 
-    def _identity(self, event: Event) -> None:
+    def _declaration(self, event: Event) -> None:
         self.launched |= event.key == BENCHMARK
-        if not event.damaged or event.key not in self.log.identity:
-            self.log.identity[str(event.key)] = event
+        if not event.damaged or event.key not in self.log.declared:
+            self.log.declared[str(event.key)] = event
 
     def _seed(self, event: Event) -> None:
         if (value := event.value) is None:
@@ -226,7 +226,7 @@ class Reader:
 
 _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {
     **dict.fromkeys((None, *EVAL_KEYS), Reader._eval),
-    **dict.fromkeys(IDENTITY_KEYS, Reader._identity),
+    **dict.fromkeys(DECLARED_KEYS, Reader._declaration),
     "init_start": Reader._init,
     "run_start": Reader._start,
     "run_stop": Reader._stop,

@@ -1,24 +1,24 @@
 """One training run: all that later layers know of a log."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from rcp_checker.base.findings import Finding
 
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
 Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed"]
-"""What a log may have that we read past, and the official tools do not."""
+"""Something in a log that we read past, and the official tools do not."""
 
 
 class Eval(NamedTuple):
-    """The qualities at one position, in the order of the benchmark's targets. None where one is not logged."""
+    """The qualities at one position, in the order of the benchmark's targets. One that is not logged is None."""
 
     position: float
     qualities: tuple[float | None, ...]
     line: int
     minutes: float | None
-    """Since run_start."""
+    """The time since run_start."""
 
 
 class Seed(NamedTuple):
@@ -27,62 +27,205 @@ class Seed(NamedTuple):
     """The file and line of the code that logged it."""
 
 
+class Lack(NamedTuple):
+    """Why the benchmark or the batch size of a run is unknown."""
+
+    why: Literal["absent", "invalid", "damaged"]
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Config:
+    """What the run says it was launched with."""
+
+    benchmark: str | None
+    batch_size: float | None
+    division: str | None
+    settings: dict[str, Any]
+    setting_lines: dict[str, int]
+    seed_lines: dict[Seed, int]
+    cache_cleared: bool | None
+    lacks: dict[str, Lack]
+    """This has an entry, under the event's key, for a benchmark or a batch size that is None."""
+
+
+class Moment(NamedTuple):
+    """Where and when an event was logged."""
+
+    line: int
+    time_ms: float | None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    start: Moment | None
+    stop: Moment | None
+    began_ms: float | None
+    """When the run started, or else when its job was launched."""
+    last_ms: float | None
+    """When a run that has not stopped logged its last event."""
+    resumed: bool
+    """Whether the log shows that this attempt took up from a checkpoint."""
+
+    @property
+    def start_ms(self) -> float | None:
+        return self.start.time_ms if self.start else None
+
+    @property
+    def stop_ms(self) -> float | None:
+        return self.stop.time_ms if self.stop else None
+
+    @property
+    def start_line(self) -> int | None:
+        return self.start.line if self.start else None
+
+    @property
+    def stop_line(self) -> int | None:
+        return self.stop.line if self.stop else None
+
+    @property
+    def minutes(self) -> float | None:
+        """The time to train. It is unknown for a resumed run, whose log covers the last leg alone."""
+        start, stop = self.start_ms, self.stop_ms
+        return None if self.resumed or start is None or stop is None or stop < start else (stop - start) / 60_000
+
+
+@dataclass(frozen=True)
+class Converged:
+    value: float
+    """How far the run trained before it converged."""
+    final_eval: Eval | None
+    state: State = "converged"
+    """A reference run counts once it has met the target, so its log may end in any state."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    state: State
+    uncounted: Eval | None = None
+    """Where the log met the target, if it ends without a run_stop."""
+
+
+@dataclass(frozen=True)
+class DeadLaunch:
+    """The job ended before it began to train. That is no run, unless it is submitted as one."""
+
+    state: State
+
+
+@dataclass(frozen=True)
+class Live:
+    state: Literal["starting", "running"]
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """The run's value cannot be read. There is no `fault` where the log has no events or no known benchmark."""
+
+    state: State
+    fault: Finding | None = None
+    evals_are_sound: bool = False
+    """Whether the fault lies only in what the run_stop claims."""
+
+
+RunOutcome = Converged | Failed | DeadLaunch | Live | Unknown
+
+
+@dataclass(frozen=True)
+class Anomalies:
+    """What a tidy log does not have."""
+
+    attempts: int
+    stops_conflict: bool
+    earlier_evals: tuple[Eval, ...]
+    """Those of the attempt before the last."""
+    late_evals: tuple[Eval, ...]
+    """Those after the run_stop, which no verdict counts."""
+    quirks: dict[Quirk, int | None]
+    """Each quirk has the line on which it first shows."""
+
+
+class RunIdentity(NamedTuple):
+    """What tells one run from another, wherever its log stands and whatever else the file holds."""
+
+    start_ms: float | None
+    stop_ms: float | None
+    seeds: tuple[str, ...]
+
+    @property
+    def times(self) -> tuple[float, float] | None:
+        """These alone show a copy within one result, even if its seeds were changed. None if one is not logged."""
+        return None if self.start_ms is None or self.stop_ms is None else (self.start_ms, self.stop_ms)
+
+    @property
+    def launch(self) -> tuple[float | None, tuple[str, ...]] | None:
+        """This stays the same while a log grows. It is None if the log has neither a start time nor a seed."""
+        return (self.start_ms, self.seeds) if self.start_ms or self.seeds else None
+
+
 @dataclass(frozen=True)
 class Run:
-    """One log's last attempt. `value` is how far it trained before it converged, and is infinite if it did not."""
+    """The last attempt in one log. The properties are short forms of what is asked most."""
 
     file: str
-    converged: bool
-    value: float = math.inf
-    minutes: float | None = None
-    trimmed: bool = False
-    """Whether the olympic mean leaves this run's value out."""
-    start_ms: float | None = None
-    stop_ms: float | None = None
-    seeds: tuple[str, ...] = ()
-    evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
-    final_eval: Eval | None = field(default=None, repr=False, compare=False)
-    """The eval at which the run converged."""
-    state: State = field(default="died", repr=False, compare=False)
-    benchmark: str | None = field(default=None, repr=False, compare=False)
-    batch_size: float | None = field(default=None, repr=False, compare=False)
-    division: str | None = field(default=None, repr=False, compare=False)
-    settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    setting_lines: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
-    seed_lines: dict[Seed, int] = field(default_factory=dict, repr=False, compare=False)
-    cache_cleared: bool | None = field(default=None, repr=False, compare=False)
-    began_ms: float | None = field(default=None, repr=False, compare=False)
-    """When the run started, or else when its job was launched."""
-    last_ms: float | None = field(default=None, repr=False, compare=False)
-    """When a run that has not stopped logged its last event."""
-    start_line: int | None = field(default=None, repr=False, compare=False)
-    stop_line: int | None = field(default=None, repr=False, compare=False)
-    attempts: int = field(default=1, repr=False, compare=False)
-    dead_launch: bool = field(default=False, repr=False, compare=False)
-    stops_conflict: bool = field(default=False, repr=False, compare=False)
-    resumed: bool = field(default=False, repr=False, compare=False)
-    """Whether the attempt began at a checkpoint. The run's time is then unknown."""
-    uncounted: Eval | None = field(default=None, repr=False, compare=False)
-    """Where the log met the target, if it ends without a run_stop."""
-    earlier_evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
-    """Those of the attempt before."""
-    late_evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
-    """Those after the run_stop, which no verdict counts."""
-    quirks: dict[Quirk, int | None] = field(default_factory=dict, repr=False, compare=False)
-    """Each with its first line."""
-    fault: Finding | None = field(default=None, repr=False, compare=False)
-    """Why the run's value is unknown."""
-    lacks: dict[str, Finding] = field(default_factory=dict, repr=False, compare=False)
-    """Why the benchmark or the batch size is unknown, by its key."""
+    config: Config
+    timeline: Timeline
+    evals: tuple[Eval, ...]
+    outcome: RunOutcome
+    anomalies: Anomalies
+
+    @property
+    def state(self) -> State:
+        return self.outcome.state
+
+    @property
+    def converged(self) -> bool:
+        """Whether it counts as converged or, where its value is unknown, says that it is."""
+        return isinstance(self.outcome, Converged) or (isinstance(self.outcome, Unknown) and self.state == "converged")
 
     @property
     def live(self) -> bool:
-        return self.state in ("starting", "running")
-
-    @property
-    def start_order(self) -> tuple[float, str]:
-        return self.began_ms or math.inf, self.file
+        return isinstance(self.outcome, Live)
 
     @property
     def has_events(self) -> bool:
         return self.state not in ("empty", "no-events", "unreadable")
+
+    @property
+    def value(self) -> float:
+        """How far it trained before it converged. That is infinite if it did not, and NaN if it cannot be read."""
+        if isinstance(self.outcome, Converged):
+            return self.outcome.value
+        return math.nan if self.converged else math.inf
+
+    @property
+    def final_eval(self) -> Eval | None:
+        return self.outcome.final_eval if isinstance(self.outcome, Converged) else None
+
+    @property
+    def fault(self) -> Finding | None:
+        return self.outcome.fault if isinstance(self.outcome, Unknown) else None
+
+    @property
+    def minutes(self) -> float | None:
+        return self.timeline.minutes
+
+    @property
+    def batch_size(self) -> float | None:
+        return self.config.batch_size
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.config.settings
+
+    @property
+    def seeds(self) -> tuple[str, ...]:
+        return tuple(sorted({seed.value for seed in self.config.seed_lines}))
+
+    @property
+    def identity(self) -> RunIdentity:
+        return RunIdentity(self.timeline.start_ms, self.timeline.stop_ms, self.seeds)
+
+    @property
+    def start_order(self) -> tuple[float, str]:
+        return self.timeline.began_ms or math.inf, self.file

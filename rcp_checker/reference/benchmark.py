@@ -2,10 +2,12 @@
 
 import fnmatch
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from rcp_checker.mllog.rules import Reading
-from rcp_checker.reference.schedule import Evals, Schedule
+from rcp_checker.mllog.eval_spec import EvalSpec
+from rcp_checker.reference.schedule import EvalSchedule, Schedule
 from rcp_checker.stats.official import Method
 
 RUNS_KEYS = ("Epochs to converge", "samples to converge")
@@ -24,7 +26,7 @@ class Benchmark:
     name: str
     runs: int
     unit: str
-    reading: Reading
+    eval_spec: EvalSpec
     usage: str = "training"
     trim: int = 1
     has_rcps: bool = True
@@ -39,7 +41,7 @@ class Benchmark:
     def samples_in_a_unit(self, batch_size: float) -> float | None:
         return {"samples": 1, "steps": batch_size}.get(self.unit, self.samples_per_unit)
 
-    def evals_at(self, batch_size: float) -> Evals | None:
+    def evals_at(self, batch_size: float) -> EvalSchedule | None:
         """When the rules say to evaluate, if the table knows."""
         return self.schedule.at(batch_size, self.unit == "samples") if self.schedule else None
 
@@ -49,3 +51,6 @@ class Benchmark:
     def is_hyperparameter(self, key: str) -> bool:
         """Whether a setting belongs in an RCP's Hyperparams."""
         return any(fnmatch.fnmatchcase(key, pattern) for pattern in (*HYPERPARAMETERS, *self.hyperparameters))
+
+    def hyperparameters_in(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in settings.items() if self.is_hyperparameter(key)}

@@ -10,24 +10,23 @@ from pathlib import Path
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark, letters
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.records import RcpFile, read_records
-from rcp_checker.reference.rulesets import full_version, version_key
+from rcp_checker.reference.rulesets import SHIPPED, full_version, stated_ruleset, version_key
 from rcp_checker.reference.table import Entry, read_table
 from rcp_checker.stats.official import Method
 
-_PACKAGE = Path(__file__).parent.parent
-# A wheel holds the data inside the package, and a checkout beside it.
-SHIPPED = _PACKAGE / "rcps" if (_PACKAGE / "rcps").is_dir() else _PACKAGE.parent / "rcps"
 _IN_A_CHECKOUT = ("mlperf_logging/rcp_checker", "rcp_checker")
 TABLE_NAME = "benchmarks.toml"
 
 _ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")
 
 
+@json_keys("usage ruleset benchmarks")
 @dataclass(frozen=True)
 class Round:
     """One ruleset, and the benchmarks that it has RCPs for."""
@@ -168,6 +167,11 @@ class Catalog:
             return set.intersection(*peers) if peers else set()
 
         return {name: max(shared(name) or own, key=version_key) for name, own in options.items()}
+
+    def ruleset_for(self, name: str, typed: str | None, paths: Iterable[str] = ()) -> tuple[str, bool]:
+        """The ruleset of one benchmark, whose round need not be shipped, and whether it had to be assumed."""
+        stated = stated_ruleset(self.parse_ruleset(typed, any_round=True), paths)
+        return stated or self.newest_with([name])[name], not stated
 
     def custom_file(self, name: str, ruleset: str) -> RcpFile | None:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))

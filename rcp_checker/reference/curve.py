@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.records import Record
@@ -15,6 +16,7 @@ from rcp_checker.stats.official import Method
 Match = Literal["exact", "interpolated", "below", "above"]
 
 
+@json_keys("name sha256 shipped")
 @dataclass(frozen=True)
 class Source:
     """Which RCP data a verdict rests on."""
@@ -80,6 +82,13 @@ class Curve:
         """The reference's own runs at this batch size, pruned or not."""
         return next((point for point in self.points if point.batch_size == batch_size), None)
 
+    def by_nearness(self, batch_size: float) -> list[Point]:
+        """All points, the nearest first. Batch sizes are near by their ratio, as convergence follows that."""
+        return sorted(self.points, key=lambda point: times_apart(point.batch_size, batch_size))
+
+    def nearest(self, batch_size: float) -> Point:
+        return self.by_nearness(batch_size)[0]
+
     def typical_at(self, batch_size: float) -> float:
         """The reference's mean, pruned points included. Above the largest it goes on rising as between the last two."""
         low, high = neighbours(self.points, batch_size)
@@ -123,6 +132,10 @@ class Curve:
         method: Method = "rules" if self.method == "official" else "official"
         records = [point.record for point in self.points]
         return build_curve(self.benchmark, self.ruleset, records, self.source, method, self.prune)
+
+
+def times_apart(first: float, second: float) -> float:
+    return max(first / second, second / first)
 
 
 def neighbours(points: Sequence[Point], batch_size: float) -> tuple[Point | None, Point | None]:

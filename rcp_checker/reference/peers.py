@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.reference.catalog import SHIPPED
+from rcp_checker.reference.curve import times_apart
+from rcp_checker.reference.rulesets import SHIPPED
 
 PEERS_FILE = SHIPPED / "peers.json"
 ENOUGH_RESULTS = 3
@@ -62,12 +63,8 @@ class Peers(msgspec.Struct, frozen=True, eq=False):
         return tuple(found)
 
 
-def times_apart(first: float, second: float) -> float:
-    return max(first / second, second / first)
-
-
 def goal_of(benchmark: Benchmark) -> str:
-    return f"{benchmark.unit} to {benchmark.reading.goal}"
+    return f"{benchmark.unit} to {benchmark.eval_spec.goal}"
 
 
 @functools.cache

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rcp_checker.base.files import parse_json, read_small
-from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.base.registry import Severity
+from rcp_checker.base.findings import Finding, InputError, Severity
 from rcp_checker.base.values import is_number
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.reference.benchmark import RUNS_KEYS
@@ -53,13 +52,14 @@ class RcpFile:
     records: tuple[Record, ...] = ()
     faults: tuple[Finding, ...] = ()
     text: str = field(default="", repr=False)
+    opened: bool = True
 
 
 def read_records(path: str) -> RcpFile:
     try:
         return parse_records(read_small(path), path)
     except InputError as error:
-        return RcpFile(path, faults=(error.finding,))
+        return RcpFile(path, faults=(error.finding,), opened=not isinstance(error.__cause__, OSError))
 
 
 def parse_records(data: bytes, path: str) -> RcpFile:

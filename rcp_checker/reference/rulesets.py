@@ -1,7 +1,18 @@
-"""Ruleset names, in the forms that people type them and that folders carry them."""
+"""Rulesets: their names as people type them and folders carry them, and what differs between them."""
 
+import functools
 import os
 import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from rcp_checker.base.findings import Finding
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the data inside the package, and a checkout holds it beside the package.
+SHIPPED = _PACKAGE / "rcps" if (_PACKAGE / "rcps").is_dir() else _PACKAGE.parent / "rcps"
 
 VERSION = r"(\d{1,3})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?"
 # The surest form first. A system's name, such as ubuntu-hpc-22.04 or pretraining_v2.0, fits none of them.
@@ -31,3 +42,28 @@ def ruleset_in_path(path: str) -> str | None:
             if names := folder.findall(resolve(path)):
                 return full_version(names[-1])
     return None
+
+
+def stated_ruleset(given: str | None, paths: Iterable[str]) -> str | None:
+    """Logs do not name their ruleset. It is the one that was typed, or else the one that a path names."""
+    return given or next(filter(None, map(ruleset_in_path, paths)), None)
+
+
+def assumed_ruleset(ruleset: str) -> Finding:
+    message = f"Ruleset {ruleset} is assumed: the newest that has the benchmarks found. Give --ruleset to choose."
+    return Finding.of("assumed-ruleset", message)
+
+
+class RulesetFacts(NamedTuple):
+    """rcps/rulesets.toml describes each of them."""
+
+    scales_scores: bool
+    needs_seeds: bool
+
+
+@functools.cache
+def facts_of(ruleset: str | None) -> RulesetFacts:
+    """A ruleset that is unknown, or newer than the table, is taken to be like the newest."""
+    table = tomllib.loads((SHIPPED / "rulesets.toml").read_text(encoding="utf-8"))
+    since = [each for each in table if ruleset is None or version_key(each) <= version_key(ruleset)]
+    return RulesetFacts(**{key: value for each in sorted(since, key=version_key) for key, value in table[each].items()})

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import to_number
 from rcp_checker.reference.validation import Keys
 from rcp_checker.stats.grid import SLACK, Grid
@@ -29,8 +30,9 @@ class Formula(Keys, frozen=True):
         return (math.ceil(exact - SLACK) if self.round == "up" else math.floor(exact + SLACK)) * self.multiple
 
 
+@json_keys("interval first")
 @dataclass(frozen=True)
-class Evals:
+class EvalSchedule:
     """A schedule at one batch size."""
 
     interval: float
@@ -54,14 +56,14 @@ class Schedule(Keys, frozen=True):
         if sum(map(bool, (self.skipped, self.first_step, self.not_before, self.any_first))) > 1:
             raise ValueError("Give at most one of skipped, first_step, not_before and any_first.")
 
-    def at(self, batch_size: float, in_samples: bool) -> Evals | None:
+    def at(self, batch_size: float, in_samples: bool) -> EvalSchedule | None:
         """None where a formula leaves no interval."""
         if isinstance(self.interval, Formula):
             interval = self.interval.at(batch_size)
         else:
             interval = math.ceil(self.interval / batch_size - SLACK) * batch_size if in_samples else self.interval
         return (
-            Evals(to_number(interval) or interval, to_number(self._first(interval, batch_size)))
+            EvalSchedule(to_number(interval) or interval, to_number(self._first(interval, batch_size)))
             if interval > 0
             else None
         )

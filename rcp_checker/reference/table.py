@@ -11,7 +11,7 @@ from msgspec import Meta
 from rcp_checker.base.files import read_text
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.words import quoted
-from rcp_checker.mllog.rules import DIRECTIONS, Reading, Target
+from rcp_checker.mllog.eval_spec import DIRECTIONS, EvalSpec, Target
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.rulesets import VERSION, full_version, version_key
 from rcp_checker.reference.schedule import Schedule, Term
@@ -124,8 +124,8 @@ def _entry(name: str, keys: object) -> Entry:
 def _benchmark(name: str, layers: list[_Varying]) -> Benchmark:
     keys = {key: value for layer in layers for key, value in msgspec.structs.asdict(layer).items() if value is not None}
     keys["targets"] = tuple(_target(name, target) for target in keys["targets"])
-    reading = Reading(**{f.name: keys[f.name] for f in fields(Reading) if f.name in keys})
-    benchmark = Benchmark(name, reading=reading, **{f.name: keys[f.name] for f in fields(Benchmark) if f.name in keys})
+    spec = EvalSpec(**{f.name: keys[f.name] for f in fields(EvalSpec) if f.name in keys})
+    benchmark = Benchmark(name, eval_spec=spec, **{f.name: keys[f.name] for f in fields(Benchmark) if f.name in keys})
     if 2 * benchmark.trim >= benchmark.runs:
         raise ValueError(f"{name}: trimming {benchmark.trim} at each end leaves none of {benchmark.runs} runs.")
     return benchmark

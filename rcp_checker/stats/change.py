@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from scipy import stats
 
-from rcp_checker.stats.fit import CONFIDENCE
+from rcp_checker.base.outcome import json_keys
+from rcp_checker.stats.sampling import CONFIDENCE
 
 LEAST_RUNS = 3
 LEAST_ORDERED_RUNS = 5
@@ -17,6 +18,7 @@ FIRST_RUN_ALPHA = 0.01
 FIRST_RUN_SHARE = 0.01
 
 
+@json_keys("runs mean median stdev values")
 @dataclass(frozen=True)
 class Summary:
     runs: int

@@ -9,13 +9,13 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import interpolate
-from rcp_checker.stats.sampling import DRAWS, Floats, generator, onto_grid
+from rcp_checker.stats.sampling import CONFIDENCE, DRAWS, Floats, generator, onto_grid
 
 Family = Literal["normal", "lognormal"]
 
-CONFIDENCE = 0.95
 LEAST_RUNS = 5
 # Runs at two neighbouring evals fit any small stdev equally well. This one puts 95% of runs within one interval.
 ASSUMED_STDEV = 0.25
@@ -25,6 +25,7 @@ class Unfittable(ValueError):
     """The runs do not determine a distribution."""
 
 
+@json_keys("family log_likelihood max_cdf_gap")
 @dataclass(frozen=True)
 class Goodness:
     """How well one family fits."""
@@ -35,6 +36,7 @@ class Goodness:
     """The largest difference, at any eval, between the fitted and the observed share of runs that have converged."""
 
 
+@json_keys("family mean stdev runs step stdev_assumed goodness mean_interval")
 @dataclass(frozen=True)
 class Fit:
     """The distribution of the point at which a run reaches the target, before an eval sees it."""

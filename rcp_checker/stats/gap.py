@@ -14,7 +14,7 @@ Points = tuple[Floats, Floats]
 """Positions, and the distance from the target at each."""
 
 
-def there_from_the_start(own: Points, theirs: Points, widths: Floats) -> bool | None:
+def gap_is_constant(own: Points, theirs: Points, widths: Floats) -> bool | None:
     """Whether a constant offset or a head start fits the gap better than another speed or a gap that grows.
 
     None if neither fits clearly better. Early evals differ widely among honest runs, so an offset may show late and

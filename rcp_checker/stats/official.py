@@ -28,6 +28,14 @@ def olympic_mean(values: Sequence[float], trim: int) -> float:
     return _sum_as_numpy(kept) / len(kept)
 
 
+def mean_so_far(values: Sequence[float], trim: int) -> float | None:
+    """The olympic mean. With too few values to trim, it is the plain mean of the finite ones."""
+    if len(values) > 2 * trim:
+        return olympic_mean(values, trim)
+    finite = [value for value in values if math.isfinite(value)]
+    return olympic_mean(finite, 0) if finite else None
+
+
 def reference_stdev(values: Sequence[float], trim: int, method: Method) -> float:
     kept = trimmed(values, trim if method == "rules" else 0)
     mean = olympic_mean(kept, 0)

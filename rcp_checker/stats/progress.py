@@ -13,6 +13,7 @@ import numpy as np
 import scipy  # Its stats, which take a second, load on first use. A band needs none.
 from numpy.typing import NDArray
 
+from rcp_checker.stats.crossing import crossing
 from rcp_checker.stats.sampling import Floats
 
 LEAST_RUNS = 3
@@ -41,7 +42,7 @@ class Trace(NamedTuple):
         if len(self.positions) < 2:
             return self.positions[-1]
         (before, last), (above, below) = self.positions[-2:], self.distances[-2:]
-        return before + (last - before) * (above / (above - below) if above > 0 >= below else 0.5)
+        return crossing(before, last, [(above, below)] if above > 0 >= below else [])
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,10 @@ class Population:
 
 
 @dataclass(frozen=True)
-class Sign:
+class PaceEstimate:
     """What a run's curve says so far. All but the slope are logarithms."""
 
-    estimate: float
+    crossing: float
     """Where it reaches the target if it goes on as peers do from this quality."""
     lead: float
     """That, less the same for peers at this position. Below 0 it is ahead of them."""
@@ -141,12 +142,12 @@ class Curves:
         of_result = errors - self._centred(errors, result)
         return bool(np.mean(np.abs(of_result - np.median(of_result)) > MISLEADING) > MOST_MISLEADING)
 
-    def sign(self, trace: Trace) -> Sign | None:
+    def estimate_pace(self, trace: Trace) -> PaceEstimate | None:
         """None where the peers have no evals to compare with, or their curves mislead."""
         peers = self._peers_at(trace.positions[-1]) if trace.positions else None
         if peers is None or math.isnan(estimate := self._estimate(trace, math.inf)):
             return None
-        return Sign(estimate, estimate - peers[0], *peers[1:])
+        return PaceEstimate(estimate, estimate - peers[0], *peers[1:])
 
     def _band(self, positions: tuple[float, ...]) -> Floats:
         """The BAND quantiles of the distance, a row for each position. NaN where most runs have no evals around it."""

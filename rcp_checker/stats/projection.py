@@ -10,7 +10,7 @@ import numpy as np
 from rcp_checker.stats.fit import ASSUMED_STDEV
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import ROUNDING, min_mean
-from rcp_checker.stats.sampling import Floats, generator, olympic_means, onto_grid
+from rcp_checker.stats.sampling import Floats, generator, olympic_means, onto_grid, submitted_means
 
 DRAWS = 4000
 LEAST_RUNS = 2
@@ -57,9 +57,10 @@ def project(values: Sequence[float], spread: Spread, grid: Grid, runs: int, trim
     centres = rng.normal(spread.mean, stdevs / math.sqrt(seen))
 
     def further(count: int) -> Floats:
-        return onto_grid(rng.normal(centres, stdevs, (DRAWS, count)), grid)
+        return rng.normal(centres, stdevs, (DRAWS, count))
 
-    points = np.hstack([np.tile(np.array(values, dtype=float), (DRAWS, 1)), further(max(0, 2 * runs - seen))])
+    remaining = onto_grid(further(max(0, 2 * runs - seen)), grid)
+    points = np.hstack([np.tile(np.array(values, dtype=float), (DRAWS, 1)), remaining])
     means, count = olympic_means(points, trim), points.shape[1] - 2 * trim
     limits = [min_mean(mean, stdev, count, runs) for mean, stdev in zip(means, points.std(axis=1), strict=True)]
-    return Projection(means, np.maximum(0, np.array(limits) - allowance), olympic_means(further(runs), trim))
+    return Projection(means, np.maximum(0, np.array(limits) - allowance), submitted_means(further(runs), grid, trim))

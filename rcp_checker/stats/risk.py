@@ -8,18 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
-from rcp_checker.stats.fit import CONFIDENCE, Fit, draw
+from rcp_checker.stats.fit import Fit, draw
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import olympic_mean, passing_floor
-from rcp_checker.stats.sampling import Floats, draws_for, failing, generator, olympic_means, onto_grid
+from rcp_checker.stats.sampling import Floats, draws_for, failing, generator, interval, submitted_means
 
 FIT_DRAWS = 30_000
 PLAUSIBLE_FITS = 300
-TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 
 
 @dataclass(frozen=True)
-class Test:
+class RcpTest:
     """The RCP test at one batch size."""
 
     runs: int
@@ -44,26 +43,26 @@ class Risk:
 
 
 @functools.lru_cache(maxsize=256)
-def risk_of(fit: Fit, grid: Grid, test: Test) -> Risk:
+def risk_of(fit: Fit, grid: Grid, test: RcpTest) -> Risk:
     rng, draws = generator(), draws_for(test.runs, FIT_DRAWS)
 
     def simulate(mean: Floats | float, stdev: Floats | float, *shape: int) -> Floats:
-        return olympic_means(onto_grid(draw(fit.family, mean, stdev, (*shape, test.runs), rng), grid), test.trim)
+        return submitted_means(draw(fit.family, mean, stdev, (*shape, test.runs), rng), grid, test.trim)
 
     means = simulate(fit.mean, fit.stdev, draws)
     fails = failing(means, test.limit)
     centres, spreads = (each[:, None, None] for each in fit.plausible(rng, PLAUSIBLE_FITS))
     others = simulate(centres, spreads, PLAUSIBLE_FITS, draws // PLAUSIBLE_FITS)
     chances = failing(others, test.limit).mean(axis=1)
-    low, high = np.quantile(chances, TAILS)
+    low, high = interval(chances)
     chance = float(fails.mean())
     factor = None if fails.all() else float(test.factors(means[~fails]).mean())
     averaged = float(chances.mean())
-    interval = min(float(low), chance, averaged), max(float(high), chance, averaged)
-    return Risk(chance, interval, averaged, float(means.mean()), factor)
+    widest = min(low, chance, averaged), max(high, chance, averaged)
+    return Risk(chance, widest, averaged, float(means.mean()), factor)
 
 
-def needed_value(done: Sequence[float], test: Test) -> float:
+def needed_value(done: Sequence[float], test: RcpTest) -> float:
     """The lowest value that passes if every remaining run has it: 0 if any does, and infinite if none does."""
 
     def margin(value: float) -> float:
@@ -75,7 +74,7 @@ def needed_value(done: Sequence[float], test: Test) -> float:
     return float(optimize.brentq(margin, 0, ample, rtol=1e-14)) if margin(ample) >= 0 else math.inf
 
 
-def runs_needed_at(position: float, done: Sequence[float], grid: Grid, test: Test) -> int:
+def runs_needed_at(position: float, done: Sequence[float], grid: Grid, test: RcpTest) -> int:
     """How many of the remaining runs must reach this eval, if the others converge one eval earlier."""
     remaining = test.runs - len(done)
     for count in range(1, remaining):

@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 SEED = 20_240_612
 DRAWS = 200_000
 MOST_VALUES = 4_000_000
+CONFIDENCE = 0.95
 
 
 def generator() -> np.random.Generator:
@@ -41,8 +42,19 @@ def olympic_means(values: Floats, trim: int) -> Floats:
     return np.asarray(np.sort(values, axis=-1)[..., trim : values.shape[-1] - trim].mean(axis=-1))
 
 
+def submitted_means(crossings: Floats, grid: Grid, trim: int) -> Floats:
+    """The mean of each submission whose runs reach the target at these crossings, and stop at the next eval."""
+    return olympic_means(onto_grid(crossings, grid), trim)
+
+
 def failing(means: Floats, limit: float) -> NDArray[np.bool_]:
     return means < passing_floor(limit)
+
+
+def interval(draws: Floats) -> tuple[float, float]:
+    """The central interval that holds the share CONFIDENCE of the draws."""
+    low, high = np.quantile(draws, ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2))
+    return float(low), float(high)
 
 
 @functools.lru_cache(maxsize=256)

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from rcp_checker.stats.fit import CONFIDENCE
 from rcp_checker.stats.official import olympic_mean
-from rcp_checker.stats.sampling import draws_for, generator, olympic_means
+from rcp_checker.stats.sampling import CONFIDENCE, draws_for, generator, olympic_means
 
 PERMUTATIONS = 9999
 # An olympic mean of normal values is as precise as a plain mean of this many fewer, for each run trimmed at an end.

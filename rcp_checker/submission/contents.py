@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 
 from rcp_checker.base.values import LARGEST
+from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.metric import last_value, numeric_keys
-from rcp_checker.mllog.rules import Reading
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.scanner import read_events
 from rcp_checker.mllog.source import read_chunks
@@ -39,16 +39,14 @@ def metric_names(experiments: Sequence[Experiment]) -> list[str]:
     return numeric_keys(next(paths))
 
 
-def timings(experiment: Experiment, reading: Reading) -> dict[str, Timing | None]:
+def timings(experiment: Experiment, spec: EvalSpec) -> dict[str, Timing | None]:
     """None for a log that shows no progress from the start of training, or a speed too absurd to compute with."""
 
     def timing(run: Run) -> Timing | None:
-        if run.start_line is None or run.resumed:
+        if (start := run.timeline.start) is None or run.timeline.resumed:
             return None
-        events = (
-            each for each in read_events(os.path.join(experiment.path, run.file)) if each.line >= (run.start_line or 0)
-        )
-        found = timing_of(events, reading.position, reading.evaluates_later)
+        events = (each for each in read_events(os.path.join(experiment.path, run.file)) if each.line >= start.line)
+        found = timing_of(events, spec.position, spec.evaluates_later)
         return found if found and 1 / LARGEST <= found.rate <= LARGEST else None
 
     return {run.file: timing(run) for run in experiment.runs}

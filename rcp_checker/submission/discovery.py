@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import listed, natural_key
 from rcp_checker.mllog.source import unpacked_name
 
@@ -20,6 +21,7 @@ NO_RESULT = (
 )
 
 
+@json_keys("file reason")
 @dataclass(frozen=True)
 class Ignored:
     """A file that was passed over."""
@@ -40,6 +42,8 @@ class Folder:
     fault: Finding | None = None
     ignored: tuple[Ignored, ...] = ()
     near_misses: tuple[Ignored, ...] = ()
+    unreadable: bool = False
+    """Whether the fault is that the folder cannot be opened, and not that it holds no result."""
 
     @property
     def files(self) -> list[tuple[str, str]]:
@@ -133,7 +137,7 @@ def walk(root: str) -> Iterator[Folder]:
             with os.scandir(path) as scan:
                 entries = sorted(scan, key=lambda entry: natural_key(entry.name))
         except OSError as error:
-            yield Folder(path, fault=unreadable(path, error).finding)
+            yield Folder(path, fault=unreadable(path, error).finding, unreadable=True)
             continue
         folders = {entry.name: entry for entry in entries if os.path.isdir(entry)}
         files = tuple(entry.name for entry in entries if entry.name not in folders)
@@ -173,3 +177,20 @@ def find_logs(paths: Sequence[str]) -> list[Folder]:
             if names or folder.fault:
                 folders.append(Folder(folder.path, names, fault=folder.fault, ignored=ignored))
     return folders
+
+
+def common_folder(paths: Sequence[str]) -> str:
+    """The innermost folder that holds all the paths. It is absolute if the first of them is."""
+    root = os.path.commonpath([os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths])
+    return root if os.path.isabs(paths[0]) else os.path.relpath(root)
+
+
+def joined(folders: Sequence[Folder], root: str) -> Folder:
+    """The files of several folders as one, named from `root`, as when each job has a folder of its own."""
+    names, ignored = list[str](), list[Ignored]()
+    for folder in folders:
+        prefix = os.path.relpath(folder.path, root)
+        names += [os.path.normpath(os.path.join(prefix, name)) for name in folder.names]
+        ignored += [Ignored(prefix, folder.fault.message)] if folder.fault else []
+        ignored += [Ignored(os.path.normpath(os.path.join(prefix, each.file)), each.reason) for each in folder.ignored]
+    return Folder(root, tuple(dict.fromkeys(names)), whole=False, ignored=tuple(ignored))

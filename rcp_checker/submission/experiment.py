@@ -1,26 +1,38 @@
 """Runs that belong together, with their place in a submission."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.base.values import most_common
+from rcp_checker.base.values import grouped, most_common
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
-from rcp_checker.mllog.run import Run
+from rcp_checker.mllog.run import Lack, Run
+from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.package import NO_PACKAGE, Package
 
 T = TypeVar("T", bound=Hashable)
 
-MIXED_RUNS = "mixed-runs"
+
+class MixedRuns(InputError):
+    """The runs differ in their benchmark or batch size."""
+
+
+class LackingKey(InputError):
+    """A run gives no usable benchmark or batch size."""
+
+    def __init__(self, key: str, lack: Lack) -> None:
+        super().__init__(lack.finding.code, lack.finding.message, lack.finding.file, lack.finding.line)
+        self.may_yet_come = lack.why == "absent"
+        self.bad_batch_size = key == BATCH_SIZE and lack.why != "damaged"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """With a `fault`, its path gave no runs."""
+    """If it has a `fault`, its path gave no runs."""
 
     path: str
     runs: tuple[Run, ...] = ()
@@ -28,14 +40,18 @@ class Experiment:
     name: str | None = None
     """The benchmark that most of the logs name."""
     benchmark: Benchmark | None = None
-    """None if the table does not have it."""
+    """This is None if the table does not have it."""
+    policy: ValuePolicy | None = None
+    """How the runs' values were read. It is None where `benchmark` is."""
     ruleset: str | None = None
     ruleset_assumed: bool = False
     round: str | None = None
-    """The round that its path names, which --ruleset does not change. Else its ruleset."""
+    """The round that its path names, which --ruleset does not change. Without such a name it is the ruleset."""
     package: Package = NO_PACKAGE
     whole: bool = True
-    """False for runs that are not exactly their folder's result."""
+    """This is False for runs that are not exactly their folder's result."""
+    in_scratch: bool = False
+    """Whether these are a submitter's jobs, of which any number may exist and some may still be going."""
     ignored: tuple[Ignored, ...] = ()
     near_misses: tuple[Ignored, ...] = ()
     """Files and folders that are named almost as a result's logs are, and were not read."""
@@ -43,11 +59,20 @@ class Experiment:
 
     @property
     def division(self) -> str | None:
-        return self.package.division or most_common((run.division or "").lower() or None for run in self.runs)
+        return self.package.division or most_common((run.config.division or "").lower() or None for run in self.runs)
 
     @property
     def weak_scaling(self) -> bool:
         return self.package.weak_scaling and (self.benchmark is None or self.benchmark.usage == "hpc")
+
+    @property
+    def usual_batch_size(self) -> float | None:
+        return most_common(run.batch_size for run in self.runs)
+
+    @property
+    def filed_factor(self) -> float | None:
+        """What scaling.json holds. It says nothing about a part of its folder's runs."""
+        return self.package.filed.factor if self.package.filed and self.whole else None
 
     @property
     def faults(self) -> list[Finding]:
@@ -62,6 +87,13 @@ class Experiment:
         """These runs, in this order."""
         runs = {run.file: run for run in self.runs}
         return replace(self, runs=tuple(runs[file] for file in files), whole=self.whole and len(files) == len(runs))
+
+    def split(self, by: Callable[[Run], T]) -> dict[T, "Experiment"]:
+        """An experiment for each value of `by`. Both they and their runs keep the order of these runs."""
+        parts = grouped(self.runs, by)
+        return {
+            key: replace(self, runs=tuple(runs), whole=self.whole and len(parts) == 1) for key, runs in parts.items()
+        }
 
     def require_events(self) -> None:
         """A log that we cannot read is not a run that failed. An empty one is."""
@@ -79,30 +111,30 @@ class Experiment:
             raise InputError("no-events", message, files[0])
 
     def one_benchmark(self) -> str:
-        """Raises InputError unless the runs agree on one."""
+        """This raises InputError unless the runs agree on one."""
         self.require_events()
-        return self._agreed(BENCHMARK, {run.file: run.benchmark for run in self.runs})
+        return self._agreed(BENCHMARK, {run.file: run.config.benchmark for run in self.runs})
 
     def one_batch_size(self) -> float:
-        """Raises InputError unless the runs agree on one."""
+        """This raises InputError unless the runs agree on one."""
         for run in self.runs:
-            if (lack := run.lacks.get(BATCH_SIZE)) and lack.code == "bad-batch-size" and lack.line:
-                raise InputError.about(lack)
+            if (lack := run.config.lacks.get(BATCH_SIZE)) and lack.why == "invalid":
+                raise LackingKey(BATCH_SIZE, lack)
         return self._agreed(BATCH_SIZE, {run.file: run.batch_size for run in self.runs})
 
     def _agreed(self, key: str, values: Mapping[str, T | None]) -> T:
         """A run that did not converge may have ended before it logged the key. The others must all log the same."""
         usual = most_common(values.values())
         for run in self.runs:
-            if key in run.lacks and run.converged:
-                raise InputError.about(run.lacks[key])
+            if key in run.config.lacks and run.converged:
+                raise LackingKey(key, run.config.lacks[key])
         if usual is None:
-            raise InputError.about(next(run for run in self.runs if run.has_events).lacks[key])
+            raise LackingKey(key, next(run for run in self.runs if run.has_events).config.lacks[key])
         if odd := {name: value for name, value in values.items() if value is not None and value != usual}:
             message = (
                 f"The runs are not one experiment: {key} is {quoted(usual)}, but "
                 f"{listed(f'{quoted(value)} in {name}' for name, value in odd.items())}. "
                 "A result needs the same in all."
             )
-            raise InputError(MIXED_RUNS, message, next(iter(odd)))
+            raise MixedRuns("mixed-runs", message, next(iter(odd)))
         return usual

@@ -4,41 +4,52 @@ import contextlib
 import itertools
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from rcp_checker.base.findings import UsageError, refusal
-from rcp_checker.base.values import most_common
+from rcp_checker.base.values import grouped, most_common
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
-from rcp_checker.mllog.pool import Progress, read_logs
+from rcp_checker.mllog.parallel import Progress, read_logs
 from rcp_checker.mllog.to_run import to_run
+from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.discovery import Folder, Ignored, find_logs, find_results
+from rcp_checker.reference.rulesets import stated_ruleset
+from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_logs, find_results, joined
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
-from rcp_checker.submission.ruleset import stated_ruleset
 from rcp_checker.submission.run_filter import DEAD_LAUNCH, Policy, classify
+from rcp_checker.submission.settings import configuration
 
 Read = tuple[Folder, Sequence[Log]]
 
 
 @dataclass(frozen=True)
-class Loader:
-    """How to read. Experiments come one by one, so that each can be judged while others are being read."""
-
-    catalog: Catalog
+class ReadingOptions:
     ruleset: str | None = None
-    """As `Catalog.parse_ruleset` gives it."""
+    """This is in the form that `Catalog.parse_ruleset` gives."""
     bert_train_samples: bool = False
-    jobs: int = 1
-    progress: Progress | None = None
     seed_checker_bypass: bool = False
     running: bool | None = False
     """Whether logs without a run_stop are of live jobs. With None, their times decide."""
     packages: bool = True
     """Whether to read the files around a result."""
+
+
+@dataclass(frozen=True)
+class Loader:
+    """It gives experiments one by one, so that each can be judged while others are still being read."""
+
+    catalog: Catalog
+    options: ReadingOptions = field(default_factory=ReadingOptions)
+    jobs: int = 1
+    progress: Progress | None = None
+
+    def of_bare_logs(self, ruleset: str | None) -> "Loader":
+        """A loader for logs that are no part of a submission, so that the files around them play no part."""
+        return replace(self, options=replace(self.options, ruleset=ruleset, packages=False))
 
     def results(self, paths: Sequence[str]) -> Iterator[Experiment]:
         """Each folder of result_*.txt files at or below the paths."""
@@ -63,16 +74,25 @@ class Loader:
     def results_or_logs(self, root: str) -> list[Experiment]:
         """The results at or below a path or, if it has none, its logs of any name."""
         folders = find_results([root])
-        if not all(folder.fault and folder.fault.code == "no-result" for folder in folders):
-            return list(self.folders(folders))
-        found = list(self.any_logs(find_logs([root]) or folders))
-        # Files of any name may be anything. Folders without events are left out, unless nothing else is there.
-        return [each for each in found if each.fault or any(run.has_events for run in each.runs)] or found
+        if any(folder.names or folder.unreadable for folder in folders):
+            found = list(self.folders(folders))
+        else:
+            found = list(self.any_logs(find_logs([root]) or folders))
+            # Files of any name may be anything. Folders without events are left out, unless nothing else is there.
+            found = [each for each in found if each.fault or any(run.has_events for run in each.runs)] or found
+        return [self._as_one(alike) for alike in grouped(found, _job_configuration).values()]
+
+    def _as_one(self, jobs: Sequence[Experiment]) -> Experiment:
+        """Runs that each have a folder of their own are read again, to be named from the folder above."""
+        if len(jobs) == 1:
+            return jobs[0]
+        folders = [Folder(job.path, tuple(run.file for run in job.runs)) for job in jobs]
+        return next(self.any_logs([joined(folders, common_folder([job.path for job in jobs]))]))
 
     def pooled(self, paths: Sequence[str], refused: str) -> Experiment:
         """The runs in all files at or below the paths, each named by its path. Files named one by one always count."""
         folder, logs = self.read_pooled(paths, refused)
-        loader = replace(self, ruleset=stated_ruleset(self.ruleset, folder.names), packages=False)
+        loader = self.of_bare_logs(stated_ruleset(self.options.ruleset, folder.names))
         return next(loader.assemble([(folder, logs)]))
 
     def read_pooled(self, paths: Sequence[str], refused: str) -> Read:
@@ -92,18 +112,18 @@ class Loader:
                 yield folder, tuple(itertools.islice(logs, len(folder.names)))
 
     def clock(self) -> Clock:
-        return Clock(1000 * time.time(), self.running)
+        return Clock(1000 * time.time(), self.options.running)
 
     @property
     def counters(self) -> frozenset[str]:
         """The events that can stand in for an eval's position."""
-        return frozenset(filter(None, (entry.usual.reading.samples_event for entry in self.catalog.table.values())))
+        return frozenset(filter(None, (entry.usual.eval_spec.samples_event for entry in self.catalog.table.values())))
 
     def assemble(self, read: Iterable[Read]) -> Iterator[Experiment]:
         """In order. A ruleset that nothing states depends on all benchmarks found, so from there on they wait."""
         waiting: list[tuple[Folder, Sequence[Log], str | None]] = []
         for folder, logs in read:
-            stated = stated_ruleset(self.ruleset, [folder.path] if folder.path else [])
+            stated = stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])
             if stated and not waiting:
                 yield self._experiment(folder, logs, stated, assumed=False)
             else:
@@ -124,17 +144,17 @@ class Loader:
             return Experiment(path=folder.path, fault=folder.fault)
         name = self._name(logs)
         benchmark = self.catalog.benchmark(name, ruleset) if name and name in self.catalog.table else None
-        package = read_package(folder.path) if self.packages else NO_PACKAGE
-        if self.seed_checker_bypass:
+        package = read_package(folder.path) if self.options.packages else NO_PACKAGE
+        if self.options.seed_checker_bypass:
             package = package.granting(SEED_BYPASS)
-        use_samples = self.bert_train_samples or TRAIN_SAMPLES in package.flags
-        reading, clock = benchmark.reading if benchmark else None, self.clock()
-        runs = [to_run(log, self.spelled(log), reading, use_samples, clock) for log in logs]
+        from_samples = self.options.bert_train_samples or TRAIN_SAMPLES in package.flags
+        policy, clock = ValuePolicy(benchmark.eval_spec, from_samples) if benchmark else None, self.clock()
         return Experiment(
             path=folder.path,
-            runs=tuple(runs),
+            runs=tuple(to_run(log, self.spelled(log), policy, clock) for log in logs),
             name=name,
             benchmark=benchmark,
+            policy=policy,
             ruleset=ruleset,
             ruleset_assumed=assumed and ruleset is not None,
             round=stated_ruleset(None, [folder.path]) or ruleset,
@@ -143,3 +163,11 @@ class Loader:
             ignored=folder.ignored,
             near_misses=folder.near_misses,
         )
+
+
+def _job_configuration(experiment: Experiment) -> Hashable:
+    """This is equal for folders that each hold one training run with the same hyperparameters, and for no others."""
+    if len(experiment.runs) != 1 or experiment.benchmark is None or experiment.package.organisation:
+        return id(experiment)
+    (run,) = experiment.runs
+    return experiment.name, run.batch_size, configuration(experiment.benchmark.hyperparameters_in(run.settings))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rcp_checker.base.findings import UsageError
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import unknown
 
 MISSING_EXTRA = (
@@ -22,6 +23,7 @@ MISSING_EXTRA = (
 _CHILD = Path(__file__).with_name("official_child.py")
 
 
+@json_keys("path passed errors warnings")
 @dataclass(frozen=True)
 class Step:
     """The official checks of the system descriptions, or of one result folder."""

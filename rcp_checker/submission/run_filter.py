@@ -63,7 +63,7 @@ def _why_no_job(log: Log, neighbours: "_Neighbours", policy: Policy) -> str | No
         return f"It is the same run as {original.name}."
     if log.began_training:
         return "It holds no run_start, and stands beside result files." if doubtful and not log.has_start else None
-    if not (log.started_ms or log.attempt.cache_cleared or BENCHMARK in log.identity):
+    if not (log.started_ms or log.attempt.cache_cleared or BENCHMARK in log.declared):
         return "It holds events, but no training run."
     if neighbours.is_another_ranks(log):
         return "It seems to be another rank's log: it names no benchmark, and was launched with a job that does."
@@ -101,12 +101,11 @@ class _Neighbours:
 
     def is_another_ranks(self, log: Log) -> bool:
         """Most events are logged by the first rank alone, so the others' files look like jobs that never get going."""
-        if BENCHMARK in log.identity or (launched := log.attempt.launched_ms) is None:
+        if BENCHMARK in log.declared or (launched := log.attempt.launched_ms) is None:
             return False
         first = bisect.bisect_left(self._launches, launched - RANK_SKEW_MS)
         return first < bisect.bisect(self._launches, launched + RANK_SKEW_MS)
 
 
 def _launch_of(log: Log) -> Hashable:
-    attempt = log.attempt
-    return (log.started_ms, frozenset(attempt.seeds)) if attempt.start and (log.started_ms or attempt.seeds) else None
+    return log.identity.launch if log.attempt.start else None

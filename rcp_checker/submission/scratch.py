@@ -7,15 +7,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.base.findings import UsageError
-from rcp_checker.base.values import canonical
 from rcp_checker.mllog.follow import Follower
-from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.log import BATCH_SIZE, Log
 from rcp_checker.mllog.run import Run
-from rcp_checker.submission.discovery import Folder, Ignored, find_logs
+from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_logs, joined
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.run_filter import Policy, classify
-from rcp_checker.submission.settings import mixed_settings
+from rcp_checker.submission.settings import configuration, mixed_settings
 
 
 class Contents(NamedTuple):
@@ -32,11 +31,10 @@ class Scratch:
             raise UsageError("Name at least one folder or log file.")
         if absent := [path for path in paths if not os.path.exists(path)]:
             raise UsageError(f"{absent[0]} does not exist.")
-        self._paths, self._loader = paths, replace(loader, packages=False)
+        self._paths, self._loader = paths, loader.of_bare_logs(loader.options.ruleset)
         self._followers: dict[str, Follower] = {}
         self._last: tuple[object, Contents] | None = None
-        root = os.path.commonpath([os.path.abspath(p if os.path.isdir(p) else os.path.dirname(p)) for p in paths])
-        self.root = root if os.path.isabs(paths[0]) else os.path.relpath(root)
+        self.root = common_folder(paths)
 
     def look(self) -> Contents:
         """The very same object as last time, if no log has changed or fallen silent."""
@@ -56,38 +54,29 @@ class Scratch:
             unnamed = by_name.pop(None)
             next(iter(by_name.values())).extend(unnamed)
         experiments = self._loader.assemble((Folder(self.root, whole=False), logs) for logs in by_name.values())
-        return Contents([part for experiment in experiments for part in _split(experiment)], ignored)
+        return Contents([part for experiment in experiments for part in _by_configuration(experiment)], ignored)
 
     def _poll(self) -> tuple[list[Log], list[Ignored]]:
-        folders, counters = find_logs(self._paths), self._loader.counters
-        followers, ignored = {}, list[Ignored]()
-        for folder in folders:
-            prefix = os.path.relpath(folder.path, self.root)
-            ignored += [Ignored(prefix, folder.fault.message)] if folder.fault else []
-            ignored += [Ignored(os.path.normpath(os.path.join(prefix, i.file)), i.reason) for i in folder.ignored]
-            for path, file in folder.files:
-                name = os.path.normpath(os.path.join(prefix, file))
-                followers[name] = self._followers.get(name) or Follower(path, name, counters)
-        self._followers = followers
-        return [follower.poll() for follower in followers.values()], ignored
+        folder, counters = joined(find_logs(self._paths), self.root), self._loader.counters
+        known = self._followers
+        self._followers = {name: known.get(name) or Follower(path, name, counters) for path, name in folder.files}
+        return [follower.poll() for follower in self._followers.values()], list(folder.ignored)
 
 
-def _split(experiment: Experiment) -> list[Experiment]:
+def _by_configuration(experiment: Experiment) -> list[Experiment]:
     """A run that has not logged all of its configuration joins the largest group that it does not contradict."""
     keys = mixed_settings(experiment.runs, experiment.benchmark).keys()
 
-    def configuration(run: Run) -> frozenset[tuple[str | None, Hashable]]:
-        own = [(key, canonical(run.settings[key])) for key in keys if key in run.settings]
-        return frozenset([*own, (None, run.batch_size)] if run.batch_size else own)
+    def stated(run: Run) -> frozenset[tuple[str, Hashable]]:
+        own = {key: run.settings[key] for key in keys if key in run.settings}
+        return frozenset(configuration(own | ({BATCH_SIZE: run.batch_size} if run.batch_size else {})))
 
-    alike = collections.defaultdict(list)
-    for run in experiment.runs:
-        alike[configuration(run)].append(run)
-    groups: dict[frozenset[tuple[str | None, Hashable]], list[Run]] = {}
-    for own in sorted(alike, key=lambda each: (-len(each), -len(alike[each]))):
-        fitting = [other for other in groups if own < other]
-        groups.setdefault(max(fitting, key=lambda other: len(groups[other]), default=own), []).extend(alike[own])
-    ordered = (sorted(runs, key=lambda run: run.start_order) for runs in groups.values())
-    return sorted(
-        (replace(experiment, runs=tuple(runs)) for runs in ordered), key=lambda each: each.runs[0].batch_size or 0
-    )
+    counts = collections.Counter(map(stated, experiment.runs))
+    sizes = collections.Counter[frozenset[tuple[str, Hashable]]]()
+    group_of = {}
+    for own in sorted(counts, key=lambda each: (-len(each), -counts[each])):
+        group_of[own] = max((other for other in sizes if own < other), key=sizes.__getitem__, default=own)
+        sizes[group_of[own]] += counts[own]
+    in_order = tuple(sorted(experiment.runs, key=lambda run: run.start_order))
+    groups = replace(experiment, runs=in_order, in_scratch=True).split(lambda run: group_of[stated(run)])
+    return sorted((groups[each] for each in sizes), key=lambda each: each.runs[0].batch_size or 0)

@@ -1,25 +1,58 @@
-"""The settings of several runs, side by side."""
+"""How the settings of several runs, results or points differ."""
 
 import collections
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rcp_checker.base.values import canonical
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 
-Variants = list[list[Run]]
-"""For one key, the runs that share each of its values. The commonest comes first."""
+T = TypeVar("T")
+
+
+class Variant(NamedTuple, Generic[T]):
+    """One value of a setting, with all that have it. The value is None for those that do not state the key."""
+
+    value: Any
+    holders: list[T]
+
+
+def variants_of(
+    holders: Sequence[T], settings_of: Callable[[T], Mapping[str, Any]], absence_counts: bool = False
+) -> dict[str, list[Variant[T]]]:
+    """Each key in order, with its commonest value first. Two spellings of a value are one value."""
+    stated = [(holder, settings_of(holder)) for holder in holders]
+    keys = {key for _, settings in stated for key in settings} if absence_counts else ()
+    found: dict[str, dict[Hashable, Variant[T]]] = collections.defaultdict(dict)
+    for holder, settings in stated:
+        for key in keys or settings:
+            value = settings.get(key)
+            found[key].setdefault(canonical(value), Variant(value, [])).holders.append(holder)
+    return {key: sorted(found[key].values(), key=lambda each: -len(each.holders)) for key in sorted(found)}
+
+
+def diff_settings(
+    holders: Sequence[T], settings_of: Callable[[T], Mapping[str, Any]], absence_counts: bool = False
+) -> dict[str, list[Variant[T]]]:
+    """The keys that have more than one value."""
+    return {key: found for key, found in variants_of(holders, settings_of, absence_counts).items() if len(found) > 1}
+
+
+def configuration(settings: Mapping[str, Any]) -> tuple[tuple[str, Hashable], ...]:
+    """This is equal for settings that do not differ."""
+    return tuple((key, canonical(settings[key])) for key in sorted(settings))
 
 
 def usual_settings(runs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, Any]:
+    """Each setting with the value that most runs have."""
     if not runs or _all_alike(runs):
         return dict(sorted(runs[0].settings.items())) if runs else {}
-    return {key: variants[0][0].settings[key] for key, variants in _variants(runs, benchmark).items()}
+    return {key: variants[0].value for key, variants in _of_runs(runs, benchmark).items()}
 
 
-def mixed_settings(runs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, Variants]:
-    found = {} if _all_alike(runs) else _variants(runs, benchmark)
+def mixed_settings(runs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, list[Variant[Run]]]:
+    found = {} if _all_alike(runs) else _of_runs(runs, benchmark)
     return {key: variants for key, variants in found.items() if len(variants) > 1}
 
 
@@ -27,20 +60,15 @@ def _all_alike(runs: Sequence[Run]) -> bool:
     return all(run.settings == runs[0].settings for run in runs)
 
 
-def _variants(runs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, Variants]:
-    """A run that does not log a key has no say in it: it may have died first."""
-    by_key: dict[str, dict[Hashable, list[Run]]] = collections.defaultdict(dict)
-    for run in runs:
-        for key, value in run.settings.items():
-            by_key[key].setdefault(canonical(value), []).append(run)
-    found = {key: sorted(values.values(), key=len, reverse=True) for key, values in sorted(by_key.items())}
+def _of_runs(runs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, list[Variant[Run]]]:
+    """A run that does not log a key has no say in it, as it may have died first."""
     known = benchmark.is_hyperparameter if benchmark else lambda _: False
+    found = variants_of(runs, lambda run: run.settings)
     return {key: each for key, each in found.items() if len(each) == 1 or known(key) or _is_setting(key, each)}
 
 
-def _is_setting(key: str, variants: Variants) -> bool:
-    """Of keys that we do not know, one that differs is a measurement if it is logged in training, and a name if no
-    two runs share it.
-    """
-    in_training = any(run.start_line and run.setting_lines[key] > run.start_line for each in variants for run in each)
-    return not in_training and (len(variants) < 4 or len(variants[0]) > 1)
+def _is_setting(key: str, variants: Sequence[Variant[Run]]) -> bool:
+    """An unknown key that differs is a measurement if it is logged in training, and a name if no two runs share it."""
+    runs = (run for each in variants for run in each.holders)
+    in_training = any(run.timeline.start and run.config.setting_lines[key] > run.timeline.start.line for run in runs)
+    return not in_training and (len(variants) < 4 or len(variants[0].holders) > 1)

@@ -3,7 +3,7 @@
 import pytest
 
 import rcp_checker
-from rcp_checker.analysis.leads import unusual_settings
+from rcp_checker.analysis.peers.leads import unusual_settings
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import shipped_peers
 from tests.support import STEP, check_one, event, job_lines, rcp_check, rcp_tool, write_jobs, write_lines, write_result
@@ -94,7 +94,7 @@ def test_where_and_how_the_curve_leaves_the_band(tmp_path, quality, count, expec
 
 
 def test_the_band_is_in_qualities_and_holds_the_peers(tmp_path):
-    band = check_one(result_of(tmp_path), pictures=True).band
+    band = check_one(result_of(tmp_path), pictures=True).evidence.band
     middle = len(band.positions) // 2
     assert band.low[middle] < band.median[middle] < band.high[middle]
     assert band.median[middle] == pytest.approx(

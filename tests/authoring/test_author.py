@@ -7,7 +7,7 @@ import shutil
 import pytest
 from mlperf_logging.rcp_checker import rcp_checker as official
 
-from rcp_checker.reference.catalog import SHIPPED
+from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import (
     FAILING,
     PASSING,

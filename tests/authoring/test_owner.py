@@ -8,7 +8,7 @@ import pytest
 
 import rcp_checker
 from rcp_checker.base.words import natural_key
-from rcp_checker.reference.catalog import SHIPPED
+from rcp_checker.reference.rulesets import SHIPPED
 from tests.authoring.test_merging import OFFICIAL, lost_lines
 from tests.support import SAMPLES, STEP, codes, finding, rcp_tool, write_result
 
@@ -33,9 +33,9 @@ def from_pilot_to_pull_request(logs, benchmark, size, tmp_path):
     assert f"20 of 20 runs at batch size {size} went past the target" in written.words and "logs-agree" in linted.out
 
     shown = rcp_checker.show(benchmark, ruleset="6.1", rcps=new, batch_size=size)
-    (point,), (prospect,) = (each for each in shown.points if each.batch_size == size), pilot.json["points"]
-    assert prospect["min_mean_interval"][0] < point.min_mean < prospect["min_mean_interval"][1]
-    assert (prospect["pruned_probability"] > 0.5) == point.pruned
+    (point,), (projected,) = (each for each in shown.points if each.batch_size == size), pilot.json["points"]
+    assert projected["min_mean_interval"][0] < point.min_mean < projected["min_mean_interval"][1]
+    assert (projected["pruned_probability"] > 0.5) == point.pruned
 
     lowest = int(shown.at[0].first_passing_eval)
     for value, passes in ((lowest, True), (lowest - STEP, False)):

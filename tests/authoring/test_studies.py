@@ -47,10 +47,10 @@ def test_a_pilot_writes_nothing_and_exits_with_0(tmp_path, count, format):
 
 
 def test_a_pilot_with_all_its_runs_gives_the_limit_itself(tmp_path):
-    (prospect,) = rcp_checker.author(REFERENCE, pilot=True).points
+    (projected,) = rcp_checker.author(REFERENCE, pilot=True).points
     rcp_checker.author(REFERENCE, output=tmp_path / "new.json")
     (point,) = rcp_checker.show("llama31_8b", rcps=tmp_path / "new.json").points
-    assert prospect.min_mean_interval == pytest.approx((point.min_mean, point.min_mean))
+    assert projected.min_mean_interval == pytest.approx((point.min_mean, point.min_mean))
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from rcp_checker.cli import options
-from rcp_checker.mllog import pool
-from rcp_checker.reference.catalog import SHIPPED
+from rcp_checker.mllog import parallel
+from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import (
     SAMPLES,
     STEP,
@@ -96,7 +96,7 @@ def test_the_shipped_data_is_kept(tmp_path, monkeypatch):
 
 def test_logs_that_workers_read_are_kept(monkeypatch):
     monkeypatch.setattr(options, "JOBS", 2)
-    monkeypatch.setattr(pool, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(parallel, "BYTES_PER_WORKER", 1)
     write_lines(log := Path(RESULT, "result_3.txt"), ["The job died."])
     os.symlink(log, "report.txt")
     assert "this command reads" in run("check Org --output report.txt").err

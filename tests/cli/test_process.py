@@ -59,8 +59,8 @@ def test_markdown_fits_a_github_comment_and_says_what_is_left_out():
 SLOW_WORKERS = """
 import sys, time
 from rcp_checker.cli import main, options
-from rcp_checker.mllog import pool, scanner
-options.JOBS, pool.BYTES_PER_WORKER = 2, 1
+from rcp_checker.mllog import parallel, scanner
+options.JOBS, parallel.BYTES_PER_WORKER = 2, 1
 scanner.Scanner.feed = lambda *_: (print(flush=True), time.sleep(60))
 main.rcp_check()
 """
@@ -104,8 +104,8 @@ def test_a_second_ctrl_c_prints_no_traceback_however_late_it_comes(moment):
 CTRL_C_AT_THE_FORK = """
 import os, signal
 from rcp_checker.cli import main, options
-from rcp_checker.mllog import pool
-options.JOBS, pool.BYTES_PER_WORKER = 2, 1
+from rcp_checker.mllog import parallel
+options.JOBS, parallel.BYTES_PER_WORKER = 2, 1
 os.register_at_fork(after_in_child=lambda: os.killpg(0, signal.SIGINT) if not forked else None)
 os.register_at_fork(after_in_parent=lambda: forked.append(True))
 forked = []

@@ -9,7 +9,7 @@ import pytest
 
 import rcp_checker
 from rcp_checker import UsageError, check, compat
-from rcp_checker.reference.catalog import SHIPPED
+from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import (
     FAILING,
     PASSING,

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from rcp_checker import UsageError, check, compat
-from rcp_checker.reference.catalog import SHIPPED
+from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import (
     FAILING,
     PASSING,

@@ -32,10 +32,10 @@ def test_any_log_growing_in_any_pieces(tmp_path, lines, sizes):
             stream.write(rest[:size])
         rest = rest[size:]
         followed, fresh = follower.poll(), read_log(str(path), "job")
-        assert (followed.attempt, followed.attempts, followed.identity) == (
+        assert (followed.attempt, followed.attempts, followed.declared) == (
             fresh.attempt,
             fresh.attempts,
-            fresh.identity,
+            fresh.declared,
         )
 
 

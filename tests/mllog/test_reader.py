@@ -6,10 +6,10 @@ import re
 import pytest
 
 from rcp_checker.mllog import reader
+from rcp_checker.mllog.eval_spec import EvalSpec, Target
 from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.metric import last_value
 from rcp_checker.mllog.reader import read_log
-from rcp_checker.mllog.rules import Reading, Target
 from tests.support import START_MS, STEP, event, run_lines, write_lines
 
 START = event("run_start")
@@ -87,7 +87,7 @@ def test_a_relaunch_inherits_nothing(tmp_path, before):
 
 def test_the_last_sound_batch_size_counts(tmp_path):
     sizes = [event("global_batch_size", size) for size in (8, 16, 32)]
-    assert read(tmp_path, [*sizes[:2], sizes[2][:-9], START]).identity["global_batch_size"].value == 16
+    assert read(tmp_path, [*sizes[:2], sizes[2][:-9], START]).declared["global_batch_size"].value == 16
 
 
 def test_a_seed_keeps_its_source(tmp_path):
@@ -105,7 +105,9 @@ def test_of_two_kinds_of_eval_at_one_position_the_targets_own_counts(tmp_path, o
     kinds = [("eval_accuracy", [0.5]), ("eval_error", 0.1)][::order]
     lines = [event(key, value, epoch_num=epoch) for epoch in (1, 2, 3) for key, value in kinds]
     evals = evals_of(
-        read(tmp_path, [START, *lines]).attempt, Reading("epoch_num", (Target("accuracy", "at_least", 0.9),))
+        read(tmp_path, [START, *lines]).attempt.evals,
+        None,
+        EvalSpec("epoch_num", (Target("accuracy", "at_least", 0.9),)),
     )
     assert [(each.position, each.qualities) for each in evals] == [(1, (0.5,)), (2, (0.5,)), (3, (0.5,))]
 

@@ -88,6 +88,6 @@ def pictures_of_all(page):
 
 def axes_due(result):
     """Of a result that was measured against a curve."""
-    unit, targets = result.unit, result.curve.benchmark.reading.targets
+    unit, targets = result.unit, result.curve.benchmark.eval_spec.targets
     place = [sorted(["global batch size", f"{unit} to converge"])] if result.mean is not None else []
     return [[f"{unit} to converge"], *(sorted([f"{unit} trained", target.name]) for target in targets), *place]

@@ -6,37 +6,40 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rcp_checker.mllog.rules import Target
-from rcp_checker.stats import ending
+from rcp_checker.mllog.eval_spec import Target
+from rcp_checker.stats import censored_forecast
 from rcp_checker.stats.change import difference_interval, first_run_offset, summarise
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.progress import Curves, Population, Trace
-from rcp_checker.stats.risk import Test as RcpTest
-from rcp_checker.stats.risk import runs_needed_at
+from rcp_checker.stats.risk import RcpTest, runs_needed_at
 from rcp_checker.stats.speedup import speedup_interval
 
 CENTRE = math.log(100)
 
 
 def test_a_run_that_is_still_going_ends_as_a_truncated_normal():
-    drawn = np.log(ending.crossings(Population(CENTRE, 0.1, 1e-4), [], [ending.Open(105)], 0)[:, 0])
+    drawn = np.log(
+        censored_forecast.crossings(Population(CENTRE, 0.1, 1e-4), [], [censored_forecast.Open(105)], 0)[:, 0]
+    )
     truth = stats.truncnorm(math.log(1.05) / 0.1, np.inf, CENTRE, 0.1)
     assert drawn.min() > math.log(105) and drawn.mean() == pytest.approx(truth.mean(), abs=0.006)
 
 
 def test_a_run_not_yet_started_has_the_spread_within_and_between_results():
-    drawn = np.log(ending.crossings(Population(CENTRE, 0.04, 0.03), [], [ending.Open()] * 2, 0))
+    drawn = np.log(censored_forecast.crossings(Population(CENTRE, 0.04, 0.03), [], [censored_forecast.Open()] * 2, 0))
     assert (drawn.mean(), drawn[:, 0].std()) == pytest.approx((CENTRE, 0.05), abs=0.002)
 
 
 def test_finished_runs_and_slow_open_ones_move_those_to_come():
     def expected(done, runs, fault_chance=0):
-        drawn = ending.crossings(Population(CENTRE, 0.04, 0.04), done, [ending.Open(), *runs], fault_chance)
+        drawn = censored_forecast.crossings(
+            Population(CENTRE, 0.04, 0.04), done, [censored_forecast.Open(), *runs], fault_chance
+        )
         return math.exp(np.log(drawn[:, 0]).mean())
 
     assert expected([96] * 3, []) == pytest.approx(97, abs=0.3)  # Three runs weigh three times as much as the prior.
-    assert expected([], [ending.Open(108)] * 5) > 106
-    assert expected([75] * 3, [], ending.FAULT_CHANCE) == pytest.approx(75, abs=1.5)
+    assert expected([], [censored_forecast.Open(108)] * 5) > 106
+    assert expected([75] * 3, [], censored_forecast.FAULT_CHANCE) == pytest.approx(75, abs=1.5)
 
 
 def power_law(crossing, until=None):

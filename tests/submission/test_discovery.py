@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rcp_checker import check
-from rcp_checker.mllog import pool
+from rcp_checker.mllog import parallel
 from tests.support import FAILING, check_one, codes, finding, snapshot, write_lines, write_result, write_submission
 
 COSMOFLOW = {"benchmark": "cosmoflow", "position": "epoch_num", "step": 1, "qualities": (0.2, 0.1), "batch_size": 64}
@@ -131,7 +131,7 @@ def test_a_check_writes_nothing(tmp_path, monkeypatch):
 
 
 def test_workers_give_the_same_results(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(parallel, "BYTES_PER_WORKER", 1)
     for name in "abc":
         write_result(tmp_path / name)
     steps = []

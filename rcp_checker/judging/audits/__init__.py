@@ -1,22 +1,22 @@
-"""Findings beside a verdict. None changes a status."""
+"""Findings beside a verdict. None of them changes a status."""
+
+from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.judging.audits import official, runs, scaling, schedule, seeds, verdict  # noqa: F401 (importing them lists their audits)
-from rcp_checker.judging.audits.kinds import RESULT_AUDITS, RUN_AUDITS, VERDICT_AUDITS, Case
-from rcp_checker.judging.result import Result
-from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.submission.experiment import Experiment
+from rcp_checker.judging.audits.registry import BASIS_AUDITS, MEAN_AUDITS, RUN_AUDITS
+from rcp_checker.judging.judgement import Case
+from rcp_checker.judging.verdict import Measured
 
 
-def audit_runs(experiment: Experiment, benchmark: Benchmark) -> list[Finding]:
-    return [finding for audit in RUN_AUDITS for finding in audit(experiment, benchmark)]
-
-
-def audit_verdict(result: Result) -> list[Finding]:
-    if not (result.experiment and result.curve and result.batch_size):
-        return []
-    found = [finding for audit in RESULT_AUDITS for finding in audit(result, result.curve, result.batch_size)]
-    if result.mean is None:
-        return found
-    case = Case(result, result.experiment, result.curve, result.batch_size, result.mean)
-    return found + [finding for audit in VERDICT_AUDITS for finding in audit(case)]
+def audit(case: Case) -> Iterator[Finding]:
+    """Run every audit that the verdict has the figures for."""
+    if (basis := case.basis) is None:
+        return
+    for of_runs in RUN_AUDITS:
+        yield from of_runs(case.experiment, basis.curve.benchmark)
+    for of_basis in BASIS_AUDITS:
+        yield from of_basis(case, basis)
+    if isinstance(case.verdict, Measured):
+        for of_mean in MEAN_AUDITS:
+            yield from of_mean(case, case.verdict)

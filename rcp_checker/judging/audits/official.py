@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import listed
-from rcp_checker.judging.audits.kinds import Case, of_runs, of_verdict
+from rcp_checker.judging.audits.registry import of_runs, of_verdict
 from rcp_checker.judging.audits.seeds import clashes, unseeded
+from rcp_checker.judging.judgement import Case
+from rcp_checker.judging.verdict import Measured
 from rcp_checker.mllog.run import Quirk
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
@@ -26,24 +28,24 @@ _QUIRKS: dict[Quirk, str] = {
 def quirks(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     waived = SEED_BYPASS in experiment.package.official_flags
     for quirk, message in _QUIRKS.items():
-        runs = [run for run in experiment.runs if quirk in run.quirks]
+        runs = [run for run in experiment.runs if quirk in run.anomalies.quirks]
         if runs and not (quirk == "repeated-seed" and waived):
             text = message.format(files=listed((run.file for run in runs), 3), name=benchmark.name)
-            yield Finding.of("official-differs", text, runs[0].file, runs[0].quirks[quirk])
+            yield Finding.of("official-differs", text, runs[0].file, runs[0].anomalies.quirks[quirk])
 
 
 @of_verdict
-def lenient_flags(case: Case) -> Iterator[Finding]:
+def lenient_flags(case: Case, verdict: Measured) -> Iterator[Finding]:
     """Only those that the result needs."""
     package, runs = case.experiment.package, case.experiment.runs
     for flag, file in package.flags.items():
-        needed = case.result.bypassed if flag == BYPASS else flag == SEED_BYPASS and (clashes(runs) or unseeded(runs))
+        needed = case.bypassed if flag == BYPASS else flag == SEED_BYPASS and (clashes(runs) or unseeded(runs))
         if needed and flag not in package.official_flags:
             message = (
                 f"The official package checker does not take this {flag}. It must be the exact last line, with no "
                 f"newline after it, in the system's or the result's folder: `printf {flag} > {PARAMS_NAME}`."
             )
             yield Finding.of("official-differs", message, file)
-        elif flag == TRAIN_SAMPLES and case.curve.benchmark.reading.samples_event:
+        elif flag == TRAIN_SAMPLES and verdict.basis.curve.benchmark.eval_spec.samples_event:
             message = f"The official package checker takes {flag} from no file. Give it --{flag}."
             yield Finding.of("official-differs", message, file)

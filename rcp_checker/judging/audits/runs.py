@@ -1,13 +1,13 @@
 """Audits of single runs, and of runs that repeat each other."""
 
-import collections
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure, fixed, listed, quoted
-from rcp_checker.judging.audits.kinds import of_runs
+from rcp_checker.judging.audits.registry import of_runs
 from rcp_checker.mllog.attempts import seem_resumed
-from rcp_checker.mllog.run import Run
+from rcp_checker.mllog.run import Failed
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.settings import mixed_settings
@@ -16,35 +16,26 @@ from rcp_checker.submission.settings import mixed_settings
 @of_runs
 def duplicate_runs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     """The instances of weak scaling start together, and may stop together."""
-
-    def times(run: Run) -> Hashable:
-        return None if run.start_ms is None or run.stop_ms is None else (run.start_ms, run.stop_ms)
-
-    for group in () if experiment.weak_scaling else _alike(experiment.runs, times):
-        message = (
-            f"{listed(run.file for run in group)} are one run: they start at {group[0].start_ms} ms and stop at "
-            f"{group[0].stop_ms} ms. Replace each copy with a run of its own."
-        )
-        yield Finding.of("duplicate-run", message, group[1].file)
-
-
-def _alike(runs: Sequence[Run], key: Callable[[Run], Hashable]) -> list[list[Run]]:
-    groups = collections.defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
-    return [group for value, group in groups.items() if value is not None and len(group) > 1]
+    alike = {} if experiment.weak_scaling else grouped(experiment.runs, lambda run: run.identity.times)
+    for times, copies in alike.items():
+        if times and len(copies) > 1:
+            message = (
+                f"{listed(run.file for run in copies)} are one run: they start at {times[0]} ms and stop at "
+                f"{times[1]} ms. Replace each copy with a run of its own."
+            )
+            yield Finding.of("duplicate-run", message, copies[1].file)
 
 
 @of_runs
 def missed_targets(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if benchmark.reading.any_order and benchmark.reading.first_met(run.evals):
+        if benchmark.eval_spec.any_order and benchmark.eval_spec.first_met(run.evals):
             continue
-        if run.final_eval and not benchmark.reading.met_by(run.final_eval.qualities):
+        if run.final_eval and not benchmark.eval_spec.met_by(run.final_eval.qualities):
             qualities = " and ".join(f"{quality:.8g}".replace("nan", "NaN") for quality in run.final_eval.qualities)
             message = (
                 f"The run says success, but its eval at {figure(run.value)} gives {qualities}, and the target is "
-                f"{benchmark.reading.goal}. A run may stop only once it meets the target."
+                f"{benchmark.eval_spec.goal}. A run may stop only once it meets the target."
             )
             yield Finding.of("target-not-met", message, run.file, run.final_eval.line)
 
@@ -53,7 +44,7 @@ def missed_targets(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
 def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     """The rules allow for a run that crashed, and accepted results have them."""
     for run in experiment.runs:
-        if run.state in ("died", "empty") and not run.uncounted:
+        if run.state in ("died", "empty") and not (isinstance(run.outcome, Failed) and run.outcome.uncounted):
             what = "ends without a run_stop" if run.has_events else "is empty"
             message = (
                 f"{run.file} {what}, so it counts as not converged. If the job finished, copy its log again. If it is "
@@ -65,39 +56,40 @@ def early_ends(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding
 @of_runs
 def several_attempts(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if run.attempts > 1 and not run.resumed:
+        if run.anomalies.attempts > 1 and not run.timeline.resumed:
             message = (
-                f"The file holds {run.attempts} attempts, and only the last one counts. Give each run its own file."
+                f"The file holds {run.anomalies.attempts} attempts, and only the last one counts. "
+                "Give each run its own file."
             )
-            yield Finding.of("multiple-attempts", message, run.file, run.start_line)
+            yield Finding.of("multiple-attempts", message, run.file, run.timeline.start_line)
 
 
 @of_runs
 def conflicting_stops(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if run.stops_conflict:
+        if run.anomalies.stops_conflict:
             message = "This run_stop contradicts an earlier one, and the later one counts. Log one status for each run."
-            yield Finding.of("conflicting-stops", message, run.file, run.stop_line)
+            yield Finding.of("conflicting-stops", message, run.file, run.timeline.stop_line)
 
 
 @of_runs
 def missing_times(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if run.converged and run.minutes is None and not run.resumed:
+        if run.converged and run.minutes is None and not run.timeline.resumed:
             message = "The run has no readable run_start and run_stop times in that order, so the result has no score."
-            yield Finding.of("no-run-time", message, run.file, run.stop_line)
+            yield Finding.of("no-run-time", message, run.file, run.timeline.stop_line)
 
 
 @of_runs
 def cache_clears(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    started = [run for run in experiment.runs if run.start_line]
-    if files := [run.file for run in started if run.cache_cleared is None]:
+    started = [run for run in experiment.runs if run.timeline.start_line]
+    if files := [run.file for run in started if run.config.cache_cleared is None]:
         message = (
             f"No cache_clear is logged in {listed(files)}, so an earlier run may have warmed the cache. Clear it "
             "before each run, and log that."
         )
         yield Finding.of("cache-not-cleared", message, files[0])
-    if files := [run.file for run in started if run.cache_cleared is False]:
+    if files := [run.file for run in started if run.config.cache_cleared is False]:
         message = f"cache_clear is logged as false in {listed(files)}. Confirm that each run began with a cold cache."
         yield Finding.of("cache-clear-false", message, files[0])
 
@@ -105,18 +97,18 @@ def cache_clears(experiment: Experiment, benchmark: Benchmark) -> Iterator[Findi
 @of_runs
 def resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for run in experiment.runs:
-        if run.resumed and run.state not in ("died", "not-converged"):
+        if run.timeline.resumed and run.state not in ("died", "not-converged"):
             message = (
                 f"The run took up from a checkpoint: its first eval after this run_start is at "
                 f"{figure(run.evals[0].position)} {benchmark.unit}. The time to train runs from the start of training, "
                 "and this covers the last leg alone, so there is no score. Run it again in one piece."
             )
-            yield Finding.of("resumed-run", message, run.file, run.start_line)
+            yield Finding.of("resumed-run", message, run.file, run.timeline.start_line)
 
 
 @of_runs
 def likely_resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    for run in () if benchmark.reading.evaluates_later else seem_resumed(experiment.runs):
+    for run in () if benchmark.eval_spec.evaluates_later else seem_resumed(experiment.runs):
         if run.state not in ("died", "not-converged"):
             first = run.evals[0]
             message = (
@@ -130,20 +122,19 @@ def likely_resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
 @of_runs
 def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for key, variants in mixed_settings(experiment.runs, benchmark).items():
-        odd = variants[-1][0]
-        values = listed((quoted(runs[0].settings[key]) for runs in variants), 4)
-        cases = (f"{quoted(runs[0].settings[key])} in {listed(run.file for run in runs)}" for runs in variants[:4])
+        odd, values = variants[-1].holders[0], listed((quoted(each.value) for each in variants), 4)
+        cases = (f"{quoted(value)} in {listed(run.file for run in runs)}" for value, runs in variants[:4])
         message = (
             f"The runs differ in {key}: {values}. It is {'; '.join(cases)}. The rules ask for the same "
             "hyperparameters in all runs of a result."
         )
-        yield Finding.of("mixed-settings", message, odd.file, odd.setting_lines[key])
+        yield Finding.of("mixed-settings", message, odd.file, odd.config.setting_lines[key])
 
 
 @of_runs
 def nan_qualities(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     """Of runs that have no run_stop. That tells how the others ended."""
-    for run in (run for run in experiment.runs if run.stop_line is None):
+    for run in (run for run in experiment.runs if run.timeline.stop_line is None):
         if bad := next((each for each in run.evals if any(q != q for q in each.qualities)), None):
             message = f"The eval at {figure(bad.position)} {benchmark.unit} is NaN. Training may have diverged."
             yield Finding.of("nan-quality", message, run.file, bad.line)

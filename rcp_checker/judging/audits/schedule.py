@@ -5,12 +5,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.values import most_common
 from rcp_checker.base.words import figure, listed
-from rcp_checker.judging.audits.kinds import of_runs
+from rcp_checker.judging.audits.registry import of_runs
 from rcp_checker.mllog.run import Eval, Run
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.reference.schedule import Evals
+from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.submission.experiment import Experiment
 
 TOLERANCE = 0.05
@@ -21,21 +20,21 @@ BEFORE_TRAINING = 0.25
 
 @of_runs
 def eval_schedule(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    batch_size = most_common(run.batch_size for run in experiment.runs)
+    batch_size = experiment.usual_batch_size
     rule = benchmark.evals_at(batch_size) if batch_size else None
     if not (rule and batch_size):
         return
-    runs = [(run, evals) for run in experiment.runs if not run.resumed and (evals := _in_training(run, rule))]
+    runs = [(run, evals) for run in experiment.runs if not run.timeline.resumed and (evals := _in_training(run, rule))]
     slack = batch_size if benchmark.unit == "samples" else 0
     yield from list(_odd_gaps(runs, rule, benchmark.unit)) or _odd_first(runs, rule, slack, benchmark.unit)
 
 
-def _in_training(run: Run, rule: Evals) -> list[Eval]:
+def _in_training(run: Run, rule: EvalSchedule) -> list[Eval]:
     evals = sorted({each.position: each for each in run.evals}.values(), key=lambda each: each.position)
     return evals[1:] if evals and evals[0].position < BEFORE_TRAINING * rule.interval else evals
 
 
-def _odd_gaps(runs: Sequence[tuple[Run, list[Eval]]], rule: Evals, unit: str) -> Iterator[Finding]:
+def _odd_gaps(runs: Sequence[tuple[Run, list[Eval]]], rule: EvalSchedule, unit: str) -> Iterator[Finding]:
     """A run is off the schedule if most of its gaps are. One gap alone may be that of an extra eval at the very end."""
     gaps = {run.file: [b.position - a.position for a, b in itertools.pairwise(evals)] for run, evals in runs}
     low, high = (rule.interval * (1 + side * TOLERANCE) for side in (-1, 1))
@@ -51,7 +50,9 @@ def _odd_gaps(runs: Sequence[tuple[Run, list[Eval]]], rule: Evals, unit: str) ->
         yield _finding(found, effect, odd, len(runs), odd[0][1][1].line)
 
 
-def _odd_first(runs: Sequence[tuple[Run, list[Eval]]], rule: Evals, batch: float, unit: str) -> Iterator[Finding]:
+def _odd_first(
+    runs: Sequence[tuple[Run, list[Eval]]], rule: EvalSchedule, batch: float, unit: str
+) -> Iterator[Finding]:
     """In at least half of the runs: one log may have lost a line."""
     if (first := rule.first) is None:
         return

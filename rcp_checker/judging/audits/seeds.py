@@ -5,15 +5,12 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import listed
-from rcp_checker.judging.audits.kinds import of_runs
+from rcp_checker.judging.audits.registry import of_runs
 from rcp_checker.mllog.run import Run, Seed
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.reference.rulesets import version_key
+from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import SEED_BYPASS
-
-SEEDS_REQUIRED = (4, 1)
-"""Published results lack seeds up to 4.0."""
 
 
 @of_runs
@@ -23,7 +20,7 @@ def duplicate_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fi
         where = f" from {seed.source}" if seed.source else ""
         message = f"{listed(run.file for run in runs)} log the same seed, {seed.value}{where}. Each run needs its own."
         message += f" {bypass} waives the seed check, for the committee to review." if bypass else ""
-        line = runs[1].seed_lines.get(seed)
+        line = runs[1].config.seed_lines.get(seed)
         yield Finding.of("duplicate-seed", message, runs[1].file, line, "warning" if bypass else None)
 
 
@@ -32,7 +29,7 @@ def clashes(runs: Sequence[Run]) -> list[tuple[list[Run], Seed]]:
     holders: dict[Hashable, list[Run]] = collections.defaultdict(list)
     examples: dict[Hashable, Seed] = {}
     for run in runs:
-        for seed in run.seed_lines:
+        for seed in run.config.seed_lines:
             key = seed if seed.source else run.seeds
             examples[key] = seed
             if not holders[key] or holders[key][-1] is not run:
@@ -42,13 +39,13 @@ def clashes(runs: Sequence[Run]) -> list[tuple[list[Run], Seed]]:
 
 
 def unseeded(runs: Sequence[Run]) -> list[str]:
-    return [run.file for run in runs if run.start_line and not run.seeds]
+    return [run.file for run in runs if run.timeline.start_line and not run.seeds]
 
 
 @of_runs
 def missing_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     if files := unseeded(experiment.runs):
         message = f"No seed is logged in {listed(files, 3)}, and the official seed check wants one in each run. Log it."
-        past = version_key(experiment.ruleset or "999") < SEEDS_REQUIRED
+        past = not facts_of(experiment.ruleset).needs_seeds
         message += " Its round accepted results without one." * past
         yield Finding.of("no-seed", message, files[0], severity="note" if past else None)

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rcp_checker.analysis.comparison import Change, Comparison, Pair
-from rcp_checker.analysis.measure import metric_label
+from rcp_checker.analysis.compare.comparison import Change, Comparison, Pair
+from rcp_checker.analysis.compare.measure import metric_label
 from rcp_checker.base.words import signed_percent
 from rcp_checker.report.plot.canvas import BLUE, GREEN, GREY, ORANGE, RED, TICKS, caption, panels, short, spread
 from rcp_checker.report.views.compare import pair_label

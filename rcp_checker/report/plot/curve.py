@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, NullLocator
 
 from rcp_checker.reference.curve import Curve
-from rcp_checker.report.frames import Span, lines_of, size_span, size_ticks, value_span
+from rcp_checker.report.axis_ranges import Span, lines_of, size_span, size_ticks, value_span
 from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, TICKS, legend_below
 from rcp_checker.report.plot.marks import Mark, draw_marks, off_scale
 

@@ -40,7 +40,7 @@ def review_figure(results: Sequence[Result]) -> Figure:
 
 
 def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
-    figure, (first, second, *rest) = panels(2 + len(curve.benchmark.reading.targets))
+    figure, (first, second, *rest) = panels(2 + len(curve.benchmark.eval_spec.targets))
     draw_curve(first, curve, marks)
     runs.draw_runs(second, result)
     for index, axes in enumerate(rest):
@@ -48,8 +48,8 @@ def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
             axes.set_subplotspec(axes.get_gridspec()[1, :])  # type: ignore[index]
         runs.draw_quality(axes, result, curve, index)
     figure.suptitle(f"{status_label(result).upper()}: {short(result.path, 100)}", fontweight="bold")
-    readings = {"Top left": HOW_TO_READ, "Top right": runs.RUNS_HOW_TO_READ, "Below": runs.QUALITY_HOW_TO_READ}
-    return caption(figure, [f"{place}: {text}" for place, text in readings.items()])
+    specs = {"Top left": HOW_TO_READ, "Top right": runs.RUNS_HOW_TO_READ, "Below": runs.QUALITY_HOW_TO_READ}
+    return caption(figure, [f"{place}: {text}" for place, text in specs.items()])
 
 
 def overview_figure(overview: "Overview") -> Figure:

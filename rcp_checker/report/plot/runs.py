@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
-from rcp_checker.report.frames import near_runs, near_target, qualities_of, reference_points
+from rcp_checker.report.axis_ranges import near_runs, near_target, qualities_of, reference_points
 from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, spread
 
 RUNS_HOW_TO_READ = (
@@ -62,7 +62,7 @@ def _own_runs(axes: Axes, result: Result, column: int) -> str:
 
 
 def _fit(axes: Axes, result: Result, column: int) -> list[str]:
-    if (expected := result.expected_shares) is None:
+    if result.evidence is None or (expected := result.evidence.expected_shares) is None:
         return []
     fit, evals, shares = expected.fit, np.array(expected.evals), np.array(expected.shares)
     height = min(
@@ -78,7 +78,7 @@ def _fit(axes: Axes, result: Result, column: int) -> list[str]:
 
 def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
     """For the benchmark's target of this index."""
-    target = curve.benchmark.reading.targets[index]
+    target = curve.benchmark.eval_spec.targets[index]
     curves = [qualities_of(run, index) for run in result.runs]
     for run, evals in zip(result.runs, curves, strict=True):
         style, label = ("-", "run") if run.converged else (":", "run that did not converge")

@@ -1,8 +1,15 @@
-"""`rcp-tool author`."""
+"""`rcp-tool author`: what it wrote, or the report of `--pilot` or of several targets."""
+
+from collections.abc import Iterator
 
 from rcp_checker.authoring.build import Draft
-from rcp_checker.base.words import counted, figure
-from rcp_checker.report.document import Block, Heading, finding_items, note_items
+from rcp_checker.authoring.pilot import Pilot, ProjectedPoint
+from rcp_checker.authoring.target_choice import Candidate, TargetChoice
+from rcp_checker.base.words import chance, counted, figure, listed
+from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
+
+LIKELY = 0.8
+WORTH_SAYING = 0.01
 
 
 def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
@@ -14,3 +21,86 @@ def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
     kept = [f"{counted(draft.kept, 'point')} kept from {draft.merged_from}"] if draft.merged_from else []
     title = f"Wrote {output}" if output else "Nothing is written without --output FILE. The file would hold:"
     return [Heading(title, 3), *note_items([*points, *kept]), *finding_items(draft.findings)]
+
+
+def study_blocks(study: Pilot | TargetChoice) -> list[Block]:
+    if isinstance(study, Pilot):
+        title, body = "Pilot", [block for point in study.points for block in _point_blocks(point, study)]
+        closing = "A pilot writes no file. Intervals are 95% intervals."
+    else:
+        title, body = "Targets", _candidates(study)
+        closing = "No file is written. Give one --target to make it."
+    heading = Heading(f"{title} for {study.benchmark}, {study.ruleset}, in {study.unit}", 1)
+    return [heading, *body, *finding_items(study.findings), Para(closing, "dim")]
+
+
+def _candidates(choice: TargetChoice) -> list[Block]:
+    def row(each: Candidate) -> Row:
+        figures = map(figure, (each.mean, each.stdev, each.min_mean))
+        risks = map(chance, (each.fail_probability_averaged, each.fail_probability_resampled))
+        cells = (each.target, f"{each.converged}/{each.runs}", str(each.past_target), *figures, *risks)
+        return Row(cells, "warn" if each.mean is None else None, f"Batch size {figure(each.batch_size)}")
+
+    header = ("target", "met", "past", "mean", "stdev", "limit", "fails", "by runs")
+    legend = (
+        "Fails: the chance of failing for a submission that converges as the reference does. By runs: "
+        f"the same from the runs themselves, resampled. The table's target is {choice.table_target}."
+    )
+    return [Table(header, "<>>>>>>>", [row(each) for each in choice.points], "point"), Para(legend)]
+
+
+def _point_blocks(point: ProjectedPoint, pilot: Pilot) -> list[Block]:
+    title = f"Batch size {figure(point.batch_size)}: {len(point.values)} of {pilot.reference_runs} runs"
+    other = f", and not the table's {pilot.table_target}" * (point.target != pilot.table_target)
+    facts = [("Target", point.target + other), ("Runs", "; ".join(map(figure, point.values)) or "none met the target")]
+    if point.mean is None:
+        return [Heading(title, 3), Facts(facts), Para("It takes two converged runs to say more.", "strong")]
+    facts += [
+        ("Likely mean", _estimate(point.mean, point.mean_interval)),
+        ("Likely limit", _estimate(point.min_mean, point.min_mean_interval)),
+        *([("Limit today", figure(point.old_min_mean))] if point.old_min_mean is not None else []),
+        ("Chance of failing", f"{chance(point.fail_probability)} for a submission that converges alike"),
+        *_pruning(point),
+        ("Evals", _evals(point)),
+    ]
+    return [Heading(title, 3), Facts(facts), Para(_advice(point, pilot), "strong")]
+
+
+def _estimate(value: float | None, interval: tuple[float, float] | None) -> str:
+    return figure(value) + (f" (interval {figure(interval[0])} to {figure(interval[1])})" if interval else "")
+
+
+def _pruning(point: ProjectedPoint) -> Iterator[tuple[str, str]]:
+    if point.pruned_probability is None:
+        yield "Pruning", "none, as there is no other point for this target"
+        return
+    cause = f", by {listed(point.pruned_by)}" * (point.pruned_probability >= WORTH_SAYING)
+    yield "Would be pruned", f"{_likelihood(point.pruned_probability)}{cause}"
+    victims = (each for each in point.prunes if each.probability >= WORTH_SAYING)
+    yield "Would prune", "; ".join(f"{v.batch_size}: {_likelihood(v.probability)}" for v in victims) or "no other point"
+
+
+def _likelihood(probability: float) -> str:
+    word = "likely" if probability >= LIKELY else "unlikely" if probability <= 1 - LIKELY else "maybe"
+    return f"{word} ({probability:.0%})"
+
+
+def _evals(point: ProjectedPoint) -> str:
+    judgement = "too coarse" if point.too_coarse else "fine enough"
+    if len(set(point.values)) == 1 and point.too_coarse:
+        return f"every {figure(point.eval_interval)}: too coarse, as all runs converge at the same one"
+    return f"every {figure(point.eval_interval)}: {judgement} for a stdev of about {figure(point.stdev)}"
+
+
+def _advice(point: ProjectedPoint, pilot: Pilot) -> str:
+    rest, pruned = counted(point.remaining_runs, "run"), point.pruned_probability or 0
+    if not point.remaining_runs:
+        return "The point has all its runs. Leave out --pilot to make the file."
+    if point.target != pilot.table_target and point.pruned_probability is None:
+        return f"The other points need this target too before it is known if this one is worth the other {rest}."
+    if pruned >= LIKELY:
+        return f"No check is likely to use this point. Tune it before you spend the other {rest}."
+    coarse = " Evaluate more often if you can: the limit now hangs on where the evals fall." * bool(point.too_coarse)
+    if pruned > 1 - LIKELY:
+        return f"It is open whether a check would use this point. Try a few more of the other {rest}.{coarse}"
+    return f"Checks are likely to use this point, so it is worth the other {rest}.{coarse}"

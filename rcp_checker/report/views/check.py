@@ -1,4 +1,4 @@
-"""`rcp-check`. For many results: the totals, a line for each matter, then a row for each result."""
+"""`rcp-check`. For many results: the totals, a line for each concern, then a row for each result."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -14,7 +14,7 @@ from rcp_checker.report.views.phrases import (
     below,
     cause_label,
     common_root,
-    matter_line,
+    concern_line,
     tone_of,
     totals,
 )
@@ -31,7 +31,7 @@ LONG_TABLE = 20
 
 
 def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] = ()) -> list[Block]:
-    """`codes` narrows the list of matters to these findings."""
+    """`codes` narrows the list of concerns to these findings."""
     if len(shown.checked) == 1 and shown:
         return result_blocks(shown[0])
     root = common_root(shown)
@@ -50,12 +50,12 @@ def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] 
 
 
 def _cause_blocks(cause: Cause, root: str) -> list[Block]:
-    count = len({matter.result.path for matter in cause.matters})
+    count = len({concern.result.path for concern in cause.concerns})
     title = Heading(f"{cause_label(cause)}: {counted(count, 'result')}", 3, SEVERITY_TONES[cause.severity])
     paths: dict[str, list[Para]] = {}
-    for matter in cause.matters:
-        line = Para(f"{below(matter.result.path, root)}: {matter_line(matter, root)}")
-        paths.setdefault(matter.finding.message if matter.finding else "", []).append(line)
+    for concern in cause.concerns:
+        line = Para(f"{below(concern.result.path, root)}: {concern_line(concern, root)}")
+        paths.setdefault(concern.finding.message if concern.finding else "", []).append(line)
     return [title, Items([line for alike in paths.values() for line in alike])]
 
 

@@ -2,13 +2,13 @@
 
 import collections
 
-from rcp_checker.analysis.comparison import Change, Comparison, Pair, SettingChange, Verdict
-from rcp_checker.analysis.measure import metric_label
+from rcp_checker.analysis.compare.comparison import Change, ChangeVerdict, Comparison, Pair, SettingChange
+from rcp_checker.analysis.compare.measure import metric_label
 from rcp_checker.base.words import compact, counted, figure, listed, quoted, signed_percent
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, Tone, finding_items, note_items
 from rcp_checker.stats.change import Summary
 
-_TONES: dict[Verdict, Tone | None] = {
+_TONES: dict[ChangeVerdict, Tone | None] = {
     "regressed": "bad",
     "improved": "good",
     "within-noise": None,

@@ -4,8 +4,7 @@ import collections
 import itertools
 from collections.abc import Iterator
 
-from rcp_checker.base.findings import Finding, any_blocking
-from rcp_checker.base.registry import SEVERITIES
+from rcp_checker.base.findings import SEVERITIES, Finding, any_blocking
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.lint import Lint
 from rcp_checker.report.document import Block, Heading, Para, finding_items

@@ -35,7 +35,7 @@ def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
     counts = collections.Counter(step.passed for step in package.steps)
     parts = ", ".join(f"{counts[passed]} {word.lower()}" for passed, (word, _) in _OUTCOMES.items() if counts[passed])
     code = package.exit_code()
-    assumed = any(finding.code == "assumed-ruleset" for result in package.results for finding in result.findings)
+    assumed = any(each.judgement and each.judgement.ruleset_assumed for each in package.results)
     hint = f" Ruleset {package.ruleset} was assumed; --ruleset chooses." * assumed
     return [*blocks, Para(f"{_ENDINGS[code]} Official steps: {parts}.{hint}", "bad" if code else "good")]
 

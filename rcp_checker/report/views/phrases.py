@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 
 from rcp_checker.base.words import counted, figure, listed, quoted
-from rcp_checker.judging.attention import Cause, Matter
-from rcp_checker.judging.result import STATUSES, Result
+from rcp_checker.judging.attention import Cause, Concern
+from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
+from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.reference.curve import Source
-from rcp_checker.reference.schedule import Evals
+from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.report.document import Tone
 
 
@@ -53,7 +54,7 @@ def source_label(source: Source) -> str:
 
 def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
     """The rulesets, method and RCP data that the verdicts rest on."""
-    assumed = {r.ruleset for r in results if any(finding.code == "assumed-ruleset" for finding in r.findings)}
+    assumed = {r.ruleset for r in results if r.judgement and r.judgement.ruleset_assumed}
     rulesets = sorted({(result.usage, result.ruleset) for result in results if result.usage and result.ruleset})
     sources = list(dict.fromkeys(result.rcp_source for result in results if result.rcp_source))
     names = [shipped_name() if source.shipped and len(sources) > 1 else source_label(source) for source in sources]
@@ -67,16 +68,16 @@ def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
 
 
 def cause_label(cause: Cause) -> str:
-    return f"{cause.severity} [{cause.name}]" if cause.matters[0].finding else cause.name.upper()
+    return f"{cause.severity} [{cause.name}]" if cause.concerns[0].finding else cause.name.upper()
 
 
-def matter_line(matter: Matter, root: str) -> str:
+def concern_line(concern: Concern, root: str) -> str:
     """What the logs show, which is the first sentence of a warning, and where."""
-    if (finding := matter.finding) is None:
-        leads = listed(f"{lead.key} {quoted(lead.value)}" for lead in matter.result.leads)
-        other_unit = any(each.code == "unit-mismatch" for each in matter.result.findings)
+    if (finding := concern.finding) is None:
+        leads = listed(f"{lead.key} {quoted(lead.value)}" for lead in concern.result.leads)
+        other_unit = bool(concern.result.judgement and concern.result.judgement.in_other_unit)
         hint = f" Leads, not causes: {leads}." if leads else " The logs may count in another unit." * other_unit
-        return matter.result.reason + hint
+        return concern.result.reason + hint
     text = finding.message if finding.severity == "error" else re.split(r"(?<=\.) ", finding.message)[0]
     text += f" ({finding.place})" if finding.line or (finding.file and finding.file not in text) else ""
     return without_root(text, root)
@@ -86,7 +87,7 @@ def without_root(text: str, root: str) -> str:
     return text.replace(os.path.join(root, ""), "") if root.strip(os.sep) else text
 
 
-def schedule_phrase(evals: Evals, unit: str) -> str:
+def schedule_phrase(evals: EvalSchedule, unit: str) -> str:
     first = "any checkpoint" if evals.first is None else figure(evals.first)
     return f"an eval every {figure(evals.interval)} {unit}, from {first} on"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rcp_checker.analysis.options import Option
+from rcp_checker.analysis.forecast.plan import Option
 from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed
 from rcp_checker.commands.plan import Coverage, Plan, System
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items

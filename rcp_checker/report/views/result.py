@@ -1,8 +1,7 @@
 """One result, in full."""
 
 from rcp_checker.base.words import counted, figure, fixed, signed_percent
-from rcp_checker.judging.result import Result
-from rcp_checker.mllog.run import Run
+from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
@@ -117,6 +116,6 @@ def runs_table(result: Result) -> Table:
     return Table((counted(len(rows), "run"), result.unit or "value", "minutes", ""), "<>><", rows)
 
 
-def _remark(run: Run) -> str:
+def _remark(run: RunRecord) -> str:
     remarks = {run.state: run.live, "did not converge": not (run.converged or run.live), "trimmed": run.trimmed}
     return ", ".join(remark for remark, applies in remarks.items() if applies)

@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator, Sequence
 
-from rcp_checker.analysis.standing import Group, RunStanding
+from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed
 from rcp_checker.commands.runs import Runs
 from rcp_checker.report.document import (
@@ -68,7 +68,7 @@ def _facts(group: Group, peers_source: str) -> Iterator[tuple[str, str]]:
     result = group.result
     unselected = len(result.runs) > (group.required_runs or 0) and not any(run.live for run in result.runs)
     if group.status != "incomplete" or result.curve is None or unselected:
-        yield "Status", f"{group.status}. {result.reason}"
+        yield "Status", f"{group.status}. {group.reason}"
     if group.required_runs:
         launches = len(group.runs) - len(result.runs)
         rest = f"; {launches} more died before run_start or cannot be read" if launches else ""
@@ -86,7 +86,7 @@ def _facts(group: Group, peers_source: str) -> Iterator[tuple[str, str]]:
         yield "Peers", f"{counted(group.peer_runs, 'run')} from {peers_source}"
 
 
-def _row(run: RunStanding) -> Row:
+def _row(run: RunStatus) -> Row:
     """A long name stands above its row."""
     predicted, long = run.predicted, len(run.file) > LONGEST_NAME
     cells = (
@@ -103,7 +103,7 @@ def _row(run: RunStanding) -> Row:
     return Row(cells, _tone(run), run.file if long else "")
 
 
-def _tone(run: RunStanding) -> Tone | None:
+def _tone(run: RunStatus) -> Tone | None:
     troubled = run.pace == "behind" or run.state in ("died", "not-converged")
     return "bad" if run.pace == "ahead" else "warn" if troubled else None
 
@@ -130,7 +130,7 @@ def state_lines(outcome: Runs) -> dict[str, str]:
     return lines
 
 
-def _run_line(run: RunStanding, unit: str | None) -> str:
+def _run_line(run: RunStatus, unit: str | None) -> str:
     parts = [
         run.state + (f" at {figure(run.position)} {unit}" if run.position is not None else ""),
         f"quality {run.quality:.5g}" if run.quality is not None else "",

@@ -1,7 +1,8 @@
 """`rcp-tool select`."""
 
-from rcp_checker.analysis.selection import Fate, Selection, Window
+from rcp_checker.analysis.selection import Window
 from rcp_checker.base.words import counted, fixed
+from rcp_checker.commands.select import SelectedFile, Selection
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, note_items
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.submission.contents import RECORD_NAME
@@ -30,7 +31,7 @@ def selection_blocks(selection: Selection) -> list[Block]:
     ]
 
 
-def _file_row(each: Fate) -> Row:
+def _file_row(each: SelectedFile) -> Row:
     if each.fate == "selected":
         return Row((each.file, "selected" + (f", copied as {each.copied_as}" if each.copied_as else "")))
     return Row((each.file, "outside the selected window"), "dim")

@@ -6,10 +6,11 @@ from typing import Any
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import figure, printable, signed_percent
-from rcp_checker.judging.result import STATUSES, Result
-from rcp_checker.mllog.rules import Target
+from rcp_checker.judging.result import Result
+from rcp_checker.judging.verdict import STATUSES
+from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.reference.curve import Curve
-from rcp_checker.report import frames
+from rcp_checker.report import axis_ranges
 from rcp_checker.report.formats.html.entries import Entry
 from rcp_checker.report.views.phrases import status_label, tone_of
 
@@ -65,13 +66,13 @@ def _summary(result: Result) -> str:
 def _drawn(result: Result) -> Json:
     """A result that was not measured against a curve still has its runs."""
     source = result.curve or result.experiment
-    targets = source.benchmark.reading.targets if source and source.benchmark else ()
+    targets = source.benchmark.eval_spec.targets if source and source.benchmark else ()
     return {
         "unit": result.unit and printable(result.unit),
         "referenceMean": result.rcp_mean,
         "reference": [
-            {"batch": point.batch_size, "runs": frames.near_runs(point), "count": len(point.record.runs)}
-            for point in frames.reference_points(result)
+            {"batch": point.batch_size, "runs": axis_ranges.near_runs(point), "count": len(point.record.runs)}
+            for point in axis_ranges.reference_points(result)
         ],
         "runs": [
             {"file": printable(run.file), "value": run.value, "trimmed": run.trimmed, "live": run.live}
@@ -82,15 +83,15 @@ def _drawn(result: Result) -> Json:
 
 
 def _quality(result: Result, target: Target, index: int) -> Json:
-    runs = [_thinned(frames.qualities_of(run, index)) for run in result.runs]
-    band = result.band if index == 0 else None
+    runs = [_thinned(axis_ranges.qualities_of(run, index)) for run in result.runs]
+    band = result.evidence.band if result.evidence and index == 0 else None
     rows = zip(band.positions, band.low, band.median, band.high, strict=True) if band else ()
     return {
         "metric": printable(target.name),
         "goal": printable(str(target)),
         "target": target.value,
         "runs": [list(map(_short, evals)) for evals in runs],
-        "near": frames.near_target(runs, target.value),
+        "near": axis_ranges.near_target(runs, target.value),
         "band": list(map(_short, rows)),
     }
 
@@ -105,13 +106,15 @@ def _short(values: Sequence[float]) -> list[float]:
 
 
 def _curve(curve: Curve, marked: Sequence[Entry]) -> Json:
-    span = frames.size_span([curve], [size for entry in marked if (size := entry.result.batch_size)])
+    span = axis_ranges.size_span([curve], [size for entry in marked if (size := entry.result.batch_size)])
     return {
         "unit": printable(curve.benchmark.unit),
         "sizes": span,
-        "values": frames.value_span([curve], [mean for entry in marked if (mean := entry.result.mean) is not None]),
-        "ticks": frames.size_ticks([curve], span, 9),
+        "values": axis_ranges.value_span(
+            [curve], [mean for entry in marked if (mean := entry.result.mean) is not None]
+        ),
+        "ticks": axis_ranges.size_ticks([curve], span, 9),
         "covered": (curve.kept[0].batch_size, curve.kept[-1].batch_size),
-        "lines": list(map(_short, zip(*frames.lines_of(curve, span[0]), strict=True))),
+        "lines": list(map(_short, zip(*axis_ranges.lines_of(curve, span[0]), strict=True))),
         "points": [{"batch": p.batch_size, "mean": p.mean, "pruned": bool(p.pruned_by)} for p in curve.points],
     }

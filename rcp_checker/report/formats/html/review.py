@@ -6,8 +6,9 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from rcp_checker.judging.attention import Cause, causes
-from rcp_checker.judging.result import STATUSES, Result
+from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
+from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.report.document import Block
 from rcp_checker.report.formats.html.data import on_curves, page_data
 from rcp_checker.report.formats.html.entries import Entry, entries_of
@@ -15,7 +16,7 @@ from rcp_checker.report.formats.html.markup import prose
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
-from rcp_checker.report.views.phrases import basis, below, common_root, matter_line, totals, without_root
+from rcp_checker.report.views.phrases import basis, below, common_root, concern_line, totals, without_root
 from rcp_checker.report.views.result import next_step, result_facts, runs_table
 
 
@@ -70,8 +71,8 @@ def _lines(
     cause: Cause, of_result: Mapping[int, Entry], anchors: Mapping[str, str], root: str
 ) -> list[tuple[Entry, Markup]]:
     return [
-        (of_result[id(matter.result)], prose(matter_line(matter, root), _links(matter.result, anchors, root)))
-        for matter in cause.matters
+        (of_result[id(concern.result)], prose(concern_line(concern, root), _links(concern.result, anchors, root)))
+        for concern in cause.concerns
     ]
 
 

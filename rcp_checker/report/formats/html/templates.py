@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from rcp_checker.base.registry import codes
+from rcp_checker.base.findings import codes
 from rcp_checker.base.version import __version__
 from rcp_checker.base.words import counted, figure, fixed, printable, signed_percent
 from rcp_checker.report.document import Table

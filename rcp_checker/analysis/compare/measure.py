@@ -8,7 +8,6 @@ from typing import Any, Literal
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import listed
 from rcp_checker.judging.audits.runs import duplicate_runs
-from rcp_checker.judging.audits.verdict import earlier_success
 from rcp_checker.mllog.log import BENCHMARK
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
@@ -29,8 +28,8 @@ CONVERGENCE, TIME, THROUGHPUT = "samples_to_converge", "time_to_train", "through
 
 
 @dataclass
-class Measured:
-    """One result. With a `fault` it has no measurements."""
+class Side:
+    """One result on one side of a comparison. With a `fault` it has no measurements."""
 
     path: str
     relative: str
@@ -48,21 +47,19 @@ class Measured:
     fault: Finding | None = None
 
 
-def unmeasured(experiment: Experiment, path: str, root: str) -> Measured:
-    ordered = all(run.began_ms is not None for run in experiment.runs)
+def unmeasured(experiment: Experiment, path: str, root: str) -> Side:
+    ordered = all(run.timeline.began_ms is not None for run in experiment.runs)
     relative = os.path.relpath(path, root)
-    result = Measured(
-        path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault
-    )
+    result = Side(path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault)
     result.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
     return result
 
 
-def _in_order(result: Measured, experiment: Experiment) -> Sequence[Run]:
-    return sorted(experiment.runs, key=lambda run: run.began_ms or 0) if result.ordered else experiment.runs
+def _in_order(result: Side, experiment: Experiment) -> Sequence[Run]:
+    return sorted(experiment.runs, key=lambda run: run.timeline.began_ms or 0) if result.ordered else experiment.runs
 
 
-def measure_event(result: Measured, experiment: Experiment, metric: Metric, values: Mapping[str, float | None]) -> None:
+def measure_event(result: Side, experiment: Experiment, metric: Metric, values: Mapping[str, float | None]) -> None:
     files = [run.file for run in _in_order(result, experiment)]
     if found := [value for file in files if (value := values[file]) is not None]:
         result.values[metric] = found
@@ -70,7 +67,7 @@ def measure_event(result: Measured, experiment: Experiment, metric: Metric, valu
         result.notes.append(f"Left out, as they log no {metric.name}: {listed(missing)}.")
 
 
-def measure_training(result: Measured, experiment: Experiment, catalog: Catalog) -> None:
+def measure_training(result: Side, experiment: Experiment, catalog: Catalog) -> None:
     """Raises InputError where there is nothing to measure."""
     runs = _in_order(result, experiment)
     experiment = experiment.only([run.file for run in runs])
@@ -87,7 +84,7 @@ def measure_training(result: Measured, experiment: Experiment, catalog: Catalog)
         raise InputError("too-few-converged", "No run converged, so there is nothing to compare.")
     if left_out := [run.file for run in runs if not (run.converged and (run.minutes or not timed))]:
         result.notes.append(f"Left out, as they did not converge or have no time: {listed(left_out)}.")
-    if late := [run for run in converged if earlier_success(run, benchmark.reading)]:
+    if late := [run for run in converged if experiment.policy and experiment.policy.earlier_success(run)]:
         result.notes.append(
             f"{len(late)} of {len(runs)} runs trained on past the target, and count to their end, which overstates "
             "their figures. `rcp-tool author --pilot` reads such logs at the target."

@@ -1,6 +1,5 @@
 """A reference run's value is its first eval that meets the target, however its log goes on or ends."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,37 +7,40 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import figure, listed
 from rcp_checker.mllog.attempts import usual_gap
 from rcp_checker.mllog.convergence import RESTORE
-from rcp_checker.mllog.rules import Reading
-from rcp_checker.mllog.run import Eval, Run
+from rcp_checker.mllog.eval_spec import EvalSpec
+from rcp_checker.mllog.run import Converged, Eval, Failed, Run, RunOutcome, Unknown
+from rcp_checker.mllog.value_policy import ValuePolicy
 
 WIDE_GAP = 1.5
 
 
-def at_target(run: Run, reading: Reading, earliest: float, by_samples: bool) -> Run:
-    """The run with all its evals, converged if one meets the target. With a `fault`, its value is unknown.
+def at_target(logged: Run, policy: ValuePolicy, earliest: float) -> Run:
+    """The run with all its evals. It has converged if one of them meets the target.
 
     `earliest` is the first eval of any run at its batch size.
     """
-    evals = _history(run, reading)
-    met = reading.first_met(evals)
-    unmet = replace(run, evals=evals, converged=False, value=math.inf, final_eval=None)
-    if met is None:
-        # A submission's faults about its target and its run_stop's status are none here.
-        moot = run.fault and run.fault.code in ("target-not-met", "unknown-status")
-        return replace(unmet, fault=None if moot else run.fault)
-    found = replace(unmet, converged=True, value=met.position, final_eval=met, fault=None)
-    if doubt := _doubt(found, met, reading, earliest):
-        return replace(unmet, fault=doubt)
-    return _in_samples(run, found, reading) if by_samples and reading.samples_event else found
+    run = replace(logged, evals=_history(logged, policy.spec))
+    return replace(run, outcome=_outcome(run, policy, earliest))
 
 
-def _history(run: Run, reading: Reading) -> tuple[Eval, ...]:
+def _outcome(run: Run, policy: ValuePolicy, earliest: float) -> RunOutcome:
+    met = policy.first_met(run)
+    if met is None or met.final_eval is None:
+        # What a run_stop claims is a fault in a submission, and makes no difference here.
+        unreadable = isinstance(run.outcome, Unknown) and run.outcome.fault and not run.outcome.evals_are_sound
+        return run.outcome if unreadable else Failed(run.state)
+    if doubt := _doubt(run, met.final_eval, policy.spec, earliest):
+        return Unknown(run.state, doubt)
+    return _in_samples(run, met, policy.samples_event) if policy.samples_event else met
+
+
+def _history(run: Run, spec: EvalSpec) -> tuple[Eval, ...]:
     """A resumed run began in the attempt before. A relaunch that died does not undo one that had got there."""
-    own = (*run.evals, *run.late_evals)
-    if run.resumed:
-        return (*run.earlier_evals, *own)
-    if run.state == "died" and not reading.first_met(own) and reading.first_met(run.earlier_evals):
-        return run.earlier_evals
+    own = (*run.evals, *run.anomalies.late_evals)
+    if run.timeline.resumed:
+        return (*run.anomalies.earlier_evals, *own)
+    if run.state == "died" and not spec.first_met(own) and spec.first_met(run.anomalies.earlier_evals):
+        return run.anomalies.earlier_evals
     return own
 
 
@@ -52,14 +54,14 @@ def _follows_gap(run: Run, met: Eval) -> bool:
     return bool(before and gap and met.position - before.position > WIDE_GAP * gap)
 
 
-def _doubt(run: Run, met: Eval, reading: Reading, earliest: float) -> Finding | None:
+def _doubt(run: Run, met: Eval, spec: EvalSpec, earliest: float) -> Finding | None:
     """Whether an eval that met the target sooner may be lost. Damage with no eval missing is to something else."""
     late_start = eval_before(run, met) is None and met.position > earliest
-    if late_start and run.resumed:
+    if late_start and run.timeline.resumed:
         message = "The run took up from a checkpoint, and its first eval here meets the target. Add its earlier log."
         return Finding.of("resumed-run", message, run.file, met.line)
-    line = run.quirks.get("damage")
-    if line and (_half_met(run, met, reading) or (line < met.line and (late_start or _follows_gap(run, met)))):
+    line = run.anomalies.quirks.get("damage")
+    if line and (_half_met(run, met, spec) or (line < met.line and (late_start or _follows_gap(run, met)))):
         message = (
             f"The log is damaged, and an eval before {figure(met.position)} may be lost, so it is unknown where the "
             f"run first met the target. {RESTORE}"
@@ -68,39 +70,38 @@ def _doubt(run: Run, met: Eval, reading: Reading, earliest: float) -> Finding | 
     return None
 
 
-def _half_met(run: Run, met: Eval, reading: Reading) -> bool:
+def _half_met(run: Run, met: Eval, spec: EvalSpec) -> bool:
     """With separate metrics: an earlier eval that lacks a quality, and is good in the others."""
     return any(
         all(
             quality is None or target.met_by(quality)
-            for target, quality in zip(reading.targets, each.qualities, strict=True)
+            for target, quality in zip(spec.targets, each.qualities, strict=True)
         )
         for each in run.evals
         if each.position < met.position
     )
 
 
-def _in_samples(logged: Run, found: Run, reading: Reading) -> Run:
+def _in_samples(run: Run, met: Converged, samples_event: str) -> RunOutcome:
     """That event counts the samples at the run's end, so it serves only a run that stopped at the target."""
-    if logged.converged and not logged.fault and not went_past(found):
-        return replace(found, value=logged.value)
+    if isinstance(run.outcome, Converged) and not went_past(replace(run, outcome=met)):
+        return replace(met, value=run.value)
     message = (
-        f"The run has no run_stop at the target, so its last {reading.samples_event} is not its value. Leave out "
+        f"The run has no run_stop at the target, so its last {samples_event} is not its value. Leave out "
         "--bert-train-samples."
     )
-    fault = logged.fault or Finding.of("missing-key", message, logged.file)
-    return replace(found, converged=False, value=math.inf, fault=fault)
+    return Unknown(run.state, run.fault or Finding.of("missing-key", message, run.file))
 
 
 def went_past(run: Run) -> bool:
     return run.final_eval is not None and any(each.position > run.final_eval.position for each in run.evals)
 
 
-def remarks(size: int, runs: Sequence[Run], reading: Reading) -> Iterator[Finding]:
+def remarks(size: int, runs: Sequence[Run], spec: EvalSpec) -> Iterator[Finding]:
     """How the logs of these converged runs differ from a submission's."""
     among = f"of {len(runs)} runs at batch size {figure(size)}"
     if past := sum(map(went_past, runs)):
-        message = f"{past} {among} went past the target. Each counts at its first eval with {reading.goal}."
+        message = f"{past} {among} went past the target. Each counts at its first eval with {spec.goal}."
         yield Finding.of("past-target", message)
     if files := [run.file for run in runs if run.state != "converged"]:
         message = f"{len(files)} {among} met the target, and count without a run_stop that says so: {listed(files, 3)}."
@@ -112,6 +113,8 @@ def remarks(size: int, runs: Sequence[Run], reading: Reading) -> Iterator[Findin
                 "target, so its value may be too high. See whether the log is whole."
             )
             yield Finding.of("gap-before-target", message, run.file, run.final_eval.line)
-        if run.attempts > 1 and not run.resumed:
-            message = f"The file holds {run.attempts} attempts, and counts as one run. Give each run its own file."
+        if run.anomalies.attempts > 1 and not run.timeline.resumed:
+            message = (
+                f"The file holds {run.anomalies.attempts} attempts, and counts as one run. Give each run its own file."
+            )
             yield Finding.of("multiple-attempts", message, run.file, run.final_eval.line if run.final_eval else None)

@@ -1,48 +1,49 @@
 """The statistics around a verdict, and the outlook of an unfinished result. None of it changes the verdict."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
-from rcp_checker.analysis.band import against_peers
-from rcp_checker.analysis.forecast import expected_grid, fit_at, forecast, rcp_test
-from rcp_checker.analysis.leads import unusual_settings
-from rcp_checker.analysis.prospects import Model, grid_at, model_at, rcp_test_at, reference_population
-from rcp_checker.analysis.simulation import simulate
+from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, forecast, rcp_test
+from rcp_checker.analysis.forecast.simulation import simulate
+from rcp_checker.analysis.peers.band import against_peers
+from rcp_checker.analysis.peers.leads import unusual_settings
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
-from rcp_checker.judging.result import Result
-from rcp_checker.reference.curve import Curve, Limit
+from rcp_checker.judging.judgement import Case
+from rcp_checker.judging.verdict import Basis, Invalid, Measured, Tested
+from rcp_checker.mllog.run import Run
+from rcp_checker.reference.curve import Limit
 from rcp_checker.reference.peers import Peers
 from rcp_checker.stats import official
 from rcp_checker.stats.fit import Unfittable, eval_shares
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.risk import Test, needed_value, runs_needed_at
+from rcp_checker.stats.risk import RcpTest, needed_value, runs_needed_at
 from rcp_checker.stats.speedup import permutation_p, speedup_interval
 
 
-def explain(result: Result, eval_interval: float | None, peers: Peers) -> Explanation | None:
-    """None for a result that has no limit to be measured against."""
-    curve, limit = result.curve, result.limit
-    if curve is None or limit is None or result.batch_size is None:
+def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanation | None:
+    """There is no explanation for a result that is not measured against a limit."""
+    verdict, basis, runs = case.verdict, case.basis, case.runs
+    if basis is None or (limit := basis.limit) is None or isinstance(verdict, Invalid):
         return None
-    grid = expected_grid(curve, result.batch_size, eval_interval, result.grid)
-    reference, test = forecast(curve, result.batch_size, grid), rcp_test(curve, limit)
+    grid = expected_grid(basis.curve, basis.batch_size, eval_interval, basis.grid)
+    test = rcp_test(basis.curve, limit)
     explanation = Explanation(
-        reference=reference,
-        outlook=_outlook(result, curve, result.batch_size, eval_interval, peers)
-        if result.status == "incomplete"
-        else None,
-        unusual_settings=unusual_settings(result.settings, curve, result.batch_size, peers),
-        peers=against_peers(result, peers),
+        reference=forecast(basis.curve, basis.batch_size, grid),
+        outlook=None if isinstance(verdict, Tested) else _outlook(runs, basis, eval_interval, peers),
+        unusual_settings=unusual_settings(case.settings, basis.curve, basis.batch_size, peers),
+        peers=against_peers(runs, basis, peers),
     )
-    values = [run.value for run in result.runs]
-    if len(values) <= 2 * test.trim or not result.mean or any(run.live for run in result.runs):
+    values = [run.value for run in runs]
+    if not (isinstance(verdict, Measured) and verdict.mean) or len(values) <= 2 * test.trim or case.experiment.live:
         return explanation
     reference_runs = _reference_runs(limit)
-    speedup = limit.mean / result.mean
-    p_value = official.p_value(result.mean, limit.mean, limit.stdev, limit.count, test.runs)
+    speedup = limit.mean / verdict.mean
+    p_value = official.p_value(verdict.mean, limit.mean, limit.stdev, limit.count, test.runs)
     return replace(
         explanation,
-        p_value=None if result.provisional else p_value,
+        p_value=p_value if isinstance(verdict, Tested) else None,
         speedup=speedup,
         speedup_interval=speedup_interval(speedup, values, reference_runs, test.trim),
         permutation_p_value=permutation_p(values, reference_runs, test.trim),
@@ -66,16 +67,17 @@ def _notes(limit: Limit) -> list[str]:
     return notes
 
 
-def _outlook(result: Result, curve: Curve, batch_size: float, interval: float | None, peers: Peers) -> Outlook:
-    grid, test = grid_at(curve, batch_size, interval, result.grid), rcp_test_at(curve, batch_size)
-    known = expected_grid(curve, batch_size, interval, result.grid)
-    outlook = _needed(result, known, replace(test, runs=max(test.runs, len(result.runs))))
+def _outlook(runs: Sequence[Run], basis: Basis, interval: float | None, peers: Peers) -> Outlook:
+    curve, batch_size = basis.curve, basis.batch_size
+    grid, test = grid_at(curve, batch_size, interval, basis.grid), rcp_test_at(curve, batch_size)
+    known = expected_grid(curve, batch_size, interval, basis.grid)
+    outlook = _needed(runs, known, replace(test, runs=max(test.runs, len(runs))))
     if not outlook.can_pass:
         return outlook
-    runs = sorted(result.runs, key=lambda run: run.start_order)
+    runs = sorted(runs, key=lambda run: run.start_order)
     reference = Model(replace(reference_population(curve, batch_size, grid), between=1e-4), None, fault_chance=0)
     own, as_reference = (
-        simulate(runs, curve.benchmark, model, grid, test).ending
+        simulate(runs, curve.benchmark, model, grid, test).forecast
         for model in (model_at(curve, batch_size, peers, grid), reference)
     )
     return replace(
@@ -87,8 +89,8 @@ def _outlook(result: Result, curve: Curve, batch_size: float, interval: float | 
     )
 
 
-def _needed(result: Result, grid: Grid | None, test: Test) -> Outlook:
-    done = [run.value for run in result.runs if not run.live]
+def _needed(runs: Sequence[Run], grid: Grid | None, test: RcpTest) -> Outlook:
+    done = [run.value for run in runs if not run.live]
     needed = needed_value(done, test)
     possible = math.isfinite(needed)
     needed_eval = grid.round_up(needed) if grid and possible and needed else None
@@ -103,12 +105,10 @@ def _needed(result: Result, grid: Grid | None, test: Test) -> Outlook:
     )
 
 
-def expected_shares(result: Result, eval_interval: float | None) -> EvalShares | None:
-    if result.curve is None or result.batch_size is None:
-        return None
-    grid = expected_grid(result.curve, result.batch_size, eval_interval, result.grid)
+def expected_shares(basis: Basis, eval_interval: float | None) -> EvalShares | None:
+    grid = expected_grid(basis.curve, basis.batch_size, eval_interval, basis.grid)
     try:
-        fit = fit_at(result.curve, result.batch_size)
+        fit = fit_at(basis.curve, basis.batch_size)
     except Unfittable:
         return None
     return EvalShares(fit, *eval_shares(fit, grid)) if grid else None

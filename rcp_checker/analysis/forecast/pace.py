@@ -3,16 +3,16 @@
 import math
 from typing import Literal, NamedTuple
 
-from rcp_checker.analysis.forecast import expected_grid, fit_at, rcp_test
-from rcp_checker.analysis.traces import peer_curves
+from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, rcp_test
+from rcp_checker.analysis.peers.traces import peer_curves
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peers
-from rcp_checker.stats import ending
+from rcp_checker.stats import censored_forecast
 from rcp_checker.stats.fit import ASSUMED_STDEV, Unfittable
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import passing_floor
-from rcp_checker.stats.progress import Curves, Population, Sign
-from rcp_checker.stats.risk import Test
+from rcp_checker.stats.progress import Curves, PaceEstimate, Population
+from rcp_checker.stats.risk import RcpTest
 
 Pace = Literal["ahead", "usual", "behind"]
 
@@ -28,7 +28,7 @@ class Model(NamedTuple):
     population: Population
     curves: Curves | None
     """None where the population is the reference's, for want of peers."""
-    fault_chance: float = ending.FAULT_CHANCE
+    fault_chance: float = censored_forecast.FAULT_CHANCE
 
 
 def grid_at(curve: Curve, batch_size: float, interval: float | None = None, logged: Grid | None = None) -> Grid:
@@ -36,10 +36,10 @@ def grid_at(curve: Curve, batch_size: float, interval: float | None = None, logg
     return expected_grid(curve, batch_size, interval, logged) or Grid(curve.typical_at(batch_size) / 100)
 
 
-def rcp_test_at(curve: Curve, batch_size: float) -> Test:
+def rcp_test_at(curve: Curve, batch_size: float) -> RcpTest:
     """Above the largest RCP nothing passes, and no time is scaled."""
     limit = curve.limit_at(batch_size)
-    return rcp_test(curve, limit) if limit else Test(curve.benchmark.runs, curve.benchmark.trim, 0, math.inf)
+    return rcp_test(curve, limit) if limit else RcpTest(curve.benchmark.runs, curve.benchmark.trim, 0, math.inf)
 
 
 def model_at(curve: Curve, batch_size: float, peers: Peers, grid: Grid) -> Model:
@@ -62,19 +62,21 @@ def reference_population(curve: Curve, batch_size: float, grid: Grid) -> Populat
     return Population(math.log(mean) + beyond - within**2 / 2, within, unknown)
 
 
-def is_stalled(sign: Sign | None) -> bool:
+def is_stalled(estimate: PaceEstimate | None) -> bool:
     """It has come less than half as far as its peers by now."""
-    return sign is not None and sign.lead > max(math.log(2), 4 * sign.spread)
+    return estimate is not None and estimate.lead > max(math.log(2), 4 * estimate.spread)
 
 
-def pace_of(sign: Sign | None, position: float, model: Model, grid: Grid, limit: float | None) -> Pace | None:
+def pace_of(
+    estimate: PaceEstimate | None, position: float, model: Model, grid: Grid, limit: float | None
+) -> Pace | None:
     """`ahead` is clearly ahead of the peers, and on course for a value below the limit."""
-    if sign is None or sign.spread > WIDEST:
+    if estimate is None or estimate.spread > WIDEST:
         return None
-    if position < EARLIEST * math.exp(min(model.population.centre, sign.estimate)):
+    if position < EARLIEST * math.exp(min(model.population.centre, estimate.crossing)):
         return None
-    margin = max(STDEVS * sign.spread, LEAST_LEAD)
-    if sign.lead < -margin:
-        on_course_for = grid.round_up(math.exp(model.population.centre + sign.lead))
+    margin = max(STDEVS * estimate.spread, LEAST_LEAD)
+    if estimate.lead < -margin:
+        on_course_for = grid.round_up(math.exp(model.population.centre + estimate.lead))
         return "ahead" if not limit or on_course_for < passing_floor(limit) else "usual"
-    return "behind" if sign.lead > margin else "usual"
+    return "behind" if estimate.lead > margin else "usual"

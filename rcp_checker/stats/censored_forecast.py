@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special, stats
 
-from rcp_checker.stats.progress import Population, Sign
+from rcp_checker.stats.progress import PaceEstimate, Population
 from rcp_checker.stats.sampling import Floats, generator
 
 DRAWS, LEAST_DRAWS = 4000, 300
@@ -28,7 +28,7 @@ class Open(NamedTuple):
     """A run that has not converged at `position`, which is 0 for one that has not begun."""
 
     position: float = 0
-    sign: Sign | None = None
+    pace: PaceEstimate | None = None
 
 
 def crossings(population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float) -> Floats:
@@ -46,9 +46,9 @@ def crossings(population: Population, done: Sequence[float], runs: Sequence[Open
 
 
 def _expected(population: Population, run: Open, shifts: Floats) -> tuple[Floats, float]:
-    if run.sign is None:
+    if run.pace is None:
         return population.centre + shifts, population.within
-    return population.centre + shifts + run.sign.slope * (run.sign.lead - shifts), run.sign.noise
+    return population.centre + shifts + run.pace.slope * (run.pace.lead - shifts), run.pace.noise
 
 
 def _log_still_going(run: Open, centre: Floats, noise: float) -> Floats:
@@ -62,10 +62,10 @@ def _weights(population: Population, done: Sequence[float], runs: Sequence[Open]
     )
     for crossing in done:
         weights += _log_t(math.log(max(crossing, 1e-300)) - population.centre - _SHIFTS, population.within, 12)
-    signs = [run.sign for run in runs if run.sign]
-    for sign in signs:
-        own = math.sqrt(max(sign.spread**2 - population.between**2, sign.spread**2 / 3))
-        weights += _log_t(sign.lead - _SHIFTS, own, 5) / (1 + SHARED_CURVE * (len(signs) - 1))
+    paces = [run.pace for run in runs if run.pace]
+    for pace in paces:
+        own = math.sqrt(max(pace.spread**2 - population.between**2, pace.spread**2 / 3))
+        weights += _log_t(pace.lead - _SHIFTS, own, 5) / (1 + SHARED_CURVE * (len(paces) - 1))
     for run in runs:
         weights += _log_still_going(run, *_expected(population, run, _SHIFTS))
     return np.asarray(special.softmax(weights))

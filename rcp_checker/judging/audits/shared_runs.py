@@ -3,12 +3,10 @@
 import collections
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted, listed
-from rcp_checker.judging.result import Result, with_findings
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.rulesets import version_key
 from rcp_checker.submission.experiment import Experiment
@@ -24,7 +22,7 @@ class _Twin(NamedTuple):
 
 
 class RunIndex:
-    """Where each run stands, in each round. A run is known by the milliseconds of its start and stop."""
+    """Where each run stands, in each round."""
 
     def __init__(self, experiments: Iterable[Experiment]) -> None:
         self._places: dict[Hashable, dict[str | None, list[tuple[Experiment, str]]]] = collections.defaultdict(dict)
@@ -34,33 +32,37 @@ class RunIndex:
                 if len(places) <= MOST_NAMED:
                     places.append((experiment, run.file))
 
-    def audited(self, result: Result) -> Result:
-        if (own := result.experiment) is None:
-            return result
-        twins = [
+    def shared_with(self, own: Experiment) -> list[str]:
+        """The paths of the other results of its round that hold some of its runs."""
+        return _paths([twin for twin in self._twins(own) if twin.other.round == own.round])
+
+    def findings(self, own: Experiment) -> list[Finding]:
+        twins = self._twins(own)
+        same_round = [twin for twin in twins if twin.other.round == own.round]
+        earlier = [twin for twin in twins if version_key(twin.other.round or "999") < version_key(own.round or "0")]
+        return [*_shared_runs(own, same_round), *_resubmitted(earlier)]
+
+    def _twins(self, own: Experiment) -> list[_Twin]:
+        return [
             _Twin(run, other, file)
             for identity, run in _identified(own).items()
             for places in self._places[identity].values()
             for other, file in places
             if other is not own
         ]
-        same_round = [twin for twin in twins if twin.other.round == own.round]
-        earlier = [twin for twin in twins if version_key(twin.other.round or "999") < version_key(own.round or "0")]
-        result = replace(result, shared_with=tuple(_paths(same_round))) if same_round else result
-        return with_findings(result, [*_shared_runs(own, same_round), *_resubmitted(earlier)])
 
 
 def _identified(experiment: Experiment) -> dict[Hashable, Run]:
-    return {(run.start_ms, run.stop_ms, run.seeds): run for run in experiment.runs if run.start_ms and run.stop_ms}
+    return {identity: run for run in experiment.runs if (identity := run.identity).times}
 
 
 def _shared_runs(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
     if others := [twin for twin in twins if not _measured_for_power(own, twin.other)]:
         message = f"{_where(others)} A result stands for runs of its own, on the system that it names."
-        yield Finding.of("shared-runs", message, others[0].run.file, others[0].run.start_line)
+        yield Finding.of("shared-runs", message, others[0].run.file, others[0].run.timeline.start_line)
     if power := [twin for twin in twins if _measured_for_power(own, twin.other)]:
         message = f"{_where(power)} One is the other's power submission."
-        yield Finding.of("shared-runs", message, power[0].run.file, power[0].run.start_line, "note")
+        yield Finding.of("shared-runs", message, power[0].run.file, power[0].run.timeline.start_line, "note")
 
 
 def _resubmitted(twins: list[_Twin]) -> Iterator[Finding]:

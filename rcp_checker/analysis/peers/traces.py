@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 
-from rcp_checker.mllog.rules import Target
+from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peer
@@ -14,7 +14,7 @@ from rcp_checker.stats.progress import LEAST_RUNS, Curves, Trace
 @functools.lru_cache(maxsize=64)
 def peer_curves(curve: Curve, batch_size: float, peers: tuple[Peer, ...]) -> Curves | None:
     """A peer at another batch size is stretched as the reference is between the two."""
-    target, results = curve.benchmark.reading.targets[0], []
+    target, results = curve.benchmark.eval_spec.targets[0], []
     for peer in peers:
         stretch = curve.typical_at(batch_size) / curve.typical_at(peer.batch_size)
         traces = (_trace(zip((x * stretch for x in peer.positions), own, strict=False), target) for own in peer.curves)

@@ -10,7 +10,7 @@ from rcp_checker.reference.faults import record_errors
 from rcp_checker.stats.fit import Fit, Unfittable, between, fit_runs
 from rcp_checker.stats.grid import Grid, grid_of_values
 from rcp_checker.stats.official import passing_floor
-from rcp_checker.stats.risk import FIT_DRAWS, Test, risk_of
+from rcp_checker.stats.risk import FIT_DRAWS, RcpTest, risk_of
 from rcp_checker.stats.sampling import resampled_failure
 
 
@@ -40,11 +40,11 @@ def forecast(curve: Curve, batch_size: float, grid: Grid | None) -> Forecast:
         return replace(known, notes=(*known.notes, f"The reference cannot be fitted: {error}."))
 
 
-def rcp_test(curve: Curve, limit: Limit) -> Test:
-    return Test(curve.benchmark.runs, curve.benchmark.trim, limit.mean, limit.min_mean)
+def rcp_test(curve: Curve, limit: Limit) -> RcpTest:
+    return RcpTest(curve.benchmark.runs, curve.benchmark.trim, limit.mean, limit.min_mean)
 
 
-def _with_risk(known: Forecast, fit: Fit, grid: Grid | None, test: Test) -> Forecast:
+def _with_risk(known: Forecast, fit: Fit, grid: Grid | None, test: RcpTest) -> Forecast:
     risk = risk_of(fit, grid or Grid(fit.step), test)
     assumed = "The reference's runs fall on just two evals, so their stdev is assumed: a quarter of an interval."
     return replace(
@@ -109,7 +109,7 @@ def expected_grid(curve: Curve, batch_size: float, interval: float | None, logge
         return logged
     if rule := curve.benchmark.evals_at(batch_size):
         return rule.grid
-    for point in sorted(curve.points, key=lambda point: abs(math.log(point.batch_size / batch_size))):
+    for point in curve.by_nearness(batch_size):
         if grid := grid_of_values(point.record.runs):
             after_whole_batches = curve.benchmark.unit == "samples" and grid.step % point.batch_size == 0
             if after_whole_batches and grid.step % batch_size:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from rcp_checker.base.values import canonical, to_number
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.judging.evidence import Lead
-from rcp_checker.judging.result import Result
-from rcp_checker.reference.curve import Curve, Point, neighbours
-from rcp_checker.reference.peers import ALIKE, Peer, Peers, times_apart
+from rcp_checker.judging.judgement import Case
+from rcp_checker.reference.curve import Curve, Point, neighbours, times_apart
+from rcp_checker.reference.peers import ALIKE, Peer, Peers
 
 TOP_LEADS = 3
 SAME = 1e-3
@@ -30,7 +30,7 @@ _LAYOUT = re.compile(
 _OFTEN_SCALED = re.compile(r"steps|learning_rate|(?:^|_)lr(?:_|$)")
 
 
-class _Witness(NamedTuple):
+class _Observation(NamedTuple):
     batch_size: float
     value: Any
     is_reference: bool
@@ -54,7 +54,7 @@ class _Others:
 
     def lead(self, key: str, value: Any) -> Lead | None:
         if (asked := (key, repr(value))) not in self._leads:
-            near, everyone = _witnesses(key, self._near), _witnesses(key, self._everyone)
+            near, everyone = _observations(key, self._near), _observations(key, self._everyone)
             self._leads[asked] = _lead(key, value, self._batch_size, near, everyone)
         return self._leads[asked]
 
@@ -70,11 +70,11 @@ def unusual_settings(settings: Mapping[str, Any], curve: Curve, batch_size: floa
     return tuple(sorted(filter(None, leads), key=lambda lead: (not lead.unanimous, not is_hyperparameter(lead.key))))
 
 
-def top_leads(result: Result, peers: Peers) -> tuple[Lead, ...]:
-    """None where the logs count in another unit, which says it all."""
-    if not (result.curve and result.batch_size) or any(each.code == "unit-mismatch" for each in result.findings):
+def top_leads(case: Case, peers: Peers) -> tuple[Lead, ...]:
+    """There are none where the logs count in another unit, as that explains the mean by itself."""
+    if case.basis is None or case.in_other_unit:
         return ()
-    return unusual_settings(result.settings, result.curve, result.batch_size, peers)[:TOP_LEADS]
+    return unusual_settings(case.settings, case.basis.curve, case.basis.batch_size, peers)[:TOP_LEADS]
 
 
 def _of_peer(peer: Peer) -> _Source:
@@ -92,15 +92,17 @@ def _of_point(point: Point) -> _Source:
     return _Source(point.batch_size, in_steps | settings, is_reference=True)
 
 
-def _witnesses(key: str, sources: Sequence[_Source]) -> list[_Witness]:
+def _observations(key: str, sources: Sequence[_Source]) -> list[_Observation]:
     return [
-        _Witness(each.batch_size, each.settings[key], each.is_reference)
+        _Observation(each.batch_size, each.settings[key], each.is_reference)
         for each in sources
         if each.settings.get(key) not in (None, "", [])
     ]
 
 
-def _lead(key: str, value: Any, batch_size: float, near: list[_Witness], everyone: list[_Witness]) -> Lead | None:
+def _lead(
+    key: str, value: Any, batch_size: float, near: list[_Observation], everyone: list[_Observation]
+) -> Lead | None:
     powers = _powers(key, everyone)
     if powers != (0,):
         near = [each for each in near if times_apart(each.batch_size, batch_size) <= ALIKE] or near
@@ -114,7 +116,7 @@ def _lead(key: str, value: Any, batch_size: float, near: list[_Witness], everyon
     return Lead(key, value, tuple(values.values()), _source(near), len(of_peers) > 1 and len(set(of_peers)) == 1)
 
 
-def _powers(key: str, everyone: Sequence[_Witness]) -> tuple[int, ...]:
+def _powers(key: str, everyone: Sequence[_Observation]) -> tuple[int, ...]:
     """The powers of the batch size between which a setting may move with it. (0,) if it stays as it is."""
     numbers = {(each.batch_size, number) for each in everyone if (number := to_number(each.value)) is not None}
     if len({size for size, _ in numbers}) < 2:
@@ -124,21 +126,21 @@ def _powers(key: str, everyone: Sequence[_Witness]) -> tuple[int, ...]:
     return (0,) if not trend else (0, 1) if trend > 0 else (-1, 0)
 
 
-def _explains(witness: _Witness, value: Any, batch_size: float, powers: tuple[int, ...]) -> bool:
-    own, theirs = to_number(canonical(value)), to_number(canonical(witness.value))
+def _explains(observation: _Observation, value: Any, batch_size: float, powers: tuple[int, ...]) -> bool:
+    own, theirs = to_number(canonical(value)), to_number(canonical(observation.value))
     if own is None or theirs is None:
-        return canonical(value) == canonical(witness.value)
-    reach = [theirs * (batch_size / witness.batch_size) ** power for power in powers]
+        return canonical(value) == canonical(observation.value)
+    reach = [theirs * (batch_size / observation.batch_size) ** power for power in powers]
     slack = abs(own) * (SAME if min(reach) == max(reach) else ROUNDED_SCALING)
     return min(reach) - slack <= own <= max(reach) + slack
 
 
-def _between(value: Any, usual: Sequence[_Witness]) -> bool:
+def _between(value: Any, usual: Sequence[_Observation]) -> bool:
     numbers = {number for each in usual if (number := to_number(each.value)) is not None}
     return len(numbers) >= TUNED and (own := to_number(value)) is not None and min(numbers) <= own <= max(numbers)
 
 
-def _source(near: Sequence[_Witness]) -> str:
+def _source(near: Sequence[_Observation]) -> str:
     peers = sum(not each.is_reference for each in near)
     who = ["the reference"] * (peers < len(near)) + [counted(peers, "peer")] * bool(peers)
     sizes = sorted({each.batch_size for each in near})

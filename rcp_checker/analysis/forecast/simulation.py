@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_checker.analysis.prospects import Model, is_stalled
-from rcp_checker.analysis.traces import trace_of
-from rcp_checker.mllog.rules import Reading
+from rcp_checker.analysis.forecast.pace import Model, is_stalled
+from rcp_checker.analysis.peers.traces import trace_of
+from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run
+from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.stats import ending
+from rcp_checker.stats import censored_forecast
+from rcp_checker.stats.crossing import crossing
 from rcp_checker.stats.grid import LEAST_POSITION, Grid
-from rcp_checker.stats.progress import Sign, Trace
-from rcp_checker.stats.risk import TAILS, Test
-from rcp_checker.stats.sampling import Floats, failing, olympic_means, onto_grid, speed_noise
+from rcp_checker.stats.progress import PaceEstimate, Trace
+from rcp_checker.stats.risk import RcpTest
+from rcp_checker.stats.sampling import Floats, failing, interval, olympic_means, onto_grid, speed_noise
 
 LEAST_SPEED_SPREAD = 0.01
 LEAST_MINUTES = 0.5 / 60_000
@@ -27,7 +29,7 @@ RUN_TAILS = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
-class Ending:
+class SetForecast:
     """Of the set. The score is that of the draws that are valid."""
 
     chance_to_pass: float
@@ -43,19 +45,19 @@ class Draws:
 
     values: Floats
     minutes: Floats | None
-    test: Test
-    signs: tuple[Sign | None, ...] = ()
+    test: RcpTest
+    estimates: tuple[PaceEstimate | None, ...] = ()
 
     @functools.cached_property
-    def ending(self) -> Ending:
+    def forecast(self) -> SetForecast:
         means, times = self._submitted()
         if not (valid := np.isfinite(means) & (means > 0)).any():
-            return Ending(0.0, math.inf, 1.0)
+            return SetForecast(0.0, math.inf, 1.0)
         chance, factors = float(np.mean(valid & ~failing(means, self.test.limit))), self.test.factors(means[valid])
         if times is None:
-            return Ending(chance, float(means[valid].mean()), float(factors.mean()))
-        low, high = np.quantile(scores := times[valid] * factors, TAILS).tolist()
-        return Ending(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
+            return SetForecast(chance, float(means[valid].mean()), float(factors.mean()))
+        low, high = interval(scores := times[valid] * factors)
+        return SetForecast(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
 
     @functools.cached_property
     def run_values(self) -> list[list[float]]:
@@ -94,22 +96,22 @@ class _Seen(NamedTuple):
     untimed: bool = False
 
 
-def simulate(runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: Test) -> Draws:
+def simulate(runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: RcpTest) -> Draws:
     """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN."""
-    seen = [_seen(run, benchmark.reading) for run in runs]
+    seen = [_seen(run, benchmark.eval_spec) for run in runs]
     return _draws((*seen, *[_Seen()] * (test.runs - len(runs))), model, grid, test)
 
 
-def _seen(run: Run, reading: Reading) -> _Seen:
+def _seen(run: Run, spec: EvalSpec) -> _Seen:
     untimed = run.converged and run.minutes is None
-    return _Seen(trace_of(run, reading.targets[0]), _known_value(run, reading), _speed(run), untimed)
+    return _Seen(trace_of(run, spec.targets[0]), _known_value(run, spec), _speed(run), untimed)
 
 
-def _known_value(run: Run, reading: Reading) -> float | None:
+def _known_value(run: Run, spec: EvalSpec) -> float | None:
     if not run.live:
         return run.value
-    if met := reading.first_met(run.evals):
-        return met.position
+    if met := ValuePolicy(spec).first_met(run):
+        return met.value
     return math.inf if run.evals and any(quality != quality for quality in run.evals[-1].qualities) else None
 
 
@@ -119,7 +121,7 @@ def _speed(run: Run) -> _Speed | None:
     timed = [
         (each.position, each.minutes) for each in run.evals if each.minutes and _measurable(each.position, each.minutes)
     ]
-    if not timed or run.resumed:
+    if not timed or run.timeline.resumed:
         return None
     (first, early), (last, late) = min(timed), max(timed)
     return _Speed(last, late, (late - early) / (last - first) if late > early and last > first else late / last)
@@ -130,26 +132,30 @@ def _measurable(position: float, minutes: float) -> bool:
 
 
 @functools.lru_cache(maxsize=32)
-def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: Test) -> Draws:
-    signs = tuple(model.curves.sign(each.trace) if model.curves and each.value is None else None for each in seen)
+def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: RcpTest) -> Draws:
+    estimates = tuple(
+        model.curves.estimate_pace(each.trace) if model.curves and each.value is None else None for each in seen
+    )
     seen = tuple(
-        each._replace(value=math.inf) if is_stalled(sign) else each for each, sign in zip(seen, signs, strict=True)
+        each._replace(value=math.inf) if is_stalled(estimate) else each
+        for each, estimate in zip(seen, estimates, strict=True)
     )
     done = [_crossing(each.trace, each.value, grid) for each in seen if each.value and math.isfinite(each.value)]
     opened = [
-        ending.Open(max(each.trace.positions, default=0), sign)
-        for each, sign in zip(seen, signs, strict=True)
+        censored_forecast.Open(max(each.trace.positions, default=0), estimate)
+        for each, estimate in zip(seen, estimates, strict=True)
         if each.value is None
     ]
-    crossings = ending.crossings(model.population, done, opened, model.fault_chance)
+    crossings = censored_forecast.crossings(model.population, done, opened, model.fault_chance)
     drawn = onto_grid(np.maximum(crossings, np.array([run.position + grid.step / 2 for run in opened])), grid)
     values = np.tile(np.array([each.value or 0 for each in seen], dtype=float), (len(drawn), 1))
     values[:, [each.value is None for each in seen]] = drawn
-    return Draws(values, _minutes(seen, values), test, signs)
+    return Draws(values, _minutes(seen, values), test, estimates)
 
 
 def _crossing(trace: Trace, value: float, grid: Grid) -> float:
-    return trace.crossing() if trace.positions[-1:] == (value,) and len(trace.positions) > 1 else value - grid.step / 2
+    on_its_curve = trace.positions[-1:] == (value,) and len(trace.positions) > 1
+    return trace.crossing() if on_its_curve else crossing(value - grid.step, value)
 
 
 def _minutes(seen: Sequence[_Seen], values: Floats) -> Floats | None:

@@ -1,7 +1,7 @@
 """Logs of any benchmarks, read once, to be held against several RCP files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import listed
@@ -12,19 +12,19 @@ from rcp_checker.submission.loading import Loader
 
 
 @dataclass(frozen=True)
-class Pool:
+class PooledLogs:
     loader: Loader
     folder: Folder
     logs: Sequence[Log]
 
     @classmethod
-    def read(cls, loader: Loader, paths: Sequence[str]) -> "Pool":
+    def read(cls, loader: Loader, paths: Sequence[str]) -> "PooledLogs":
         return cls(loader, *loader.read_pooled(paths, "These logs cannot be read:"))
 
     def experiment(self, name: str, ruleset: str) -> Experiment:
         """The runs of one benchmark, which may be none."""
         logs = [log for log in self.logs if self._benchmark(log) == name]
-        return next(replace(self.loader, ruleset=ruleset, packages=False).assemble([(self.folder, logs)]))
+        return next(self.loader.of_bare_logs(ruleset).assemble([(self.folder, logs)]))
 
     def _benchmark(self, log: Log) -> str:
         return self.loader.catalog.spelled(log.text(BENCHMARK) or "")

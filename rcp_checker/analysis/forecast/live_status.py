@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rcp_checker.analysis.leads import top_leads
-from rcp_checker.analysis.prospects import Model, Pace, grid_at, is_stalled, model_at, pace_of, rcp_test_at
-from rcp_checker.analysis.simulation import Draws, simulate
+from rcp_checker.analysis.forecast.groups import JudgedGroup
+from rcp_checker.analysis.forecast.pace import Model, Pace, grid_at, is_stalled, model_at, pace_of, rcp_test_at
+from rcp_checker.analysis.forecast.simulation import Draws, simulate
+from rcp_checker.analysis.peers.leads import top_leads
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.values import most_common
+from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.evidence import Lead
-from rcp_checker.judging.result import Result, Status
-from rcp_checker.judging.verdict import NEWER
+from rcp_checker.judging.judgement import Judgement
+from rcp_checker.judging.result import Result, result_of
+from rcp_checker.judging.verdict import NEWER, Basis, Status
 from rcp_checker.mllog.run import Run, State
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peers
 from rcp_checker.stats.grid import Grid
 
 
+@json_keys("value low high")
 @dataclass(frozen=True)
 class Prediction:
     value: float
@@ -27,8 +30,9 @@ class Prediction:
     high: float
 
 
+@json_keys("file state position quality value minutes pace predicted minutes_left")
 @dataclass(frozen=True, kw_only=True)
-class RunStanding:
+class RunStatus:
     file: str
     state: State
     position: float | None
@@ -40,6 +44,10 @@ class RunStanding:
     minutes_left: float | None = None
 
 
+@json_keys(
+    "benchmark ruleset batch_size unit required_runs settings status min_mean chance_to_pass",
+    "expected_score_minutes score_interval peer_runs leads findings runs",
+)
 @dataclass(frozen=True, kw_only=True)
 class Group:
     benchmark: str | None
@@ -56,79 +64,82 @@ class Group:
     peer_runs: int = 0
     leads: tuple[Lead, ...] = ()
     findings: tuple[Finding, ...]
-    runs: tuple[RunStanding, ...]
+    runs: tuple[RunStatus, ...]
+    reason: str = field(repr=False)
     result: Result = field(repr=False, compare=False)
-    """The check of the runs that count, which dead launches do not."""
+    """This is the check of the runs that count, which dead launches do not."""
 
 
-def standing(result: Result, runs: tuple[Run, ...], peers: Peers) -> Group:
-    """`runs` are the result's, and the launches that died before their run_start."""
+def live_status(judged: JudgedGroup, peers: Peers) -> Group:
+    judgement, result = judged.judgement, result_of(judged.judgement)
     group = Group(
         benchmark=result.benchmark,
         ruleset=result.ruleset,
-        batch_size=most_common(run.batch_size for run in runs),
+        batch_size=judged.experiment.usual_batch_size,
         unit=result.unit,
         required_runs=result.required_runs,
         settings=result.settings,
-        status=result.status,
-        findings=tuple(finding for finding in result.findings if finding.code != "still-running"),
-        runs=tuple(map(_so_far, runs)),
+        status=judged.status,
+        findings=judged.findings,
+        runs=tuple(map(_so_far, judged.experiment.runs)),
+        reason=judged.reason,
         result=result,
     )
-    if result.curve is None or result.batch_size is None:
-        return group
-    return _with_prospects(group, result.curve, result.batch_size, peers)
+    return _with_forecast(group, judgement, judgement.basis, peers) if judgement.basis else group
 
 
-def _so_far(run: Run) -> RunStanding:
+def _so_far(run: Run) -> RunStatus:
     last = run.final_eval or max(run.evals, key=lambda each: each.position, default=None)
-    elapsed = (run.last_ms - run.start_ms) / 60_000 if run.last_ms and run.start_ms else None
-    return RunStanding(
+    elapsed = (
+        (run.timeline.last_ms - run.timeline.start_ms) / 60_000
+        if run.timeline.last_ms and run.timeline.start_ms
+        else None
+    )
+    return RunStatus(
         file=run.file,
         state=run.state,
         position=last.position if last else None,
         quality=last.qualities[0] if last else None,
         value=run.value if run.converged else None,
-        minutes=run.minutes if run.stop_ms else elapsed,
+        minutes=run.minutes if run.timeline.stop_ms else elapsed,
     )
 
 
-def _with_prospects(group: Group, curve: Curve, batch_size: float, peers: Peers) -> Group:
-    limit, runs = curve.limit_at(batch_size), sorted(group.result.runs, key=lambda run: run.start_order)
-    min_mean, grid = limit.min_mean if limit else None, grid_at(curve, batch_size, logged=group.result.grid)
+def _with_forecast(group: Group, judgement: Judgement, basis: Basis, peers: Peers) -> Group:
+    curve, batch_size = basis.curve, basis.batch_size
+    limit, runs = basis.limit, sorted(judgement.runs, key=lambda run: run.start_order)
+    min_mean, grid = limit.min_mean if limit else None, grid_at(curve, batch_size, logged=basis.grid)
     model = model_at(curve, batch_size, peers, grid)
     draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size))
     live = {run.file: column for column, run in enumerate(runs) if run.live}
-    standings = tuple(
+    statuses = tuple(
         _predicted(each, live[each.file], draws, model, grid, min_mean) if each.file in live else each
         for each in group.runs
     )
-    too_fast = group.status == "fail" or any(each.pace == "ahead" for each in standings)
+    too_fast = group.status == "fail" or any(each.pace == "ahead" for each in statuses)
     return replace(
         group,
         min_mean=min_mean,
-        chance_to_pass=draws.ending.chance_to_pass if limit else None,
-        expected_score_minutes=draws.ending.score_minutes,
-        score_interval=draws.ending.score_interval,
+        chance_to_pass=draws.forecast.chance_to_pass if limit else None,
+        expected_score_minutes=draws.forecast.score_minutes,
+        score_interval=draws.forecast.score_interval,
         peer_runs=len(model.curves.traces) if model.curves else 0,
-        leads=top_leads(group.result, peers) if too_fast else (),
-        runs=standings,
-        findings=(*group.findings, *_stalled(standings), *_lacks(curve, batch_size, model, peers.source, bool(live))),
+        leads=top_leads(judgement, peers) if too_fast else (),
+        runs=statuses,
+        findings=(*group.findings, *_stalled(statuses), *_lacks(curve, batch_size, model, peers.source, bool(live))),
     )
 
 
-def _predicted(
-    run: RunStanding, column: int, draws: Draws, model: Model, grid: Grid, limit: float | None
-) -> RunStanding:
+def _predicted(run: RunStatus, column: int, draws: Draws, model: Model, grid: Grid, limit: float | None) -> RunStatus:
     value, low, high = draws.run_values[column]
     if not math.isfinite(value):
-        return replace(run, pace="behind" if is_stalled(draws.signs[column]) else None)
+        return replace(run, pace="behind" if is_stalled(draws.estimates[column]) else None)
     left = None if draws.run_minutes is None else max(0.0, draws.run_minutes[column] - (run.minutes or 0))
-    pace = pace_of(draws.signs[column], run.position or 0, model, grid, limit)
+    pace = pace_of(draws.estimates[column], run.position or 0, model, grid, limit)
     return replace(run, pace=pace, predicted=Prediction(value, low, high), minutes_left=left)
 
 
-def _stalled(runs: tuple[RunStanding, ...]) -> Iterator[Finding]:
+def _stalled(runs: tuple[RunStatus, ...]) -> Iterator[Finding]:
     if files := [run.file for run in runs if run.pace == "behind" and not run.predicted]:
         message = (
             f"Peers reach the same quality in less than half the training: {listed(files)}. The forecast counts such a "

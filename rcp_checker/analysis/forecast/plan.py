@@ -7,19 +7,22 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rcp_checker.analysis.forecast import expected_grid, forecast
-from rcp_checker.analysis.prospects import Model, grid_at, rcp_test_at, reference_population
-from rcp_checker.analysis.simulation import LEAST_SPEED_SPREAD, Draws, simulate
-from rcp_checker.analysis.traces import peer_curves
-from rcp_checker.base.values import canonical, most_common
+from rcp_checker.analysis.forecast.pace import Model, grid_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast.reference_risk import expected_grid, forecast
+from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
+from rcp_checker.analysis.peers.traces import peer_curves
+from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.values import most_common
 from rcp_checker.mllog.timing import Timing
-from rcp_checker.reference.curve import Curve, Match
-from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peer, Peers, times_apart
-from rcp_checker.reference.schedule import Evals
+from rcp_checker.reference.curve import Curve, Match, times_apart
+from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peer, Peers
+from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.sampling import Floats, speed_noise
+from rcp_checker.submission.settings import configuration
 
 
+@json_keys("batch_size settings")
 @dataclass(frozen=True)
 class Usual:
     """The settings that others used at or near a batch size."""
@@ -28,6 +31,11 @@ class Usual:
     settings: dict[str, Any] = field(hash=False)
 
 
+@json_keys(
+    "batch_size throughput eval_seconds match rcp_batch_sizes min_mean schedule basis peer_results",
+    "expected_value expected_scaling_factor expected_score_minutes score_interval fail_probability",
+    "cluster_minutes reference_settings peer_settings gain_percent notes",
+)
 @dataclass(frozen=True, kw_only=True)
 class Option:
     """docs/json.md describes each field."""
@@ -38,7 +46,7 @@ class Option:
     match: Match
     rcp_batch_sizes: tuple[int, ...]
     min_mean: float | None
-    schedule: Evals | None
+    schedule: EvalSchedule | None
     basis: Literal["peers", "reference"]
     peer_results: int
     expected_value: float
@@ -63,12 +71,12 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers, int
     population = curves.population if curves else reference_population(curve, batch_size, grid)
     values = simulate((), curve.benchmark, Model(population, None, fault_chance=0), grid, test).values
     minutes = _minutes(values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, values.shape)
-    ending = Draws(values, minutes, test).ending
+    ending = Draws(values, minutes, test).forecast
     assert ending.score_minutes is not None and ending.score_interval is not None
     # Peers are results that passed, so the risk is the reference's wherever that can be fitted.
     risk = 1 - ending.chance_to_pass if known.fail_probability_averaged is None else known.fail_probability_averaged
     samples = curve.benchmark.samples_in_a_unit(batch_size)
-    point = min(curve.points, key=lambda each: times_apart(each.batch_size, batch_size))
+    point = curve.nearest(batch_size)
     return Option(
         batch_size=batch_size,
         throughput=timing.rate * samples if samples else None,
@@ -76,7 +84,7 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers, int
         match=known.match,
         rcp_batch_sizes=known.rcp_batch_sizes,
         min_mean=known.min_mean,
-        schedule=Evals(interval, interval) if interval else known.schedule,
+        schedule=EvalSchedule(interval, interval) if interval else known.schedule,
         basis="peers" if curves else "reference",
         peer_results=len(alike) if curves else 0,
         expected_value=ending.mean,
@@ -101,13 +109,11 @@ def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
 
 def _commonest(near: Sequence[Peer], curve: Curve) -> Usual | None:
     """One real configuration of the nearest batch size: the commonest value of each key need not go with the others."""
-    nearest = [hyperparameters(peer, curve) for peer in near if peer.batch_size == near[0].batch_size]
-    keys = [repr(sorted((key, canonical(value)) for key, value in each.items())) for each in nearest]
-    return Usual(near[0].batch_size, nearest[keys.index(most_common(keys) or "")]) if near else None
-
-
-def hyperparameters(peer: Peer, curve: Curve) -> dict[str, Any]:
-    return {key: value for key, value in peer.settings.items() if curve.benchmark.is_hyperparameter(key)}
+    nearest = [
+        curve.benchmark.hyperparameters_in(peer.settings) for peer in near if peer.batch_size == near[0].batch_size
+    ]
+    keys = list(map(configuration, nearest))
+    return Usual(near[0].batch_size, nearest[keys.index(most_common(keys) or ())]) if near else None
 
 
 def best_of(options: Sequence[Option]) -> Option | None:

@@ -35,8 +35,8 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Where an eval's position and qualities stand."""
+class EvalSpec:
+    """Where an eval's position and qualities stand in its event, and which targets they must meet."""
 
     position: str
     targets: tuple[Target, ...]

@@ -25,7 +25,7 @@ def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[di
         if experiment.name not in (benchmark.name, None):
             notes.append(f"Left out, as they are of {experiment.name}: {listed((r.file for r in experiment.runs), 3)}.")
             continue
-        found, unmeasured = timings(experiment, benchmark.reading), []
+        found, unmeasured = timings(experiment, benchmark.eval_spec), []
         for run in experiment.runs:
             if run.batch_size and (timing := found[run.file]):
                 by_size[run.batch_size].append(timing)

@@ -5,8 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rcp_checker.judging.result import Result
-from rcp_checker.mllog.run import Run
+from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.reference.curve import Curve, Point
 from rcp_checker.reference.faults import far_runs
 
@@ -73,10 +72,10 @@ def reference_points(result: Result) -> tuple[Point, ...]:
         return result.limit.points
     if not (result.curve and (size := result.batch_size)):
         return ()
-    return (min(result.curve.points, key=lambda point: abs(point.batch_size - size)),)
+    return (result.curve.nearest(size),)
 
 
-def qualities_of(run: Run, index: int) -> list[tuple[float, float]]:
+def qualities_of(run: RunRecord, index: int) -> list[tuple[float, float]]:
     """Position and quality, for the benchmark's target of this index."""
     evals = ((each.position, each.qualities[index]) for each in run.evals)
     return sorted((x, quality) for x, quality in evals if quality is not None and math.isfinite(quality))

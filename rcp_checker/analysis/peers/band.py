@@ -2,16 +2,18 @@
 
 import math
 import statistics
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from rcp_checker.analysis.traces import peer_curves, trace_of
+from rcp_checker.analysis.peers.traces import peer_curves, trace_of
 from rcp_checker.judging.evidence import AgainstPeers, Band
-from rcp_checker.judging.result import Result
-from rcp_checker.mllog.rules import Target
+from rcp_checker.judging.verdict import Basis
+from rcp_checker.mllog.eval_spec import Target
+from rcp_checker.mllog.run import Run
 from rcp_checker.reference.peers import Peers, batch_sizes
-from rcp_checker.stats.gap import LEAST_EVALS, there_from_the_start
+from rcp_checker.stats.gap import LEAST_EVALS, gap_is_constant
 from rcp_checker.stats.progress import Curves, Trace
 
 MOST_POSITIONS = 100
@@ -21,15 +23,13 @@ STAYS_OUT = 0.8
 """A curve has left the band where it lies on one side of it at this share of all evals from there on."""
 
 
-def band_of(result: Result, peers: Peers) -> Band | None:
-    """For the benchmark's first target."""
-    if not (result.curve and result.batch_size):
-        return None
-    curves = peer_curves(result.curve, result.batch_size, peers.near(result.curve.benchmark, result.batch_size))
+def band_of(basis: Basis, peers: Peers) -> Band | None:
+    """The band is that of the benchmark's first target."""
+    curves = peer_curves(basis.curve, basis.batch_size, peers.near(basis.curve.benchmark, basis.batch_size))
     if curves is None:
         return None
     positions = _typical_positions(curves)
-    target = result.curve.benchmark.reading.targets[0]
+    target = basis.curve.benchmark.eval_spec.targets[0]
     rows = [
         (position, *sorted(map(target.quality_at, row)))
         for position, row in zip(positions, curves.band(positions).tolist(), strict=True)
@@ -46,27 +46,25 @@ def _thinned(positions: tuple[float, ...]) -> tuple[float, ...]:
     return positions[:: len(positions) // MOST_POSITIONS + 1]
 
 
-def against_peers(result: Result, peers: Peers) -> AgainstPeers | None:
+def against_peers(runs: Sequence[Run], basis: Basis, peers: Peers) -> AgainstPeers | None:
     """None without peers' curves near this batch size."""
-    if not (result.curve and result.batch_size):
+    near = peers.near(basis.curve.benchmark, basis.batch_size)
+    if (curves := peer_curves(basis.curve, basis.batch_size, near)) is None:
         return None
-    near = peers.near(result.curve.benchmark, result.batch_size)
-    if (curves := peer_curves(result.curve, result.batch_size, near)) is None:
-        return None
-    values = [run.value for run in result.runs]
+    values = [run.value for run in runs]
     known = AgainstPeers(
         source=peers.source,
         batch_sizes=tuple(batch_sizes(peer for peer in near if peer.curves)),
         runs=len(curves.traces),
         median_value=statistics.median(trace.positions[-1] for trace in curves.traces),
-        own_median_value=statistics.median(values) if not any(run.live for run in result.runs) else None,
+        own_median_value=statistics.median(values) if not any(run.live for run in runs) else None,
     )
-    return _with_departure(known, _median_curve(result, result.curve.benchmark.reading.targets[0]), curves)
+    return _with_departure(known, _median_curve(runs, basis.curve.benchmark.eval_spec.targets[0]), curves)
 
 
-def _median_curve(result: Result, target: Target) -> Trace:
+def _median_curve(runs: Sequence[Run], target: Target) -> Trace:
     """At each eval that most runs reached."""
-    traces = [trace for run in result.runs if (trace := trace_of(run, target)).positions]
+    traces = [trace for run in runs if (trace := trace_of(run, target)).positions]
     positions = _thinned(max((trace.positions for trace in traces), key=len, default=()))
     rows = np.array([np.interp(positions, *trace, right=np.nan) for trace in traces]).T.tolist()
     reached = ([distance for distance in row if not math.isnan(distance)] for row in rows)
@@ -88,7 +86,7 @@ def _with_departure(known: AgainstPeers, own: Trace, curves: Curves) -> AgainstP
     typical = _typical_positions(curves)
     median = curves.band(typical)[:, 1]
     theirs = np.array(typical)[~np.isnan(median)], median[~np.isnan(median)]
-    early = there_from_the_start((positions, distances), theirs, high - low)
+    early = gap_is_constant((positions, distances), theirs, high - low)
     return replace(known, departure="unclear" if early is None else "from-start" if early else "drifts")
 
 

@@ -7,28 +7,30 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from rcp_checker.analysis.measure import CONVERGENCE, Better, Measured, Metric, metric_label
+from rcp_checker.analysis.compare.measure import CONVERGENCE, Better, Metric, Side, metric_label
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.outcome import Outcome, dataframe
-from rcp_checker.base.values import canonical
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import figure
 from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
+from rcp_checker.submission.settings import diff_settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Verdict = Literal["regressed", "improved", "within-noise", "too-few-runs"]
+ChangeVerdict = Literal["regressed", "improved", "within-noise", "too-few-runs"]
 FailOn = Literal["worse", "better"]
 
 
+@json_keys("tolerance fail_on")
 @dataclass(frozen=True)
-class Gate:
+class Threshold:
     """When a change makes the exit code 1."""
 
     tolerance: float
     fail_on: FailOn
 
 
+@json_keys("metric unit better base candidate change_percent interval_percent verdict runs_needed failed")
 @dataclass(frozen=True, kw_only=True)
 class Change:
     """One metric of one pair. Percentages are of the base's mean, and their sign is that of the metric itself."""
@@ -40,11 +42,12 @@ class Change:
     candidate: Summary
     change_percent: float
     interval_percent: tuple[float, float] | None
-    verdict: Verdict
+    verdict: ChangeVerdict
     runs_needed: int | None
     failed: bool
 
 
+@json_keys("key base candidate")
 @dataclass(frozen=True)
 class SettingChange:
     """None on a side that does not log the key."""
@@ -54,6 +57,7 @@ class SettingChange:
     candidate: Any = field(hash=False)
 
 
+@json_keys("benchmark system base candidate metrics notes settings_changed")
 @dataclass(frozen=True)
 class Pair:
     benchmark: str | None
@@ -65,6 +69,7 @@ class Pair:
     settings_changed: tuple[SettingChange, ...] = ()
 
 
+@json_keys("pairs only_in_base only_in_candidate findings gate")
 @dataclass(frozen=True)
 class Comparison(Outcome):
     pairs: tuple[Pair, ...]
@@ -72,7 +77,7 @@ class Comparison(Outcome):
     only_in_candidate: tuple[str, ...]
     findings: tuple[Finding, ...]
     """Why some results could not be compared."""
-    gate: Gate | None
+    gate: Threshold | None
 
     def exit_code(self) -> int:
         if self.findings or not self.pairs:
@@ -96,7 +101,7 @@ def _row(pair: Pair, change: Change) -> dict[str, object]:
     return vars(change) | vars(pair) | means | {"low_percent": low, "high_percent": high}
 
 
-def compare_sides(base: Sequence[Measured], candidate: Sequence[Measured], gate: Gate | None) -> Comparison:
+def compare_sides(base: Sequence[Side], candidate: Sequence[Side], gate: Threshold | None) -> Comparison:
     matches, only_base, only_candidate = _match(base, candidate)
     findings = [_placed(side, side.fault) for side in (*base, *candidate) if side.fault]
     pairs = []
@@ -111,22 +116,20 @@ def compare_sides(base: Sequence[Measured], candidate: Sequence[Measured], gate:
     return Comparison(tuple(pairs), next(unpaired), next(unpaired), tuple(findings), gate)
 
 
-def _placed(side: Measured, fault: Finding) -> Finding:
+def _placed(side: Side, fault: Finding) -> Finding:
     whole = fault.file in (None, side.path) or os.path.isfile(side.path)
     return replace(fault, file=side.path if whole else os.path.join(side.path, str(fault.file)))
 
 
-def _match(
-    base: Sequence[Measured], candidate: Sequence[Measured]
-) -> tuple[list[tuple[Measured, Measured]], list[Measured], list[Measured]]:
+def _match(base: Sequence[Side], candidate: Sequence[Side]) -> tuple[list[tuple[Side, Side]], list[Side], list[Side]]:
     """By place in the tree, then by benchmark and system. A system that the user named tells nothing apart."""
     named_system = any(all(s.system not in s.relative.split(os.sep) for s in side) for side in (base, candidate))
-    keys: list[Callable[[Measured], Hashable]] = [
+    keys: list[Callable[[Side], Hashable]] = [
         lambda side: (side.benchmark, side.relative),
         lambda side: (side.benchmark, side.system),
         lambda side: (side.benchmark, None if named_system else side.system),
     ]
-    matches: list[tuple[Measured, Measured]] = []
+    matches: list[tuple[Side, Side]] = []
     for key in keys:
         left, right = _unique(base, key), _unique(candidate, key)
         matches += [(left[name], right[name]) for name in left if name in right]
@@ -135,12 +138,12 @@ def _match(
     return matches, list(base), list(candidate)
 
 
-def _unique(sides: Sequence[Measured], key: Callable[[Measured], Hashable]) -> dict[Hashable, Measured]:
+def _unique(sides: Sequence[Side], key: Callable[[Side], Hashable]) -> dict[Hashable, Side]:
     counts = collections.Counter(map(key, sides))
     return {key(side): side for side in sides if counts[key(side)] == 1}
 
 
-def _pair(base: Measured, candidate: Measured, gate: Gate | None) -> Pair:
+def _pair(base: Side, candidate: Side, gate: Threshold | None) -> Pair:
     notes = [
         f"{name}: {note}"
         for name, side in (("Base", base), ("Candidate", candidate))
@@ -161,21 +164,20 @@ def _pair(base: Measured, candidate: Measured, gate: Gate | None) -> Pair:
     )
 
 
-def _settings_changed(base: Measured, candidate: Measured) -> tuple[SettingChange, ...]:
+def _settings_changed(base: Side, candidate: Side) -> tuple[SettingChange, ...]:
     """Those that both sides log come first."""
-    keys = sorted(base.settings.keys() | candidate.settings.keys())
-    pairs = [SettingChange(key, base.settings.get(key), candidate.settings.get(key)) for key in keys]
-    changed = [each for each in pairs if canonical(each.base) != canonical(each.candidate)]
+    keys = diff_settings((base, candidate), lambda side: side.settings, absence_counts=True)
+    changed = [SettingChange(key, base.settings.get(key), candidate.settings.get(key)) for key in keys]
     return tuple(sorted(changed, key=lambda each: each.base is None or each.candidate is None))
 
 
-def _decided(change: Change, worse: bool, gate: Gate | None) -> Change:
+def _decided(change: Change, worse: bool, gate: Threshold | None) -> Change:
     """Runs that never converge need infinitely many samples, which is beyond any tolerance."""
     failed = gate is not None and worse == (gate.fail_on == "worse")
     return replace(change, verdict="regressed" if worse else "improved", failed=failed)
 
 
-def _change(metric: Metric, base_values: list[float], candidate_values: list[float], gate: Gate | None) -> Change:
+def _change(metric: Metric, base_values: list[float], candidate_values: list[float], gate: Threshold | None) -> Change:
     base, candidate = summarise(base_values), summarise(candidate_values)
 
     def percent(difference: float) -> float:
@@ -186,7 +188,7 @@ def _change(metric: Metric, base_values: list[float], candidate_values: list[flo
     change, bounds = percent(candidate.mean - base.mean), difference_interval(base, candidate)
     interval = (percent(bounds[0]), percent(bounds[1])) if bounds else None
     gain = change if metric.better == "higher" else -change
-    verdict: Verdict = "too-few-runs"
+    verdict: ChangeVerdict = "too-few-runs"
     if interval:
         verdict = "within-noise" if interval[0] <= 0 <= interval[1] else "improved" if gain > 0 else "regressed"
     beyond = gate is not None and (gain if gate.fail_on == "better" else -gain) > gate.tolerance
@@ -204,7 +206,7 @@ def _change(metric: Metric, base_values: list[float], candidate_values: list[flo
     )
 
 
-def _dependence(side: Measured) -> Iterator[str]:
+def _dependence(side: Side) -> Iterator[str]:
     """The first sign that the repeats are not independent. A run that needed more samples is no such sign."""
     consequence = "The repeats are not independent (a warm cache, say), so the interval is too narrow."
     samples = next((values for metric, values in side.values.items() if metric.name == CONVERGENCE), None)

@@ -1,0 +1,1 @@
+"""Whether a change altered convergence, or only speed."""

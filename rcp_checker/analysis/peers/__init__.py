@@ -1,0 +1,1 @@
+"""Runs and their settings, held against the earlier runs of others."""

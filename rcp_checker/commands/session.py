@@ -1,0 +1,68 @@
+"""What a command builds once from its keywords, and hands down in their place."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.files import PathLike
+from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.judgement import JudgingOptions
+from rcp_checker.mllog.parallel import Progress
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.curve import Curve
+from rcp_checker.reference.rulesets import assumed_ruleset, stated_ruleset
+from rcp_checker.submission.discovery import find_results
+from rcp_checker.submission.loading import Loader, ReadingOptions
+
+if TYPE_CHECKING:
+    from rcp_checker.reference.peers import Peers
+
+
+@dataclass(frozen=True)
+class Session:
+    catalog: Catalog
+    reading: ReadingOptions = field(default_factory=ReadingOptions)
+    judging: JudgingOptions = field(default_factory=JudgingOptions)
+    jobs: int = 1
+    progress: Progress | None = None
+
+    @property
+    def loader(self) -> Loader:
+        return Loader(self.catalog, self.reading, self.jobs, self.progress)
+
+    @property
+    def judge(self) -> Judge:
+        return Judge(self.catalog, self.judging)
+
+    def under(self, ruleset: str | None) -> "Session":
+        return replace(self, reading=replace(self.reading, ruleset=ruleset))
+
+    def curve(self, benchmark: str, paths: Iterable[str] = ()) -> tuple[Curve, tuple[Finding, ...]]:
+        """The curve for a command about one benchmark, and a note if its ruleset had to be assumed."""
+        name = self.catalog.benchmark(benchmark).name
+        ruleset, assumed = self.catalog.ruleset_for(name, self.reading.ruleset, paths)
+        curve = self.catalog.curve(name, ruleset, self.judge.options.method, self.judging.prune)
+        self.catalog.require_custom(name, ruleset)
+        return curve, (assumed_ruleset(ruleset),) if assumed else ()
+
+    def peers(self, path: PathLike | None) -> "Peers":
+        """The shipped peers, or those at `path`: a results tree, or else a folder of earlier runs with any names."""
+        from rcp_checker.analysis.peers.build_peers import peers_of  # A plain check needs none of these.
+        from rcp_checker.reference.peers import Peers, shipped_peers
+        from rcp_checker.submission.scratch import Scratch
+
+        if path is None:
+            return shipped_peers()
+        root = os.fspath(path)
+        reading = replace(self.reading, ruleset=stated_ruleset(None, [root]) or self.reading.ruleset, running=False)
+        loader = Loader(self.catalog, reading, self.jobs)
+        folders = [folder for folder in find_results([root]) if not folder.fault]
+        experiments = loader.folders(folders) if folders else Scratch([root], loader).look().experiments
+        found = tuple(peers_of(map(Judge(self.catalog), experiments)))
+        if not any(peer.curves for peer in found):
+            raise UsageError(
+                f"{root} holds no peers: no run there met its target in a closed result that does not fail."
+            )
+        return Peers(root, found)

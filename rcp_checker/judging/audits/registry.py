@@ -1,0 +1,35 @@
+"""The lists of audits. A function joins one by its decorator, and yields findings."""
+
+from collections.abc import Callable, Iterator
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.judging.judgement import Case
+from rcp_checker.judging.verdict import Basis, Measured
+from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.submission.experiment import Experiment
+
+RunAudit = Callable[[Experiment, Benchmark], Iterator[Finding]]
+BasisAudit = Callable[[Case, Basis], Iterator[Finding]]
+MeanAudit = Callable[[Case, Measured], Iterator[Finding]]
+
+RUN_AUDITS: list[RunAudit] = []
+BASIS_AUDITS: list[BasisAudit] = []
+MEAN_AUDITS: list[MeanAudit] = []
+
+
+def of_runs(audit: RunAudit) -> RunAudit:
+    """The audit needs no verdict, so it also applies to runs that are still going."""
+    RUN_AUDITS.append(audit)
+    return audit
+
+
+def of_any_result(audit: BasisAudit) -> BasisAudit:
+    """The audit needs the RCPs, and also applies where too few runs converged to give a mean."""
+    BASIS_AUDITS.append(audit)
+    return audit
+
+
+def of_verdict(audit: MeanAudit) -> MeanAudit:
+    """The audit needs a mean, which may be provisional."""
+    MEAN_AUDITS.append(audit)
+    return audit
