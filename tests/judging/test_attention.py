@@ -22,7 +22,7 @@ RESULTS = [
 
 
 def test_what_stops_a_result_comes_first_then_errors_then_the_commonest_warnings():
-    assert [(cause.name, len(cause.matters)) for cause in causes(RESULTS)] == [
+    assert [(cause.name, len(cause.concerns)) for cause in causes(RESULTS)] == [
         *[(name, 1) for name in ("no-events", "too-few-converged", "fail", "incomplete", "duplicate-run")],
         ("shared-runs", 2),
         *[(name, 1) for name in ("bypass-needed", "eval-schedule", "no-seed")],

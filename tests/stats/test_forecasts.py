@@ -50,8 +50,8 @@ def power_law(crossing, until=None):
 @pytest.mark.parametrize("crossing", [150, 201, 270])
 def test_a_curve_of_the_peers_shape_is_read_rightly(crossing):
     curves = Curves([[power_law(195 + 4 * run + result) for run in range(4)] for result in range(3)])
-    sign = curves.sign(power_law(crossing, until=100))
-    assert (sign.estimate, sign.lead) == pytest.approx((math.log(crossing), math.log(crossing / 202)), abs=0.01)
+    sign = curves.estimate_pace(power_law(crossing, until=100))
+    assert (sign.crossing, sign.lead) == pytest.approx((math.log(crossing), math.log(crossing / 202)), abs=0.01)
     assert sign.slope == pytest.approx(1, abs=0.05) and sign.spread == pytest.approx(0.028, abs=0.005)
     assert math.exp(curves.population.centre) == pytest.approx(202, abs=0.3)
 

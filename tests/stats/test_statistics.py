@@ -39,7 +39,7 @@ def test_fits_interpolate_linearly():
 def test_the_chance_of_failing_where_it_has_a_closed_form():
     """With three runs the olympic mean is the median, which fails if two runs or more converge at eval 10 or before."""
     early = stats.norm.cdf(10, 10.4, 1)
-    forecast = risk.risk_of(Fit("normal", 10.4, 1, 20, 1), Grid(1), risk.Test(3, 1, 11, 10.5))
+    forecast = risk.risk_of(Fit("normal", 10.4, 1, 20, 1), Grid(1), risk.RcpTest(3, 1, 11, 10.5))
     assert forecast.fail_probability == pytest.approx(stats.binom.sf(1, 3, early), abs=0.005)
 
 
