@@ -78,6 +78,9 @@ MethodName = Annotated[str, choice("--method", get_args(Method), "Follow the off
 Rcps = Annotated[
     str | None, text("--rcps", "PATH", "Newer RCPs: a file, a folder, or a checkout of mlcommons/logging.")
 ]
+Rules = Annotated[
+    str | None, text("--rules", "PATH", "A checkout of mlcommons/logging, in place of the installed rule files.")
+]
 Benchmarks = Annotated[str | None, text("--benchmarks", "FILE", "A table (TOML) of your own benchmarks.")]
 NoPrune = Annotated[bool, flag("--no-prune", "Keep every RCP.")]
 Bypass = Annotated[bool, flag("--bypass", "Let fail and missing-rcp exit with 0.")]
