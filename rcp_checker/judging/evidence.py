@@ -10,6 +10,20 @@ from rcp_checker.reference.schedule import EvalSchedule
 if TYPE_CHECKING:
     from rcp_checker.stats.fit import Fit
 
+ChanceBasis = Literal["runs", "reference"]
+"""A chance to pass is only the reference's as long as the runs themselves have shown nothing."""
+Figure = Literal["chance_to_pass", "predicted", "pace", "score_interval", "departure"]
+
+
+@json_keys("figure reason")
+@dataclass(frozen=True)
+class Withheld:
+    """A figure that is left out, because no replay of published results supports it."""
+
+    figure: Figure
+    """The JSON key that would hold it."""
+    reason: str
+
 
 @json_keys(
     "batch_size schedule match rcp_batch_sizes rcp_mean min_mean eval_interval first_passing_eval",

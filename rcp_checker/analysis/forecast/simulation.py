@@ -29,8 +29,8 @@ RUN_TAILS = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
-class SetForecast:
-    """Of the set. The score is that of the draws that are valid."""
+class Ending:
+    """How the set ends. The score is that of the draws that are valid."""
 
     chance_to_pass: float
     mean: float
@@ -49,15 +49,15 @@ class Draws:
     estimates: tuple[PaceEstimate | None, ...] = ()
 
     @functools.cached_property
-    def forecast(self) -> SetForecast:
+    def forecast(self) -> Ending:
         means, times = self._submitted()
         if not (valid := np.isfinite(means) & (means > 0)).any():
-            return SetForecast(0.0, math.inf, 1.0)
+            return Ending(0.0, math.inf, 1.0)
         chance, factors = float(np.mean(valid & ~failing(means, self.test.limit))), self.test.factors(means[valid])
         if times is None:
-            return SetForecast(chance, float(means[valid].mean()), float(factors.mean()))
+            return Ending(chance, float(means[valid].mean()), float(factors.mean()))
         low, high = interval(scores := times[valid] * factors)
-        return SetForecast(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
+        return Ending(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
 
     @functools.cached_property
     def run_values(self) -> list[list[float]]:
@@ -96,10 +96,12 @@ class _Seen(NamedTuple):
     untimed: bool = False
 
 
-def simulate(runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: RcpTest) -> Draws:
+def simulate(
+    runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: RcpTest, planned: int | None = None
+) -> Draws:
     """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN."""
     seen = [_seen(run, benchmark.eval_spec) for run in runs]
-    return _draws((*seen, *[_Seen()] * (test.runs - len(runs))), model, grid, test)
+    return _draws((*seen, *[_Seen()] * (max(test.runs, planned or 0) - len(runs))), model, grid, test)
 
 
 def _seen(run: Run, spec: EvalSpec) -> _Seen:

@@ -1,5 +1,6 @@
 """The statistics of --explain and of `rcp-tool show --batch-size`, in words."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.words import chance, counted, figure, fixed, forecast_chance
@@ -8,11 +9,11 @@ from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
 from rcp_checker.report.views.leads import peers_blocks
 
 if TYPE_CHECKING:
-    from rcp_checker.judging.evidence import Explanation, Forecast, Outlook
+    from rcp_checker.judging.evidence import ChanceBasis, Explanation, Forecast, Outlook, Withheld
     from rcp_checker.stats.fit import Fit
 
 
-def explanation_blocks(result: Result, explanation: "Explanation") -> list[Block]:
+def explanation_blocks(result: Result, explanation: "Explanation", verbose: bool = False) -> list[Block]:
     blocks: list[Block] = [Heading("Evidence (it never changes the verdict)", 3)]
     if facts := [*_tests(explanation), *risk_facts(explanation.reference)]:
         blocks.append(Facts(facts))
@@ -27,6 +28,16 @@ def explanation_blocks(result: Result, explanation: "Explanation") -> list[Block
             ),
         ]
     return blocks
+
+
+def chance_phrase(probability: float | None, basis: "ChanceBasis") -> str:
+    """A chance to pass, and whose it is."""
+    whose = "This is only the reference's chance: these runs have shown nothing yet that bears on it."
+    return forecast_chance(probability) + (f". {whose}" if basis == "reference" else "")
+
+
+def withheld_blocks(withheld: Sequence["Withheld"]) -> list[Block]:
+    return [Para(each.reason, "dim") for each in withheld]
 
 
 def _tests(explanation: "Explanation") -> list[tuple[str, str]]:
