@@ -43,7 +43,7 @@ def ranks(entries: Iterable[Entry]) -> dict[str, Rank]:
     which one of these is unknown, or that has no score, gets no rank and takes no place from the others.
     """
     scored = [(entry, entry.score) for entry in entries if entry.score is not None and math.isfinite(entry.score)]
-    found = {}
+    found: dict[str, Rank] = {}
     for kind, alike in grouped(scored, lambda each: _kind(each[0])).items():
         if all(kind):
             scores = sorted(score for _, score in alike)
