@@ -5,6 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.positions import without_positions
 from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.reference.curve import Curve, Point
 from rcp_checker.reference.faults import far_runs
@@ -75,8 +77,26 @@ def reference_points(result: Result) -> tuple[Point, ...]:
     return (result.curve.nearest(size),)
 
 
-def qualities_of(run: RunRecord, index: int) -> list[tuple[float, float]]:
-    """Position and quality, for the benchmark's target of this index."""
+def training_curves(result: Result, index: int) -> list[list[tuple[float, float]]]:
+    """Each run's positions and qualities, for the target of this index. Evals without a position are left out."""
+    unplaced = without_positions(result)
+    return [[] if run in unplaced else _qualities(run, index) for run in result.runs]
+
+
+def missing_positions(result: Result) -> str | None:
+    """What stands in the place of the training curves that cannot be drawn."""
+    if not (runs := without_positions(result)):
+        return None
+    benchmark = result.experiment.benchmark if result.experiment else None
+    key = benchmark.eval_spec.position if benchmark else "the position"
+    whose = "any run" if len(runs) == len(result.runs) else listed((run.file for run in runs), 3)
+    return (
+        f"No training curve is drawn for {whose}, because the evals have no position: every one of them logs "
+        f"{key} {figure(runs[0].evals[0].position)}, however far the run had trained."
+    )
+
+
+def _qualities(run: RunRecord, index: int) -> list[tuple[float, float]]:
     evals = ((each.position, each.qualities[index]) for each in run.evals)
     return sorted((x, quality) for x, quality in evals if quality is not None and math.isfinite(quality))
 

@@ -1,13 +1,16 @@
 """One result: its runs beside the reference's, and each run's quality as it trained."""
 
 import math
+import textwrap
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from rcp_checker.base.words import printable
+from rcp_checker.judging.positions import without_values
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
-from rcp_checker.report.axis_ranges import near_runs, near_target, qualities_of, reference_points
+from rcp_checker.report.axis_ranges import missing_positions, near_runs, near_target, reference_points, training_curves
 from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, spread
 
 RUNS_HOW_TO_READ = (
@@ -51,14 +54,15 @@ def draw_runs(axes: Axes, result: Result) -> None:
 
 def _own_runs(axes: Axes, result: Result, column: int) -> str:
     colour, marker = STATUS_MARKS.get(result.status, (GREY, "s"))
-    runs = [run for run in result.runs if math.isfinite(run.value)]
+    unknown = without_values(result)
+    runs = [run for run in result.runs if math.isfinite(run.value) and run not in unknown]
     for run, offset in zip(runs, spread([run.value for run in runs], 0.09, 0.85), strict=True):
         face, label = ("white", "trimmed run") if run.trimmed else (colour, "run")
         axes.plot(column + offset, run.value, marker, color=colour, markerfacecolor=face, label=label, zorder=4)
     if result.mean is not None:
         axes.hlines(result.mean, column - 0.45, column + 0.45, "black", linewidth=2.5, label="olympic mean")
     missing = len(result.runs) - len(runs)
-    return "this result" + (f"\n({missing} not converged)" if missing else "")
+    return "this result" + (f"\n({missing} without a value)" if missing else "")
 
 
 def _fit(axes: Axes, result: Result, column: int) -> list[str]:
@@ -79,7 +83,13 @@ def _fit(axes: Axes, result: Result, column: int) -> list[str]:
 def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
     """For the benchmark's target of this index."""
     target = curve.benchmark.eval_spec.targets[index]
-    curves = [qualities_of(run, index) for run in result.runs]
+    curves = training_curves(result, index)
+    if missing := missing_positions(result):
+        text = textwrap.fill(printable(missing), 70)
+        axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes, bbox=_BLANK)
+        if not any(curves):
+            axes.set_axis_off()
+            return
     for run, evals in zip(result.runs, curves, strict=True):
         style, label = ("-", "run") if run.converged else (":", "run that did not converge")
         axes.plot(

@@ -83,7 +83,7 @@ def _drawn(result: Result) -> Json:
 
 
 def _quality(result: Result, target: Target, index: int) -> Json:
-    runs = [_thinned(axis_ranges.qualities_of(run, index)) for run in result.runs]
+    runs = list(map(_thinned, axis_ranges.training_curves(result, index)))
     band = result.evidence.band if result.evidence and index == 0 else None
     rows = zip(band.positions, band.low, band.median, band.high, strict=True) if band else ()
     return {
