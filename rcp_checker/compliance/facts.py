@@ -1,0 +1,41 @@
+"""Collect what the official seed checker and summarizer take from a log."""
+
+from rcp_checker.base.files import nested_too_deep
+from rcp_checker.mllog.compliance import OfficialFacts
+from rcp_checker.mllog.events import SEED, Event
+
+MAX_SEEDS = 50_000
+_DECLARED = (
+    "number_of_nodes",
+    "accelerators_per_node",
+    *(f"lowest_numerical_precision_in_{part}" for part in ("linear", "attn", "comm")),
+)
+FACT_KEYS = frozenset((SEED, "run_start", "run_stop", *_DECLARED))
+
+
+class FactCollector:
+    """Takes the events of `FACT_KEYS`."""
+
+    def __init__(self) -> None:
+        self._times: dict[str, float | None] = {}
+        self._seeds: dict[tuple[str, bool], Event] = {}
+        self._declared: dict[str, object] = {}
+
+    def add(self, event: Event) -> None:
+        if event.key == SEED:
+            self._add_seed(event)
+        elif event.key in _DECLARED:
+            self._declared[event.key] = event.value
+        elif event.key and len(self._times) < 2:  # The summarizer reads on until it has both a start and a stop.
+            self._times[event.key] = event.time_ms
+
+    def _add_seed(self, event: Event) -> None:
+        if not isinstance(event.metadata, dict) or nested_too_deep(event.metadata):
+            event = event._replace(metadata={})
+        if len(self._seeds) < MAX_SEEDS:
+            text = repr((event.value, event.metadata))
+            self._seeds.setdefault((text, (text, False) in self._seeds), event)
+
+    def facts(self, unparsed_line: int | None) -> OfficialFacts:
+        start, stop = self._times.get("run_start"), self._times.get("run_stop")
+        return OfficialFacts(start, stop, tuple(self._seeds.values()), unparsed_line, dict(self._declared))

@@ -1,0 +1,155 @@
+"""Find a log's events as the official parser does.
+
+Our own `Scanner` forgives what it can, so that a run is still understood. The official parser does not, and it decides
+whether a log complies. It ends a line at CR as well as LF, takes only what follows the last token of a line, and wants
+that to be one JSON object with a time, a key, a value and metadata, whatever the key.
+"""
+
+import json
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from rcp_checker.base.files import MAX_DEPTH, nested_too_deep
+from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.source import read_chunks
+
+TOKEN = b":::MLLOG "
+MAX_LINE_BYTES = 4 << 20
+_CUT = b"\0cut\0"  # It stands for the middle of a line that is too long to hold.
+_FIELDS = ("time_ms", "key", "value", "metadata")
+
+
+class Unparsed(NamedTuple):
+    """A line with the token that the official parser refuses."""
+
+    line: int
+    reason: str
+    crashes: bool = False
+    """Whether that parser ends with a traceback, where it would otherwise report the line."""
+
+
+class _Outline(msgspec.Struct, gc=False):
+    """Decoding this validates a whole event, without building the value and metadata that most events waste."""
+
+    time_ms: float
+    key: str
+    value: msgspec.Raw
+    metadata: msgspec.Raw
+
+
+class _Body(msgspec.Struct, gc=False):
+    value: Any
+    metadata: Any
+
+
+_decode_outline = msgspec.json.Decoder(_Outline).decode
+_decode_body = msgspec.json.Decoder(_Body).decode
+
+
+class StrictScanner:
+    """Takes a log in pieces of any size. It validates every event, and yields those of `keys`, or else all."""
+
+    def __init__(self, keys: Container[str] | None = None) -> None:
+        self._keys = keys
+        self._held = b""
+        self._line = 1
+        self._has_feed = False
+        self.last_ms: float | None = None
+        """The time of the last event so far, of any key. It is None until there is one."""
+
+    def feed(self, chunk: bytes) -> list[Event | Unparsed]:
+        """The events of the lines that this piece completes."""
+        if not self._has_feed and b"\n" in chunk:
+            self._has_feed, self._line = True, 1
+        # As for `grep -n`, a bare CR counts as a new line only in a file without LF.
+        *lines, rest = (self._held + chunk).split(b"\n" if self._has_feed else b"\r")
+        numbered: Iterator[tuple[int, bytes]] = enumerate(lines, self._line)
+        self._line += len(lines)
+        if b"\r" in chunk:
+            ended, _, rest = rest.rpartition(b"\r")
+            whole = (*numbered, (self._line, ended))
+            numbered = ((number, part) for number, line in whole for part in line.split(b"\r"))
+        self._held = _worth_holding(rest)
+        return self._scan(numbered)
+
+    @property
+    def holds_event(self) -> bool:
+        """Whether the last line has the token and no end yet."""
+        return TOKEN in self._held
+
+    def finish(self) -> list[Event | Unparsed]:
+        """Read the last line as if the log ended here."""
+        held, self._held = self._held, b""
+        return self._scan(iter([(self._line, held)]))
+
+    def _scan(self, lines: Iterator[tuple[int, bytes]]) -> list[Event | Unparsed]:
+        """This loop sees every line of a round, so the usual event is dealt with in place."""
+        found: list[Event | Unparsed] = []
+        keys, last_ms = self._keys, self.last_ms
+        for number, line in lines:
+            _, token, text = line.rpartition(TOKEN)
+            if not token:
+                continue
+            try:
+                outline = _decode_outline(text)
+                last_ms = outline.time_ms
+                if keys is None or outline.key in keys:
+                    body = _decode_body(text)
+                    found.append(_event(outline.key, number, last_ms, body.value, body.metadata))
+            except (ValueError, RecursionError):
+                unusual = _parse_unusual(text, number)
+                last_ms = unusual.time_ms if isinstance(unusual, Event) else last_ms
+                if isinstance(unusual, Unparsed) or keys is None or unusual.key in keys:
+                    found.append(unusual)
+        self.last_ms = last_ms
+        return found
+
+
+def _worth_holding(unended: bytes) -> bytes:
+    """Of a line without an end, only what follows its last token can matter, or the beginning of a token."""
+    start = unended.rfind(TOKEN)
+    if start < 0:
+        return unended[-len(TOKEN) :]
+    return unended[start:] if len(unended) - start <= MAX_LINE_BYTES else TOKEN + _CUT + unended[-len(TOKEN) :]
+
+
+def _event(key: str | None, line: int, time_ms: float, value: Any, metadata: Any) -> Event | Unparsed:
+    if type(value) in (list, dict) and nested_too_deep(value):
+        return Unparsed(line, f"its value is nested deeper than our limit of {MAX_DEPTH} levels")
+    return Event(key, line, time_ms, 0, value, metadata)
+
+
+def _parse_unusual(data: bytes, line: int) -> Event | Unparsed:
+    """Python's own JSON decoder has the last word. It allows more than strict JSON does, such as NaN."""
+    if data.startswith(_CUT):
+        return Unparsed(line, f"it is longer than our limit of {MAX_LINE_BYTES >> 20} MiB")
+    try:
+        body = json.loads(data.decode("latin-1").rstrip())
+    except RecursionError:
+        return Unparsed(line, "its JSON is nested too deeply", crashes=True)
+    except ValueError as error:
+        followed = isinstance(error, json.JSONDecodeError) and error.msg == "Extra data"
+        return Unparsed(line, "other text follows the event" if followed else "the event is cut short or is not JSON")
+    if not isinstance(body, dict):
+        return Unparsed(line, "what follows the token is no JSON object", crashes=body is not None)
+    return _from_object(body, line)
+
+
+def _from_object(body: dict[str, Any], line: int) -> Event | Unparsed:
+    try:
+        time_ms = float(body.get("time_ms", 0))
+    except (ValueError, TypeError, OverflowError) as error:
+        return Unparsed(line, "its time_ms is not a number", crashes=not isinstance(error, ValueError))
+    if missing := [name for name in _FIELDS if name not in body]:
+        return Unparsed(line, f"the event has no {missing[0]}", crashes=True)
+    key = body["key"] if isinstance(body["key"], str) else None
+    return _event(key, line, time_ms, body["value"], body["metadata"])
+
+
+def read_strictly(path: str) -> tuple[list[Event], list[Unparsed]]:
+    """All events of a file, and the lines that the official parser refuses."""
+    scanner = StrictScanner()
+    found = [each for chunk in read_chunks(path) for each in scanner.feed(chunk)] + scanner.finish()
+    return [each for each in found if isinstance(each, Event)], [each for each in found if isinstance(each, Unparsed)]
