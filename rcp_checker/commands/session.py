@@ -56,7 +56,8 @@ class Session:
         if path is None:
             return shipped_peers()
         root = os.fspath(path)
-        reading = replace(self.reading, ruleset=stated_ruleset(None, [root]) or self.reading.ruleset, running=False)
+        ruleset = stated_ruleset(None, [root]) or self.reading.ruleset
+        reading = replace(self.reading, ruleset=ruleset, running=False, comply=False)
         loader = Loader(self.catalog, reading, self.jobs)
         folders = [folder for folder in find_results([root]) if not folder.fault]
         experiments = loader.folders(folders) if folders else Scratch([root], loader).look().experiments

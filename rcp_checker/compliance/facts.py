@@ -31,7 +31,7 @@ class FactCollector:
 
     def _add_seed(self, event: Event) -> None:
         if not isinstance(event.metadata, dict) or nested_too_deep(event.metadata):
-            event = event._replace(metadata={})
+            event = Event(event.key, event.line, event.time_ms, event.value)
         if len(self._seeds) < MAX_SEEDS:
             text = repr((event.value, event.metadata))
             self._seeds.setdefault((text, (text, False) in self._seeds), event)

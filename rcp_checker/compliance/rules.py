@@ -71,6 +71,7 @@ class Rules:
         return frozenset(key for name in names for key in self.files[name].keys)
 
 
+@functools.cache
 def load_rules(usage: str, ruleset: str, checkout: str | None = None) -> Rules:
     """The rules of "training" or "hpc" in a full version such as 5.1.0, from a checkout or the installed package."""
     known = known_rulesets(usage, checkout)

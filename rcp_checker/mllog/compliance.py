@@ -110,3 +110,15 @@ class ComplianceCheck(Protocol):
 
     def result(self) -> Compliance:
         """The answer for the bytes so far. More may be fed afterwards."""
+
+
+class RuleSource(Protocol):
+    """The rules of one ruleset, as far as the readers of logs need to know them. It can be compared and pickled."""
+
+    @property
+    def usage(self) -> str: ...
+
+    @property
+    def ruleset(self) -> str: ...
+
+    def new_check(self) -> ComplianceCheck: ...

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from rcp_checker.base.files import require_regular, unreadable
 from rcp_checker.base.findings import Finding, InputError
@@ -12,21 +12,30 @@ from rcp_checker.mllog.reader import Reader, read_log
 from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.mllog.source import CHUNK_BYTES, unpacked_name
 
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import RuleSource
+
 MARK_BYTES = 256
 
 
 class Follower:
     """A file that was truncated or replaced is read from its start."""
 
-    def __init__(self, path: str, name: str, counters: Collection[str] = ()) -> None:
-        self._path, self._name, self._counters = path, name, counters
+    def __init__(self, path: str, name: str, counters: Collection[str] = (), rules: "RuleSource | None" = None) -> None:
+        self._path, self._name, self._counters, self._rules = path, name, counters, rules
         self._log, self._stamp = Log(path, name), (0, -1, 0)
         self._restart()
 
     def _restart(self) -> None:
         self._reader = Reader(Log(self._path, self._name), self._counters)
-        self._scanner = Scanner([self._reader])
+        self._scanner = Scanner([self._reader], self._rules)
         self._offset, self._marks = 0, b""
+
+    def hold_against(self, rules: "RuleSource | None") -> Log:
+        """Read the file again from its start, and hold it against these rules from now on."""
+        self._rules, self._stamp = rules, (0, -1, 0)
+        self._restart()
+        return self.poll()
 
     def poll(self) -> Log:
         """The very same object as last time, if the file has not changed."""
@@ -38,7 +47,7 @@ class Follower:
                     self._restart()
                 self._stamp = stamp
                 packed = unpacked_name(self._path) != self._path
-                self._log = read_log(self._path, self._name, self._counters) if packed else self._read_on()
+                self._log = read_log(self._path, self._name, self._counters, self._rules) if packed else self._read_on()
         except OSError as error:
             self._stamp = (0, -1, 0)
             self._log = self._refused(unreadable(self._name, error).finding)

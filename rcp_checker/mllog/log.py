@@ -2,11 +2,14 @@
 
 import copy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.run import RunIdentity, Seed
+
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import Compliance
 
 BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
 DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
@@ -64,6 +67,7 @@ class Log:
     damaged_line: int | None = None
     """The first line with a damaged event."""
     fault: Finding | None = None
+    compliance: "Compliance | None" = None
 
     @property
     def started_ms(self) -> float | None:

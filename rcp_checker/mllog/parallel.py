@@ -1,14 +1,18 @@
 """Read many logs, on several cores when that pays."""
 
 import contextlib
-import functools
+import itertools
 import os
 import signal
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rcp_checker.base.access import Use, announce
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import read_log
+
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import RuleSource
 
 Progress = Callable[[int, int], None]
 """Called with the number of logs read so far, and their total."""
@@ -23,11 +27,12 @@ def read_logs(
     counters: Collection[str] = (),
     jobs: int = 1,
     progress: Progress | None = None,
+    rules: "Sequence[RuleSource | None] | None" = None,
 ) -> Generator[Log, None, None]:
-    """Read each (path, name), in order."""
+    """Read each (path, name), in order. `rules` has an item for each file, which it is then held against."""
     for path, _ in files:
         announce(path, Use.SCAN)  # What a worker announces does not reach this process.
-    with _reading(files, counters, jobs) as stream:
+    with _reading(files, counters, jobs, rules or [None] * len(files)) as stream:
         for done, log in enumerate(stream, 1):
             if progress:
                 progress(done, len(files))
@@ -35,9 +40,11 @@ def read_logs(
 
 
 @contextlib.contextmanager
-def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: int) -> Iterator[Iterator[Log]]:
-    read = functools.partial(read_log, counters=counters)
+def _reading(
+    files: Sequence[tuple[str, str]], counters: Collection[str], jobs: int, rules: "Sequence[RuleSource | None]"
+) -> Iterator[Iterator[Log]]:
     paths, names = [path for path, _ in files], [name for _, name in files]
+    arguments = (paths, names, itertools.repeat(counters), rules)
     workers = min(jobs, MAX_WORKERS, len(files))
     if workers > 1:
         workers = min(workers, sum(map(_size, paths)) // BYTES_PER_WORKER)
@@ -49,14 +56,14 @@ def _reading(files: Sequence[tuple[str, str]], counters: Collection[str], jobs: 
         with contextlib.suppress(OSError, NotImplementedError):
             pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     if pool is None:
-        yield map(read, paths, names)
+        yield map(read_log, *arguments)
         return
     left = len(files)
 
     def logs() -> Iterator[Log]:
         nonlocal left
         with _signals_held():
-            results = pool.map(read, paths, names, chunksize=max(1, min(32, len(files) // (8 * workers))))
+            results = pool.map(read_log, *arguments, chunksize=max(1, min(32, len(files) // (8 * workers))))
         for log in results:
             left -= 1
             yield log

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,17 +17,20 @@ from rcp_checker.mllog.scanner import Scanner, scan_file
 from rcp_checker.mllog.settings import PROGRESS_KEYS, setting_value
 from rcp_checker.mllog.source import READ_ERRORS
 
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import RuleSource
+
 MAX_KEPT_EVENTS = 150_000
 MAX_KEPT_CHARACTERS = 32 << 20
 MOST_SETTINGS = 1000
 RANK_SKEW_MS = 60_000
 
 
-def read_log(path: str, name: str, counters: Collection[str] = ()) -> Log:
-    """Read one file. `counters` are keys whose last event is wanted."""
+def read_log(path: str, name: str, counters: Collection[str] = (), rules: "RuleSource | None" = None) -> Log:
+    """Read one file, and hold it against the rules if any are given. `counters` are keys whose last event is wanted."""
     reader = Reader(Log(path, name), counters)
     try:
-        return reader.finish(scan_file(path, [reader]))
+        return reader.finish(scan_file(path, [reader], rules))
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
     except InputError as error:
@@ -67,6 +71,7 @@ class Reader:
         if stray and not attempt.damaged_stop and stray > (attempt.start.line if attempt.start else 0):
             attempt.damaged_stop = Event("run_stop", stray, damaged=True)
         log.blank, log.has_events, log.last_ms = scanner.blank, scanner.has_events, scanner.last_ms
+        log.compliance = scanner.compliance()
         return log
 
     def copy(self) -> "Reader":

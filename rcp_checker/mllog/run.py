@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rcp_checker.base.findings import Finding
+
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import Compliance
 
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
 Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed"]
@@ -173,6 +176,8 @@ class Run:
     evals: tuple[Eval, ...]
     outcome: RunOutcome
     anomalies: Anomalies
+    compliance: "Compliance | None" = None
+    """How the whole file stands against the compliance rules. It is None if that was not checked."""
 
     @property
     def state(self) -> State:

@@ -4,10 +4,13 @@ import copy
 import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from rcp_checker.mllog.events import AFTER_TOKEN, MAX_EVENT_BYTES, TOKEN, Event, decode_event
 from rcp_checker.mllog.source import read_chunks
+
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import Compliance, RuleSource
 
 _MOST_HELD_BYTES = MAX_EVENT_BYTES + 1024
 _STOP_KEY = re.compile(rb'"key"\s{0,9}:\s{0,9}"run_stop"')
@@ -41,9 +44,14 @@ def _event_starts(skipped: frozenset[str]) -> re.Pattern[bytes]:
 
 
 class Scanner:
-    """It takes a log in pieces of any size, and where the pieces end makes no difference."""
+    """It takes a log in pieces of any size, and where the pieces end makes no difference.
 
-    def __init__(self, sinks: Sequence[Sink]) -> None:
+    With `rules`, each piece also goes to a check of compliance. That is no sink, since it must see the events as the
+    official parser does, and `strict.py` says how those differ from ours.
+    """
+
+    def __init__(self, sinks: Sequence[Sink], rules: "RuleSource | None" = None) -> None:
+        self._check = rules.new_check() if rules else None
         self._sinks = [(sink.ignored_keys, sink.add) for sink in sinks]
         self._starts = _event_starts(frozenset.intersection(*(ignored for ignored, _ in self._sinks)))
         self._held = b""
@@ -57,6 +65,8 @@ class Scanner:
         """The line of a run_stop's key that stands after the last event, as when other output cut its token in two."""
 
     def feed(self, chunk: bytes) -> None:
+        if self._check:
+            self._check.feed(chunk)
         self.blank = self.blank and not chunk.strip()
         if self._line_ending == b"\r" and b"\n" in chunk:
             self._line_ending, self._line = b"\n", 1
@@ -70,6 +80,10 @@ class Scanner:
         events = list(self._scan(self._held, len(self._held)))
         self._deliver(events[:-1] if events and events[-1].damaged and not events[-1].size else events)
         self._held = b""
+
+    def compliance(self) -> "Compliance | None":
+        """How the log so far stands against the rules, if any were given."""
+        return self._check.result() if self._check else None
 
     def fork(self, sinks: Sequence[Sink]) -> "Scanner":
         """A scanner at the same place that feeds copies of the sinks, so that it can finish while this one reads on."""
@@ -135,9 +149,9 @@ def _unfinished_line(window: bytes) -> int:
     return window.rfind(b"\n", 0, end) + 1
 
 
-def scan_file(path: str, sinks: Sequence[Sink]) -> Scanner:
+def scan_file(path: str, sinks: Sequence[Sink], rules: "RuleSource | None" = None) -> Scanner:
     """Feed a whole file to the sinks, in one pass."""
-    scanner = Scanner(sinks)
+    scanner = Scanner(sinks, rules)
     for chunk in read_chunks(path):
         scanner.feed(chunk)
     scanner.finish()

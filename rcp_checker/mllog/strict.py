@@ -118,7 +118,7 @@ def _worth_holding(unended: bytes) -> bytes:
 def _event(key: str | None, line: int, time_ms: float, value: Any, metadata: Any) -> Event | Unparsed:
     if type(value) in (list, dict) and nested_too_deep(value):
         return Unparsed(line, f"its value is nested deeper than our limit of {MAX_DEPTH} levels")
-    return Event(key, line, time_ms, 0, value, metadata)
+    return Event(key, line, time_ms, value, metadata)
 
 
 def _parse_unusual(data: bytes, line: int) -> Event | Unparsed:

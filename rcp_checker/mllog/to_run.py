@@ -1,6 +1,8 @@
 """Make a Run of a Log, once its benchmark is known."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
@@ -30,6 +32,9 @@ from rcp_checker.mllog.run import (
 from rcp_checker.mllog.source import unpacked_name
 from rcp_checker.mllog.value_policy import ValuePolicy
 
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import Compliance
+
 _EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a positive number"}
 
 
@@ -49,7 +54,18 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
         evals,
         _outcome(log, policy, evals, earlier, clock),
         Anomalies(log.attempts, attempt.stops_conflict, earlier, late, dict(_quirks(log, benchmark))),
+        _compliance(log, clock),
     )
+
+
+def _compliance(log: Log, clock: Clock) -> "Compliance | None":
+    """An init is timed up to now only if both the user and the log's times say that the job is running.
+
+    Either alone may be wrong: a job that crashed in its init looks live for a while, and a log may be an old copy.
+    """
+    if log.compliance and log.compliance.init_limit and clock.running and clock._replace(running=None).is_live(log):
+        return replace(log.compliance, last_ms=clock.now_ms)
+    return log.compliance
 
 
 def _moment(event: Event | None) -> Moment | None:

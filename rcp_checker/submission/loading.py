@@ -1,11 +1,13 @@
 """Paths to experiments. Every command that reads logs does so here."""
 
 import contextlib
+import functools
 import itertools
 import os
 import time
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.values import grouped, most_common
@@ -13,6 +15,7 @@ from rcp_checker.base.words import listed
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.parallel import Progress, read_logs
+from rcp_checker.mllog.reader import read_log
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
@@ -23,7 +26,13 @@ from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLE
 from rcp_checker.submission.run_filter import DEAD_LAUNCH, Policy, classify
 from rcp_checker.submission.settings import configuration
 
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import RuleSource
+    from rcp_checker.submission.rule_choice import RuleChoice
+
 Read = tuple[Folder, Sequence[Log]]
+Reread = Callable[[Log, "RuleSource | None"], Log]
+"""Reads a log again, under other compliance rules."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,12 @@ class ReadingOptions:
     """Whether logs without a run_stop are of live jobs. With None, their times decide."""
     packages: bool = True
     """Whether to read the files around a result."""
+    comply: bool = False
+    """Whether to hold each log against MLCommons' compliance rules as it is read."""
+    rules: str | None = None
+    """A checkout of mlcommons/logging, whose rules are then used in place of the installed ones."""
+    rules_optional: bool = False
+    """Whether logs go unchecked if their ruleset or benchmark has no rule file. Otherwise the ruleset must have one."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +122,39 @@ class Loader:
 
     def _read(self, folders: Sequence[Folder]) -> Iterator[Read]:
         files = [file for folder in folders for file in folder.files]
-        with contextlib.closing(read_logs(files, self.counters, self.jobs, self.progress)) as logs:
+        guesses = self.likely_rules(folders)
+        rules = [guess for folder, guess in zip(folders, guesses, strict=True) for _ in folder.names]
+        with contextlib.closing(read_logs(files, self.counters, self.jobs, self.progress, rules)) as logs:
             for folder in folders:
                 yield folder, tuple(itertools.islice(logs, len(folder.names)))
+
+    @functools.cached_property
+    def _rule_choice(self) -> "RuleChoice | None":
+        if not self.options.comply:
+            return None
+        from rcp_checker.submission.rule_choice import RuleChoice
+
+        return RuleChoice(self.catalog, self.options.rules, self.options.rules_optional)
+
+    def likely_rules(self, folders: Sequence[Folder]) -> "Sequence[RuleSource | None]":
+        """For each folder, the compliance rules to read it under. `assemble` corrects a wrong guess."""
+        if self._rule_choice is None:
+            return [None] * len(folders)
+        return self._rule_choice.guesses(folders, [self._stated_ruleset(folder) for folder in folders])
+
+    def _under_rules(self, logs: Sequence[Log], rules: "RuleSource | None", reread: Reread | None) -> list[Log]:
+        def is_right(log: Log) -> bool:
+            if log.compliance is None:
+                return rules is None or log.fault is not None
+            return rules is not None and (log.compliance.usage, log.compliance.ruleset) == (rules.usage, rules.ruleset)
+
+        return [log if is_right(log) else (reread or self._reread)(log, rules) for log in logs]
+
+    def _reread(self, log: Log, rules: "RuleSource | None") -> Log:
+        return read_log(log.path, log.name, self.counters, rules)
+
+    def _stated_ruleset(self, folder: Folder) -> str | None:
+        return stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])
 
     def clock(self) -> Clock:
         return Clock(1000 * time.time(), self.options.running)
@@ -119,19 +164,20 @@ class Loader:
         """The events that can stand in for an eval's position."""
         return frozenset(filter(None, (entry.usual.eval_spec.samples_event for entry in self.catalog.table.values())))
 
-    def assemble(self, read: Iterable[Read]) -> Iterator[Experiment]:
+    def assemble(self, read: Iterable[Read], reread: Reread | None = None) -> Iterator[Experiment]:
         """In order. A ruleset that nothing states depends on all benchmarks found, so from there on they wait."""
         waiting: list[tuple[Folder, Sequence[Log], str | None]] = []
         for folder, logs in read:
-            stated = stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])
+            stated = self._stated_ruleset(folder)
             if stated and not waiting:
-                yield self._experiment(folder, logs, stated, assumed=False)
+                yield self._experiment(folder, logs, stated, reread, assumed=False)
             else:
                 waiting.append((folder, logs, stated))
         names = {self._name(logs) for _, logs, stated in waiting if not stated}
         newest = self.catalog.newest_with(name for name in self.catalog.table if name in names)
         for folder, logs, stated in waiting:
-            yield self._experiment(folder, logs, stated or newest.get(self._name(logs) or ""), assumed=not stated)
+            ruleset = stated or newest.get(self._name(logs) or "")
+            yield self._experiment(folder, logs, ruleset, reread, assumed=not stated)
 
     def _name(self, logs: Sequence[Log]) -> str | None:
         return most_common(map(self.spelled, logs))
@@ -139,10 +185,14 @@ class Loader:
     def spelled(self, log: Log) -> str | None:
         return self.catalog.spelled(name) if (name := log.text(BENCHMARK)) is not None else None
 
-    def _experiment(self, folder: Folder, logs: Sequence[Log], ruleset: str | None, assumed: bool) -> Experiment:
+    def _experiment(
+        self, folder: Folder, logs: Sequence[Log], ruleset: str | None, reread: Reread | None, assumed: bool
+    ) -> Experiment:
         if folder.fault:
             return Experiment(path=folder.path, fault=folder.fault)
         name = self._name(logs)
+        if self._rule_choice:
+            logs = self._under_rules(logs, self._rule_choice.for_result(name, ruleset, folder.path), reread)
         benchmark = self.catalog.benchmark(name, ruleset) if name and name in self.catalog.table else None
         package = read_package(folder.path) if self.options.packages else NO_PACKAGE
         if self.options.seed_checker_bypass:

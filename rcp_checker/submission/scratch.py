@@ -53,13 +53,19 @@ class Scratch:
         if None in by_name and len(by_name) == 2:  # Jobs name their benchmark some time after their launch.
             unnamed = by_name.pop(None)
             next(iter(by_name.values())).extend(unnamed)
-        experiments = self._loader.assemble((Folder(self.root, whole=False), logs) for logs in by_name.values())
+        experiments = self._loader.assemble(
+            ((Folder(self.root, whole=False), logs) for logs in by_name.values()),
+            lambda log, rules: self._followers[log.name].hold_against(rules),
+        )
         return Contents([part for experiment in experiments for part in _by_configuration(experiment)], ignored)
 
     def _poll(self) -> tuple[list[Log], list[Ignored]]:
         folder, counters = joined(find_logs(self._paths), self.root), self._loader.counters
         known = self._followers
-        self._followers = {name: known.get(name) or Follower(path, name, counters) for path, name in folder.files}
+        (rules,) = self._loader.likely_rules([folder]) if set(folder.names) - known.keys() else [None]
+        self._followers = {
+            name: known.get(name) or Follower(path, name, counters, rules) for path, name in folder.files
+        }
         return [follower.poll() for follower in self._followers.values()], list(folder.ignored)
 
 

@@ -1,0 +1,56 @@
+"""The audit of MLCommons' compliance rules. It needs no RCPs, so it applies to the open division too."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import listed
+from rcp_checker.mllog.run import DeadLaunch, Failed, Run
+from rcp_checker.submission.experiment import Experiment
+
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import Breach
+
+
+def broken_rules(run: Run) -> "tuple[Breach, ...]":
+    """What is wrong with a run's logging or settings, and so would be wrong with the next run too.
+
+    A run that is going, or that failed, also lacks all that a run logs at its end. That is left out here.
+    """
+    if run.compliance is None:
+        return ()
+    unfinished = run.live or isinstance(run.outcome, Failed | DeadLaunch)
+    return run.compliance.so_far() if unfinished else run.compliance.breaches
+
+
+def not_compliant(experiment: Experiment) -> Iterator[Finding]:
+    """One finding for each rule that is broken, however many logs break it."""
+    pairs = [(run, breach) for run in experiment.runs for breach in broken_rules(run)]
+    for same in grouped(pairs, lambda pair: (pair[1].key, pair[1].rule)).values():
+        (run, breach), files = same[0], list(dict.fromkeys(run.file for run, _ in same))
+        alike = all(other.problem == breach.problem for _, other in same)
+        message = f"{breach.message} {_holds_for(files, experiment.runs, alike)}"
+        yield Finding.of("not-compliant", message.strip(), run.file, breach.line)
+    yield from _failed_runs(experiment)
+
+
+def _holds_for(files: Sequence[str], runs: Sequence[Run], alike: bool) -> str:
+    if len(files) == 1:
+        return ""
+    where = f"all {len(files)} logs" if len(files) == len(runs) else listed(files, 3)
+    return f"This holds for {where}." if alike else f"The same rule is broken in {where}."
+
+
+def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
+    """The rules let a result hold a run that failed, so its breach is only a note."""
+    ends = [
+        (run, end)
+        for run in experiment.runs
+        if run.compliance and isinstance(run.outcome, Failed | DeadLaunch)
+        if (end := next((each for each in run.compliance.breaches if not each.due), None))
+    ]
+    for same in grouped(ends, lambda pair: (pair[1].key, pair[1].rule)).values():
+        (run, breach), files = same[0], [run.file for run, _ in same]
+        message = f"{breach.message} {_holds_for(files, experiment.runs, alike=False)}"
+        yield Finding.of("not-compliant", message.strip(), run.file, breach.line, "note")
