@@ -1,5 +1,8 @@
 """Rewrite sample_logs/ through MLCommons' mllog logger. Every figure in them is made up, from a fixed seed.
 
+All but the reference logs, which are as untidy as owners' logs are, comply with the rules of each round from 5.1 on
+that has their benchmark. Stable Diffusion's comply with those of 5.0.
+
 Usage: python scripts/make_sample_logs.py [FOLDER]
 """
 
@@ -14,6 +17,38 @@ from mlperf_logging.mllog.mllog import MLLogger
 
 NOTICE = "Generated sample log: no model was trained. Written by scripts/make_sample_logs.py.\n"
 FIRST_START_MS = 1_760_000_000_000
+
+ADAMW = {"opt_name": "adamw", "opt_adamw_beta_1": 0.9}
+REQUIRED_SETTINGS = {
+    "llama31_8b": {
+        **ADAMW,
+        "opt_adamw_beta_2": 0.95,
+        "opt_adamw_epsilon": 1e-05,
+        "opt_adamw_weight_decay": 0.1,
+        "opt_gradient_clip_norm": 1.0,
+        "opt_end_learning_rate": 8e-05,
+        "opt_learning_rate_warmup_steps": 128,
+        "opt_learning_rate_decay_steps": 1_199_872,
+        "opt_learning_rate_decay_schedule": "cosine with linear warmup",
+        "max_steps": 1_200_000,
+        "max_sequence_length": 8192,
+        "train_samples": 1_574_207_408,
+        "eval_samples": 1024,
+        **{f"lowest_numerical_precision_in_{part}": "bfloat16" for part in ("linear", "attn", "comm")},
+        **{f"{kind}_parallelism": 1 for kind in ("tensor", "pipeline", "context", "expert")},
+        "micro_batch_size": 2,
+        "config_filename": "generated.sh",
+    },
+    "stable_diffusion": {
+        **ADAMW,
+        "opt_adamw_beta_2": 0.999,
+        "opt_adamw_epsilon": 1e-08,
+        "opt_adamw_weight_decay": 0.01,
+        "opt_learning_rate_warmup_steps": 4,
+        "train_samples": 6_513_144,
+        "eval_samples": 30_000,
+    },
+}
 
 Qualities = Callable[[float], Iterator[tuple[float, dict[str, str]]]]
 
@@ -78,22 +113,27 @@ def write_run(path: Path, experiment: Experiment, last_eval: int, start_ms: int,
         "submission_benchmark": experiment.benchmark,
         "submission_division": "closed",
         "submission_org": "generated sample",
+        "submission_platform": "generated machine",
         "seed": rng.randrange(2**31),
         "global_batch_size": experiment.batch_size,
         "opt_base_learning_rate": experiment.learning_rate,
         "opt_learning_rate_warmup_samples": 4096,
         "gradient_accumulation_steps": 1,
+        **REQUIRED_SETTINGS[experiment.benchmark],
     }
     log.start("init_start", time_ms=start_ms)
     for key, value in settings.items():
         log.event(key, value, time_ms=start_ms)
     now = start_ms + 90_000
+    log.end("init_stop", time_ms=now)
     log.start("run_start", time_ms=now)
     needed, speed = last_eval - rng.uniform(0.05, 0.95), experiment.samples_per_second * rng.gauss(1, 0.004)
     for number in range(1, last_eval + 1):
+        position = {"samples_count": number * experiment.eval_interval}
+        log.start("block_start", metadata={"samples_count": (number - 1) * experiment.eval_interval}, time_ms=now)
         now += round(1000 * experiment.eval_interval / speed)
+        log.end("block_stop", metadata=position, time_ms=now)
         for quality, metadata in experiment.qualities(number / needed):
-            position = {"samples_count": number * experiment.eval_interval}
             log.event("eval_accuracy", round(quality, 5), position | metadata, time_ms=now)
     log.end("run_stop", metadata={"status": "success"}, time_ms=now)
     handler.close()
@@ -115,7 +155,8 @@ def make_scratch(folder: Path) -> None:
             write_run(path, experiment, last_eval, FIRST_START_MS + (number - 4410) * 600_000, rng)
             if seen:
                 lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
-                path.write_text("".join(lines[: seen - last_eval - 1]), encoding="utf-8")
+                evals = [place for place, line in enumerate(lines) if "eval_accuracy" in line]
+                path.write_text("".join(lines[: evals[seen - 1] + 1]), encoding="utf-8")
     (folder / "job-4410.out").write_text(
         NOTICE + "The job was cancelled before it logged an event.\n", encoding="utf-8"
     )

@@ -12,7 +12,7 @@ from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.scratch import Scratch
 from tests.compliance.logs import compliant_lines, line, place_of, without
-from tests.support import write_lines
+from tests.support import SAMPLES, write_lines
 
 
 def session(ruleset="5.1.0", jobs=1, **options):
@@ -115,3 +115,12 @@ def test_an_init_is_timed_by_the_clock_only_if_the_job_is_surely_running(tmp_pat
     )
     (run,) = read(tmp_path, running=running).runs
     assert [each.problem for each in broken_rules(run)] == ["init has taken 40 minutes, and 30 are allowed"] * slow
+
+
+@pytest.mark.parametrize("typed", ["5.1.0", "6.0.0", None])
+def test_the_sample_logs_comply(typed):
+    folders = ["llama31_8b", "too_fast", "partial", "extra_runs"] + ["stable_diffusion"] * (typed is None)
+    for folder in folders:
+        assert {run.compliance.breaches for run in read(SAMPLES / folder, typed).runs} == {()}
+    experiments = Scratch([str(SAMPLES / "scratch")], session(typed, running=True).loader).look().experiments
+    assert {broken_rules(run) for each in experiments for run in each.runs} == {()}
