@@ -66,6 +66,8 @@ class Log:
     """The first line on which text follows an event."""
     damaged_line: int | None = None
     """The first line with a damaged event."""
+    seed_not_a_number: int | None = None
+    """The first line with a seed that the official seed check cannot take as a whole number."""
     fault: Finding | None = None
     compliance: "Compliance | None" = None
 

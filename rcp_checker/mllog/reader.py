@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -168,6 +168,8 @@ class Reader:
             self.log.declared[str(event.key)] = event
 
     def _seed(self, event: Event) -> None:
+        if not (event.damaged or _converts_to_integer(event.value)):
+            self.log.seed_not_a_number = self.log.seed_not_a_number or event.line
         if (value := event.value) is None:
             return
         source = event.metadata.get("file"), event.metadata.get("lineno")
@@ -227,6 +229,14 @@ class Reader:
             fullest.seeds = attempt.seeds | previous.seeds
             self.log.attempt, self.log.attempts = fullest, self.log.attempts - 1
             self.log.earlier = None if self.log.earlier == previous else self.log.earlier
+
+
+def _converts_to_integer(value: Any) -> bool:
+    try:
+        int(value)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return True
 
 
 _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {

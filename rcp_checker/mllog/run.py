@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
-Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed"]
+Quirk = Literal[
+    "compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed", "seed-not-a-number"
+]
 """Something in a log that we read past, and the official tools do not."""
 
 

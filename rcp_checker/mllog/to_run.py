@@ -136,3 +136,5 @@ def _quirks(log: Log, benchmark: str | None) -> Iterator[tuple[Quirk, int | None
         yield "damage", log.damaged_line
     if log.attempt.repeated_seed:
         yield "repeated-seed", log.attempt.repeated_seed
+    if log.seed_not_a_number:
+        yield "seed-not-a-number", log.seed_not_a_number

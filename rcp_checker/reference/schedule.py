@@ -51,6 +51,10 @@ class Schedule(Keys, frozen=True):
     first_step: Formula | None = None
     not_before: Formula | None = None
     any_first: Annotated[bool, Meta(description="true or false")] = False
+    exact: Annotated[Literal["first", "multiples", "all"], Meta(description='"first", "multiples" or "all"')] | None = (
+        None
+    )
+    """What the compliance rules fix with no tolerance: the first eval, also that all are on the grid, or every eval."""
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.skipped, self.first_step, self.not_before, self.any_first))) > 1:

@@ -80,7 +80,7 @@ def test_checkpoints_in_any_order(tmp_path):
     qwen = {"benchmark": "qwen35_397b_grpo", "batch_size": 256, "step": -256, "qualities": (0.7, 0.68)}
     write_result(tmp_path, [4608] * 3, **qwen)
     official, rules = (check_one(tmp_path, "6.1", method=method) for method in ("official", "rules"))
-    assert (official.mean, rules.mean, codes(official), codes(rules)) == (4608, 4864, [], [])
+    assert (official.mean, rules.mean, codes(official), codes(rules)) == (4608, 4864, *[["official-differs"]] * 2)
     write_result(tmp_path, [4608] * 3, **qwen | {"qualities": (0.68, 0.68)})
     assert set(codes(check_one(tmp_path, "6.1"))) == {"target-not-met"}
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.judging.audits import official, runs, scaling, schedule, seeds, verdict  # noqa: F401 (importing them lists their audits)
-from rcp_checker.judging.audits.compliance import not_compliant
-from rcp_checker.judging.audits.registry import BASIS_AUDITS, MEAN_AUDITS, RUN_AUDITS
+from rcp_checker.judging.audits import compliance, official, runs, scaling, schedule, seeds, verdict  # noqa: F401 (importing them lists their audits)
+from rcp_checker.judging.audits.registry import BASIS_AUDITS, EXPERIMENT_AUDITS, MEAN_AUDITS, RUN_AUDITS
 from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Measured
 
 
 def audit(case: Case) -> Iterator[Finding]:
     """Run every audit that the verdict has the figures for."""
-    yield from not_compliant(case.experiment)
+    for of_experiment in EXPERIMENT_AUDITS:
+        yield from of_experiment(case.experiment)
     if (basis := case.basis) is None:
         return
     for of_runs in RUN_AUDITS:

@@ -1,4 +1,4 @@
-"""The audit of MLCommons' compliance rules. It needs no RCPs, so it applies to the open division too."""
+"""The audit of MLCommons' compliance rules."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import listed
+from rcp_checker.judging.audits.registry import of_every_experiment
 from rcp_checker.mllog.run import DeadLaunch, Failed, Run
 from rcp_checker.submission.experiment import Experiment
 
@@ -24,6 +25,7 @@ def broken_rules(run: Run) -> "tuple[Breach, ...]":
     return run.compliance.so_far() if unfinished else run.compliance.breaches
 
 
+@of_every_experiment
 def not_compliant(experiment: Experiment) -> Iterator[Finding]:
     """One finding for each rule that is broken, however many logs break it."""
     pairs = [(run, breach) for run in experiment.runs for breach in broken_rules(run)]

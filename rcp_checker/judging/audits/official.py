@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import listed
-from rcp_checker.judging.audits.registry import of_runs, of_verdict
+from rcp_checker.base.words import counted, listed
+from rcp_checker.judging.audits.registry import of_every_experiment, of_runs, of_verdict
 from rcp_checker.judging.audits.seeds import clashes, unseeded
 from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Measured
@@ -21,7 +21,12 @@ _QUIRKS: dict[Quirk, str] = {
     "trailing-text": "The official tools cannot parse an event with text after it. End the line there in {files}.",
     "damage": "The official tools cannot parse a damaged event, even one that no verdict needs. Restore {files}.",
     "repeated-seed": "The official seed check refuses a seed that one line logs twice. Log it on one rank in {files}.",
+    "seed-not-a-number": (
+        "The official seed check refuses a seed that is not one number in decimal digits, such as a list or "
+        '"0x7e6b". Log each seed as a whole number of its own in {files}.'
+    ),
 }
+_OF_SEEDS: tuple[Quirk, ...] = ("repeated-seed", "seed-not-a-number")
 
 
 @of_runs
@@ -29,9 +34,38 @@ def quirks(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     waived = SEED_BYPASS in experiment.package.official_flags
     for quirk, message in _QUIRKS.items():
         runs = [run for run in experiment.runs if quirk in run.anomalies.quirks]
-        if runs and not (quirk == "repeated-seed" and waived):
+        if runs and not (quirk in _OF_SEEDS and waived):
             text = message.format(files=listed((run.file for run in runs), 3), name=benchmark.name)
             yield Finding.of("official-differs", text, runs[0].file, runs[0].anomalies.quirks[quirk])
+
+
+@of_runs
+def bare_logs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    """We take a log that ends before it says anything for a run that failed. The official package checker cannot."""
+    seeds_needed = SEED_BYPASS not in experiment.package.official_flags
+    lacks = {
+        run.file: [*run.config.lacks, *["seed"] * (seeds_needed and not (run.seeds or run.timeline.start))]
+        for run in experiment.runs
+        if not (run.live or experiment.in_scratch)
+    }
+    if files := [file for file, keys in lacks.items() if keys]:
+        message = (
+            f"The official package checker wants the benchmark, the batch size and a seed in every log, even in that "
+            f"of a run that failed. There is no {' or '.join(lacks[files[0]])} in {listed(files, 3)}. Copy the whole "
+            "log again or, if the job never began to train, submit the next run in its place."
+        )
+        yield Finding.of("official-differs", message, files[0])
+
+
+@of_every_experiment
+def too_few_models(experiment: Experiment) -> Iterator[Finding]:
+    benchmark, count = experiment.benchmark, len(experiment.runs)
+    if benchmark and experiment.weak_scaling and experiment.whole and count < benchmark.runs:
+        message = (
+            f"The result trains {counted(count, 'model')}, and the official package checker wants at least "
+            f"{benchmark.runs} for weak scaling. Train that many at once."
+        )
+        yield Finding.of("official-differs", message)
 
 
 @of_verdict

@@ -8,13 +8,21 @@ from rcp_checker.judging.verdict import Basis, Measured
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
 
+ExperimentAudit = Callable[[Experiment], Iterator[Finding]]
 RunAudit = Callable[[Experiment, Benchmark], Iterator[Finding]]
 BasisAudit = Callable[[Case, Basis], Iterator[Finding]]
 MeanAudit = Callable[[Case, Measured], Iterator[Finding]]
 
+EXPERIMENT_AUDITS: list[ExperimentAudit] = []
 RUN_AUDITS: list[RunAudit] = []
 BASIS_AUDITS: list[BasisAudit] = []
 MEAN_AUDITS: list[MeanAudit] = []
+
+
+def of_every_experiment(audit: ExperimentAudit) -> ExperimentAudit:
+    """The audit needs no RCPs, so it also applies to the open division and to runs that cannot be judged."""
+    EXPERIMENT_AUDITS.append(audit)
+    return audit
 
 
 def of_runs(audit: RunAudit) -> RunAudit:

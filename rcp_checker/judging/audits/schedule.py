@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.audits.exact_schedule import inexact_evals
 from rcp_checker.judging.audits.registry import of_runs
 from rcp_checker.mllog.run import Eval, Run
 from rcp_checker.reference.benchmark import Benchmark
@@ -26,7 +27,11 @@ def eval_schedule(experiment: Experiment, benchmark: Benchmark) -> Iterator[Find
         return
     runs = [(run, evals) for run in experiment.runs if not run.timeline.resumed and (evals := _in_training(run, rule))]
     slack = batch_size if benchmark.unit == "samples" else 0
-    yield from list(_odd_gaps(runs, rule, benchmark.unit)) or _odd_first(runs, rule, slack, benchmark.unit)
+    gaps = list(_odd_gaps(runs, rule, benchmark.unit))
+    if benchmark.schedule and benchmark.schedule.exact:
+        yield from gaps or inexact_evals(experiment, benchmark, rule, batch_size)
+    else:
+        yield from gaps or _odd_first(runs, rule, slack, benchmark.unit)
 
 
 def _in_training(run: Run, rule: EvalSchedule) -> list[Eval]:

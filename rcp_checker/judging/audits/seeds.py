@@ -4,6 +4,7 @@ import collections
 from collections.abc import Hashable, Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import grouped, to_number
 from rcp_checker.base.words import listed
 from rcp_checker.judging.audits.registry import of_runs
 from rcp_checker.mllog.run import Run, Seed
@@ -36,6 +37,23 @@ def clashes(runs: Sequence[Run]) -> list[tuple[list[Run], Seed]]:
                 holders[key].append(run)
     found = {tuple(run.file for run in same): (same, examples[key]) for key, same in holders.items() if len(same) > 1}
     return list(found.values())
+
+
+@of_runs
+def fractional_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
+    """The official seed check drops a seed's fraction, which can make different seeds the same."""
+    readable = (run for run in experiment.runs if "seed-not-a-number" not in run.anomalies.quirks)
+    numbers = ((run, seed, to_number(seed.value)) for run in readable for seed in run.config.seed_lines)
+    seeds = [(run, seed, number) for run, seed, number in numbers if number is not None]
+    fractions = [(run, seed, number) for run, seed, number in seeds if number % 1]
+    if not fractions or SEED_BYPASS in experiment.package.official_flags:
+        return
+    alike = grouped(seeds, lambda each: (each[1].source, int(each[2])))
+    clashing = [each for each in fractions if len({seed for _, seed, _ in alike[each[1].source, int(each[2])]}) > 1]
+    run, seed, number = (clashing or fractions)[0]
+    effect = "so it refuses it as a repeat of another seed" if clashing else "and would refuse two that are then equal"
+    message = f"The official seed check cuts the seed {seed.value} to {int(number)}, {effect}. Log whole numbers."
+    yield Finding.of("official-differs", message, run.file, run.config.seed_lines[seed], None if clashing else "note")
 
 
 def unseeded(runs: Sequence[Run]) -> list[str]:
