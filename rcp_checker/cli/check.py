@@ -34,6 +34,10 @@ def main(
     seed_checker_bypass: shared.SeedBypass = False,
     running: shared.Running = None,
     strict: shared.Strict = False,
+    comply: Annotated[
+        bool, flag("--comply", "Add the compliance rules, the seed check, the official score and the energy.")
+    ] = False,
+    rules: shared.Rules = None,
     explain: Annotated[
         bool, flag("--explain", "Add the statistical evidence, and the outlook of unfinished results.")
     ] = False,
@@ -88,6 +92,8 @@ def main(
             bert_train_samples=bert_train_samples or official_train_samples,
             seed_checker_bypass=seed_checker_bypass,
             running=running,
+            comply=comply,
+            rules=rules,
             explain=explain,
             peers=peers,
             eval_interval=eval_interval,

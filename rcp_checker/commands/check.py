@@ -8,6 +8,7 @@ from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError, codes
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.commands.arguments import as_names, require_interval, require_write_scaling
+from rcp_checker.commands.rcp_sources import RcpSources
 from rcp_checker.commands.scaling_files import file_scaling
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.audits.shared_runs import RunIndex
@@ -38,6 +39,8 @@ def check(
     bert_train_samples: bool = False,
     seed_checker_bypass: bool = False,
     running: bool | None = None,
+    comply: bool = False,
+    rules: PathLike | None = None,
     explain: bool = False,
     peers: PathLike | None = None,
     eval_interval: float | None = None,
@@ -67,6 +70,10 @@ def check(
         bert_train_samples: Take bert's value from its last train_samples event.
         seed_checker_bypass: Make a repeated seed a warning.
         running: Whether logs without a run_stop are of live jobs. By default their events' times decide.
+        comply: Hold the logs against MLCommons' compliance rules, and add the seed checker's answer, the summarizer's
+            score and the energy.
+        rules: A checkout of mlcommons/logging to take those rules from, and not the installed package. It implies
+            `comply`. The rule files hold code that is run, so name only a checkout that you trust.
         explain: Add the statistical evidence as `Result.explanation`.
         peers: A results tree, or earlier runs, in place of the shipped peers.
         eval_interval: The distance between evals for `explain`, in place of that in the logs.
@@ -85,17 +92,20 @@ def check(
     catalog = Catalog(rcps, benchmarks)
     wanted = _Wanted([catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
     statuses = as_names(status, "status", STATUSES)
-    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, seed_checker_bypass, running)
-    session = Session(catalog, reading, JudgingOptions(method, prune, bypass, usage), jobs, progress)
+    checkout, comply = None if rules is None else os.fspath(rules), comply or rules is not None
+    reading = ReadingOptions(
+        catalog.parse_ruleset(ruleset), bert_train_samples, seed_checker_bypass, running, comply=comply, rules=checkout
+    )
+    session = Session(catalog, reading, JudgingOptions(method, prune, bypass, usage, comply, checkout), jobs, progress)
     shown = _Shown(statuses, as_names(finding, "finding", codes()) if finding else [])
     paths = as_paths(path, *more)
     judgements, unwanted = _judged(session, paths, wanted)
-    _require_own_rcps_used(judgements, catalog)
+    sources = RcpSources(judgements, catalog, checkout)
     failed = any(each.status == "fail" for each in judgements)
     others = session.peers(peers) if explain or pictures or peers or failed else None
     filings = [file_scaling(each, session.judge, force) if write_scaling else (each, ()) for each in judgements]
     index = RunIndex([*(each.experiment for each, _ in filings), *unwanted])
-    remarks = [(j, [*_source_note(j, catalog), *index.findings(j.experiment), *notes]) for j, notes in filings]
+    remarks = [(j, [*sources.notes(j), *index.findings(j.experiment), *notes]) for j, notes in filings]
     is_shown = [shown.holds(each.status, [*each.findings, *findings]) for each, findings in remarks]
     request = _EvidenceRequest(others, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
     results = (
@@ -180,21 +190,3 @@ class _Wanted(NamedTuple):
             found = listed(sorted({str(each.name) for each in experiments}), 40)
             asked = listed([*self.benchmarks, *self.organisations])
             raise UsageError(f"No result of {asked} was found. There are results of: {found}.")
-
-
-def _require_own_rcps_used(judgements: list[Judgement], catalog: Catalog) -> None:
-    """Nobody should believe that their own RCPs were used when they were not."""
-    curves = [each.basis.curve for each in judgements if each.basis]
-    if catalog.custom and curves and all(curve.source.shipped for curve in curves):
-        found = listed(sorted({f"{curve.benchmark.name} in {curve.ruleset}" for curve in curves}))
-        raise UsageError(f"--rcps holds RCPs for {_own_rcps(catalog)}, but the results need {found}.")
-
-
-def _source_note(judgement: Judgement, catalog: Catalog) -> list[Finding]:
-    if not (catalog.custom and judgement.basis and judgement.basis.curve.source.shipped):
-        return []
-    return [Finding.of("shipped-rcps", f"The shipped RCPs were used, as --rcps holds only {_own_rcps(catalog)}.")]
-
-
-def _own_rcps(catalog: Catalog) -> str:
-    return listed(sorted({f"{name} in {ruleset}" if ruleset else name for name, ruleset in catalog.custom}))

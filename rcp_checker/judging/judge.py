@@ -38,8 +38,14 @@ class Judge:
 
     def __call__(self, experiment: Experiment) -> Judgement:
         case = Case(experiment, self.options, self._verdict(experiment))
-        findings = gravest_first(_findings(case))
-        return Judgement(experiment, self.options, case.verdict, score_of(experiment, case.verdict), findings)
+        official, findings = None, list(_findings(case))
+        if self.options.official_answer:
+            from rcp_checker.judging.pipeline.answer import official_answer  # A plain check need not load it.
+
+            official, more = official_answer(experiment, self.options.rules)
+            findings += more
+        score = score_of(experiment, case.verdict)
+        return Judgement(experiment, self.options, case.verdict, score, gravest_first(findings), official)
 
     def _verdict(self, experiment: Experiment) -> Verdict:
         if experiment.fault:

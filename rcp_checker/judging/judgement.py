@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.judging.score import Score
@@ -13,6 +13,9 @@ from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import BYPASS
 from rcp_checker.submission.settings import usual_settings
 
+if TYPE_CHECKING:
+    from rcp_checker.judging.pipeline.answer import OfficialAnswer
+
 
 @dataclass(frozen=True)
 class JudgingOptions:
@@ -22,6 +25,9 @@ class JudgingOptions:
     prune: bool = True
     bypass: bool = False
     usage: str | None = None
+    official_answer: bool = False
+    """Whether to follow the rest of the official pipeline too. The runs must have been held against the rule files."""
+    rules: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,3 +79,4 @@ class Judgement(Case):
     score: Score | None
     findings: tuple[Finding, ...]
     """The gravest come first."""
+    official: "OfficialAnswer | None" = None

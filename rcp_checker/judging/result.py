@@ -21,6 +21,7 @@ from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
     from rcp_checker.judging.evidence import Evidence, Explanation, Lead
+    from rcp_checker.judging.pipeline.answer import OfficialAnswer
 
 
 @json_keys("file converged value minutes trimmed start_ms stop_ms seeds")
@@ -52,6 +53,7 @@ class RunRecord:
     "margin_percent margin_evals eval_interval scaling_factor minutes score_minutes filed_factor filed_score_minutes",
     "time_to_train_all number_of_models provisional required_runs method pruned rcp_batch_sizes rcp_source",
     "organisation system division weak_scaling settings shared_with runs findings leads explanation",
+    "not_compliant seeds_accepted official_score_minutes energy_joules",
 )
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -97,6 +99,10 @@ class Result:
     findings: tuple[Finding, ...] = ()
     leads: "tuple[Lead, ...]" = ()
     explanation: "Explanation | None" = None
+    not_compliant: tuple[str, ...] | None = None
+    seeds_accepted: bool | None = None
+    official_score_minutes: float | None = None
+    energy_joules: float | None = None
 
     # Reports draw on these two. They are not public, and are None in a Result that a program made itself.
     judgement: Judgement | None = field(default=None, repr=False, compare=False)
@@ -125,6 +131,10 @@ class Result:
     @property
     def experiment(self) -> Experiment | None:
         return self.judgement.experiment if self.judgement else None
+
+    @property
+    def official(self) -> "OfficialAnswer | None":
+        return self.judgement.official if self.judgement else None
 
     @property
     def curve(self) -> Curve | None:
@@ -176,6 +186,7 @@ def result_of(
         **_limit_fields(_applied_basis(verdict)),
         **_mean_fields(verdict),
         **_score_fields(judgement.score),
+        **_official_fields(judgement.official),
     )
 
 
@@ -213,6 +224,17 @@ def _mean_fields(verdict: Verdict) -> dict[str, Any]:
         "scaling_factor": verdict.scaling_factor,
         "margin_percent": 100 * margin / limit.min_mean if margin is not None and limit and limit.min_mean else None,
         "margin_evals": margin / grid.step if margin is not None and grid else None,
+    }
+
+
+def _official_fields(official: "OfficialAnswer | None") -> dict[str, Any]:
+    if official is None:
+        return {}
+    return {
+        "not_compliant": official.not_compliant,
+        "seeds_accepted": official.seeds_accepted,
+        "official_score_minutes": official.score.minutes if official.score else None,
+        "energy_joules": official.score.joules if official.score else None,
     }
 
 

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 RESULT_COLUMNS = (
     *("path", "usage", "ruleset", "benchmark", "batch_size", "unit", "status", "bypassed", "match", "mean"),
     *("rcp_mean", "rcp_stdev", "min_mean", "margin_percent", "scaling_factor", "minutes", "score_minutes"),
-    *("organisation", "system", "method", "runs", "findings", "reason", "rcp_source"),
+    *("organisation", "system", "method", "runs", "findings", "reason", "rcp_source", "filed_factor"),
+    *("filed_score_minutes", "not_compliant", "seeds_accepted", "official_score_minutes", "energy_joules"),
 )
 RUN_COLUMNS = ("path", "benchmark", "batch_size", "unit", "file", "converged", "value", "minutes", "trimmed")
 EVAL_COLUMNS = ("path", "file", "position", "metric", "quality", "minutes")
@@ -24,6 +25,7 @@ def result_row(result: Result) -> dict[str, Any]:
         "runs": len(result.runs),
         "findings": " ".join(dict.fromkeys(finding.code for finding in result.findings)),
         "rcp_source": result.rcp_source.name if result.rcp_source else None,
+        "not_compliant": None if result.not_compliant is None else " ".join(result.not_compliant),
     }
 
 

@@ -15,12 +15,13 @@ from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark, letters
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
-from rcp_checker.reference.records import RcpFile, read_records
+from rcp_checker.reference.records import RcpFile, Record, read_records
 from rcp_checker.reference.rulesets import SHIPPED, full_version, stated_ruleset, version_key
 from rcp_checker.reference.table import Entry, read_table
 from rcp_checker.stats.official import Method
 
-_IN_A_CHECKOUT = ("mlperf_logging/rcp_checker", "rcp_checker")
+_OFFICIAL_RCPS = "rcp_checker"
+_IN_A_CHECKOUT = (f"mlperf_logging/{_OFFICIAL_RCPS}", _OFFICIAL_RCPS)
 TABLE_NAME = "benchmarks.toml"
 
 _ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")
@@ -63,22 +64,46 @@ def _shipped_table() -> dict[str, Entry]:
     return read_table(str(SHIPPED / TABLE_NAME))
 
 
+def _files_by_round(folder: Path) -> dict[tuple[str, str], Path]:
+    """The RCP file of each benchmark and ruleset."""
+    return {(file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in _rounds_in(folder)}
+
+
 @functools.cache
 def _shipped_files() -> dict[tuple[str, str], Path]:
-    return {(file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in rcp_files(SHIPPED)}
+    return _files_by_round(SHIPPED)
+
+
+def _points(records: Iterable[Record]) -> dict[int, list[float]]:
+    """All that a verdict takes from an RCP file."""
+    return {record.batch_size: sorted(record.runs) for record in records}
+
+
+def differing_file(curve: Curve, official_folder: str) -> str | None:
+    """The RCP file for this curve in a folder `mlperf_logging`, if it has other points than the curve."""
+    name, round_name = f"rcps_{curve.benchmark.name}.json", f"{curve.benchmark.usage}_{curve.ruleset}"
+    path = os.path.join(official_folder, _OFFICIAL_RCPS, round_name, name)
+    own = _points(point.record for point in curve.points)
+    return path if os.path.isfile(path) and _points(read_records(path).records) != own else None
 
 
 class Catalog:
-    """Benchmarks and curves by name and ruleset. Raises UsageError if the user's data is malformed."""
+    """Benchmarks and curves by name and ruleset. Raises UsageError if the user's data is malformed.
 
-    def __init__(self, rcps: PathLike | None = None, benchmarks: PathLike | None = None) -> None:
+    With `official_folder`, a folder `mlperf_logging`, its RCPs are laid over the shipped ones, and `rcps` over both.
+    """
+
+    def __init__(
+        self, rcps: PathLike | None = None, benchmarks: PathLike | None = None, official_folder: str | None = None
+    ) -> None:
         self.table = dict(_shipped_table())
         if rcps and os.path.isfile(beside := os.path.join(rcps, TABLE_NAME)):
             self.table |= read_table(beside)
         if benchmarks:
             self.table |= read_table(os.fspath(benchmarks))
         self._own_table = bool(benchmarks)
-        self._shipped = _shipped_files()
+        official = _files_by_round(Path(official_folder, _OFFICIAL_RCPS)) if official_folder else {}
+        self._files = _shipped_files() | official
         # A user's file holds for the ruleset of its folder if a whole tree of rulesets was given, else for any.
         self.custom: dict[tuple[str, str | None], RcpFile] = {}
         # A faulty file in such a tree, or one for a benchmark that is new to us, stops only the checks that need it.
@@ -132,7 +157,7 @@ class Catalog:
 
     def rounds(self) -> list[Round]:
         names: dict[tuple[str, str], set[str]] = {}
-        for name, ruleset in [*self._shipped, *self.custom]:
+        for name, ruleset in [*self._files, *self.custom]:
             if ruleset and name in self.table:
                 names.setdefault((self.table[name].usual.usage, ruleset), set()).add(name)
         order = sorted(names, key=lambda key: (key[0] != "training", version_key(key[1])))
@@ -158,7 +183,7 @@ class Catalog:
     def newest_with(self, names: Iterable[str]) -> dict[str, str]:
         """For each benchmark, the newest ruleset that has all those of its usage, or else its own newest."""
         options = {name: self.rulesets_with(name) for name in set(names)}
-        placed = {name for name, ruleset in [*self._shipped, *self.custom] if ruleset} & options.keys()
+        placed = {name for name, ruleset in [*self._files, *self.custom] if ruleset} & options.keys()
 
         def shared(name: str) -> set[str]:
             """A benchmark that belongs to no ruleset does not narrow the choice, and goes with the others."""
@@ -186,12 +211,15 @@ class Catalog:
             raise refused
         if custom := self.custom_file(name, ruleset):
             return custom, Source(custom.path, custom.sha256, shipped=False)
-        if (name, ruleset) not in self._shipped:
+        if (name, ruleset) not in self._files:
             raise self._absent(name, ruleset)
-        path = self._shipped[name, ruleset]
+        path, shipped_path = self._files[name, ruleset], _shipped_files().get((name, ruleset))
         file = read_records(str(path))
         require_usable(file.path, file.faults)
-        return file, Source(shipped_name(path), file.sha256, shipped=True)
+        shipped = file if path == shipped_path else read_records(str(shipped_path)) if shipped_path else None
+        if shipped and _points(shipped.records) == _points(file.records):
+            return shipped, Source(shipped_name(path), shipped.sha256, shipped=True)
+        return file, Source(file.path, file.sha256, shipped=False)
 
     def _absent(self, name: str, ruleset: str) -> InputError:
         usage = self.benchmark(name).usage
@@ -212,5 +240,5 @@ class Catalog:
         return self._curves[key]
 
     def curve_if_any(self, name: str, ruleset: str, method: Method = "official") -> Curve | None:
-        held = self.custom_file(name, ruleset) or (name, ruleset) in self._shipped
+        held = self.custom_file(name, ruleset) or (name, ruleset) in self._files
         return self.curve(name, ruleset, method) if held else None

@@ -59,6 +59,7 @@ class RulesetFacts(NamedTuple):
 
     scales_scores: bool
     needs_seeds: bool
+    restricts_status: bool
 
 
 @functools.cache

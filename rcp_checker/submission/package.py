@@ -1,15 +1,16 @@
 """What the files around a result say about it: its system, its division and the flags granted to it."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rcp_checker.base.files import parse_json, read_small, read_text
+from rcp_checker.base.files import read_small, read_text
 from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted, unknown
 from rcp_checker.submission.scaling import Filed, read_scaling
+from rcp_checker.submission.system import System, read_system
 
 PARAMS_NAME = "package_checker_params"
 BYPASS, TRAIN_SAMPLES, SEED_BYPASS = "rcp-bypass", "rcp-bert-train-samples", "seed-checker-bypass"
@@ -37,6 +38,10 @@ class Package:
     """Whether the result has power logs."""
     accelerators: int | None = None
     accelerator: str | None = None
+    folder_name: str | None = None
+    """The name of the result's folder, which tells the official tools its benchmark."""
+    description: Mapping[str, Any] | None = None
+    """The fields of systems/NAME.json. This is None if the file is absent, cannot be read or gives no division."""
 
     def granting(self, flag: str) -> "Package":
         """As on the command line, where the official checker has the same option."""
@@ -65,11 +70,11 @@ def read_package(folder: str) -> Package:
             flags |= found
             official |= {last_line} & {BYPASS, SEED_BYPASS} if level != organisation else set()
     system_file = division = None
-    described: dict[str, Any] = {}
+    described = None
     if organisation and os.path.lexists(description := organisation / "systems" / f"{system.name}.json"):
         system_file = shown(description)
         described = _described(system_file, findings)
-        division = described["division"].strip().lower() if described else None
+        division = str(described.text("division")).lower() if described else None
     organisation_name, system_name = (organisation.name, system.name) if organisation else (None, None)
     weak = absolute.parent.name == "weak"
     return Package(
@@ -83,7 +88,10 @@ def read_package(folder: str) -> Package:
         read_scaling(folder),
         frozenset(official),
         os.path.isdir(os.path.join(folder, "power")),
-        *_accelerators(described),
+        accelerators=(described.accelerators or None) if described else None,
+        accelerator=described.text("accelerator_model_name") if described else None,
+        folder_name=absolute.name if organisation else None,
+        description=described.fields if described else None,
     )
 
 
@@ -115,22 +123,17 @@ def _flags(path: str, findings: list[Finding]) -> tuple[dict[str, str], str]:
     return flags, last_line
 
 
-def _described(path: str, findings: list[Finding]) -> dict[str, Any]:
-    """Empty unless the file gives a division."""
+def _described(path: str, findings: list[Finding]) -> System | None:
+    """This is None unless the file gives a division."""
     try:
-        description = parse_json(read_small(path), path)
-        division = description.get("division") if isinstance(description, dict) else None
+        system = read_system(path)
+        division = system.fields.get("division")
         if not isinstance(division, str) or not division.strip():
             raise InputError("wrong-type", f'"division" is {quoted(division)}, but must be "closed" or "open".', path)
     except InputError as error:
         findings.append(_ignored(error, "The division is taken from the logs."))
-        return {}
-    return dict(description)
-
-
-def _accelerators(described: dict[str, Any]) -> tuple[int | None, str | None]:
-    nodes, each = (to_number(described.get(key)) or 0 for key in ("number_of_nodes", "accelerators_per_node"))
-    return max(0, int(nodes * each)) or None, str(described.get("accelerator_model_name") or "").strip() or None
+        return None
+    return system
 
 
 def _ignored(error: InputError, consequence: str) -> Finding:

@@ -1,8 +1,9 @@
 """`rcp-check`. For many results: the totals, a line for each concern, then a row for each result."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from rcp_checker.base.words import compact, counted, fixed, signed_percent
 from rcp_checker.judging.attention import Cause, causes, note_counts
@@ -18,7 +19,7 @@ from rcp_checker.report.views.phrases import (
     tone_of,
     totals,
 )
-from rcp_checker.report.views.result import result_blocks
+from rcp_checker.report.views.result import filed_differs, result_blocks
 
 HEADER = ("result", "batch", "status", "mean", "limit", "margin", "factor", "score")
 ALIGN = "<><>>>>>"
@@ -27,13 +28,35 @@ KEY = (
     "A mean at or above the limit passes. Scores are minutes. A ! marks a finding. Check one folder alone to see its "
     "runs, and what to do next."
 )
+ASSUMPTION = "A score here assumes that the logs comply with the rules. `rcp-check --comply` checks that."
 LONG_TABLE = 20
+
+
+class _Column(NamedTuple):
+    """A column that the table has only where it says something."""
+
+    header: str
+    key: str
+    cell: Callable[[Result], str]
+
+
+_FILED = _Column(
+    "filed",
+    'Where scaling.json holds another factor, "filed" is the score with that one.',
+    lambda result: fixed(result.filed_score_minutes) if filed_differs(result) else "",
+)
+_OFFICIAL = _Column(
+    "official",
+    "The official score is the summarizer's: it takes the factor from scaling.json, and a log that does not comply for "
+    "the slowest run.",
+    lambda result: fixed(result.official_score_minutes),
+)
 
 
 def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] = ()) -> list[Block]:
     """`codes` narrows the list of concerns to these findings."""
     if len(shown.checked) == 1 and shown:
-        return result_blocks(shown[0])
+        return [*result_blocks(shown[0]), *_assumption(shown)]
     root = common_root(shown)
     blocks: list[Block] = [Para(totals(shown), "strong")]
     for cause in causes(shown, codes):
@@ -43,7 +66,9 @@ def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] 
     if facts := [*([("Results in", root)] if root else []), *basis(shown.checked)]:
         blocks.append(Facts(facts))
     if shown:
-        blocks += [_table(shown, root), Para(KEY, "dim")]
+        extra = _extra_columns(shown)
+        key = " ".join([KEY, *(column.key for column in extra)])
+        blocks += [_table(shown, root, extra), Para(key, "dim"), *_assumption(shown)]
     blocks += [block for result in shown if detailed for block in result_blocks(result)]
     # A terminal leaves only the end of a long report in view.
     return [*blocks, Para(totals(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
@@ -59,14 +84,27 @@ def _cause_blocks(cause: Cause, root: str) -> list[Block]:
     return [title, Items([line for alike in paths.values() for line in alike])]
 
 
-def _table(results: Sequence[Result], root: str) -> Table:
-    rows = [_row(result, root) for result in results]
+def _assumption(results: Sequence[Result]) -> list[Block]:
+    scored = [each for each in results if each.score_minutes is not None or each.time_to_train_all is not None]
+    return [Para(ASSUMPTION, "dim")] if any(each.not_compliant is None for each in scored) else []
+
+
+def _extra_columns(results: Sequence[Result]) -> list[_Column]:
+    """The official score already has the filed factor in it, so the two never stand side by side."""
+    if any(result.not_compliant is not None for result in results):
+        return [_OFFICIAL]
+    return [_FILED] if any(filed_differs(each) and each.filed_score_minutes for each in results) else []
+
+
+def _table(results: Sequence[Result], root: str, extra: Sequence[_Column]) -> Table:
+    header, align = (*HEADER, *(column.header for column in extra)), ALIGN + ">" * len(extra)
+    rows = [_row(result, root, extra) for result in results]
     if all(row.group == "." for row in rows):
-        return Table(HEADER, ALIGN, [replace(row, group="") for row in rows])
-    return Table(HEADER, ALIGN, rows, "folder")
+        return Table(header, align, [replace(row, group="") for row in rows])
+    return Table(header, align, rows, "folder")
 
 
-def _row(result: Result, root: str) -> Row:
+def _row(result: Result, root: str, extra: Sequence[_Column]) -> Row:
     group, name = os.path.split(below(result.path, root))
     if len(name) > LONGEST_NAME:
         group, name = os.path.join(group, name), (result.benchmark or "-")[:LONGEST_NAME]
@@ -80,5 +118,6 @@ def _row(result: Result, root: str) -> Row:
         signed_percent(result.margin_percent),
         fixed(result.scaling_factor, 3),
         fixed(result.score_minutes),
+        *(column.cell(result) for column in extra),
     )
     return Row(cells, None if tone_of(result) == "good" else tone_of(result), group or ".")

@@ -5,6 +5,7 @@ from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
+from rcp_checker.report.views.official import official_facts
 from rcp_checker.report.views.phrases import basis, match_phrase, status_label, tone_of
 from rcp_checker.submission.scaling import agrees
 
@@ -59,6 +60,8 @@ def result_facts(result: Result) -> list[tuple[str, str]]:
 
 
 def _scores(result: Result) -> list[tuple[str, str]]:
+    if result.official:
+        return official_facts(result, result.official)
     if result.number_of_models:
         trained = f"{counted(result.number_of_models, 'model')} in {fixed(result.time_to_train_all)} min"
         return [("Score", f"{trained}, from the first start to the last stop")]
@@ -109,13 +112,18 @@ def _against_limit(result: Result, mean: float) -> list[tuple[str, str]]:
 
 
 def runs_table(result: Result) -> Table:
-    rows = [
-        Row((run.file, figure(run.value), fixed(run.minutes), _remark(run)), None if run.converged else "warn")
-        for run in result.runs
-    ]
+    rows = [_run_row(run, run.file not in (result.not_compliant or ())) for run in result.runs]
     return Table((counted(len(rows), "run"), result.unit or "value", "minutes", ""), "<>><", rows)
 
 
-def _remark(run: RunRecord) -> str:
-    remarks = {run.state: run.live, "did not converge": not (run.converged or run.live), "trimmed": run.trimmed}
-    return ", ".join(remark for remark, applies in remarks.items() if applies)
+def _run_row(run: RunRecord, complies: bool) -> Row:
+    remarks = {
+        run.state: run.live,
+        "did not converge": not (run.converged or run.live),
+        "does not comply": run.converged and not complies,
+        "trimmed": run.trimmed,
+    }
+    remark = ", ".join(remark for remark, applies in remarks.items() if applies)
+    return Row(
+        (run.file, figure(run.value), fixed(run.minutes), remark), None if run.converged and complies else "warn"
+    )

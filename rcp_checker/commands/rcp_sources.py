@@ -1,0 +1,48 @@
+"""Nobody should believe that other RCPs were used than those that were."""
+
+from collections.abc import Sequence
+
+from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.words import listed
+from rcp_checker.compliance.location import package_folder
+from rcp_checker.judging.judgement import Judgement
+from rcp_checker.reference.catalog import Catalog, differing_file
+from rcp_checker.reference.curve import Curve
+
+
+def official_folder(checkout: str | None = None) -> str | None:
+    """The folder `mlperf_logging`, or None if it is not installed. The shipped RCPs do without it."""
+    try:
+        return package_folder(checkout)
+    except UsageError:
+        return None
+
+
+class RcpSources:
+    """The notes on where some results' RCPs came from. It raises UsageError if no result used those of --rcps."""
+
+    def __init__(self, judgements: Sequence[Judgement], catalog: Catalog, checkout: str | None = None) -> None:
+        self._own = listed(sorted({f"{name} in {ruleset}" if ruleset else name for name, ruleset in catalog.custom}))
+        curves = {each.basis.curve for each in judgements if each.basis}
+        others = {curve for curve in curves if not catalog.custom_file(curve.benchmark.name, curve.ruleset)}
+        if catalog.custom and curves and others == curves:
+            found = listed(sorted({f"{curve.benchmark.name} in {curve.ruleset}" for curve in curves}))
+            raise UsageError(f"--rcps holds RCPs for {self._own}, but the results need {found}.")
+        folder = official_folder(checkout) if others else None
+        self._notes = {curve: self._notes_on(curve, folder) for curve in others}
+
+    def notes(self, judgement: Judgement) -> list[Finding]:
+        return self._notes.get(judgement.basis.curve, []) if judgement.basis else []
+
+    def _notes_on(self, curve: Curve, folder: str | None) -> list[Finding]:
+        notes = []
+        if self._own:
+            used = "The shipped RCPs" if curve.source.shipped else "The RCPs of mlperf_logging"
+            notes.append(Finding.of("shipped-rcps", f"{used} were used, as --rcps holds only {self._own}."))
+        if folder and (file := differing_file(curve, folder)):
+            message = (
+                f"Your mlperf_logging has other RCPs for {curve.benchmark.name} in {curve.ruleset} than the shipped "
+                f"ones, which were used, so the official verdict may differ. To judge by those, give --rcps {file}."
+            )
+            notes.append(Finding.of("installed-rcps", message))
+        return notes

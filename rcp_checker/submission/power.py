@@ -1,0 +1,122 @@
+"""A result's power logs: power/RUN/node_N.txt for each node's readings, and sw_N.txt for each switch's estimate."""
+
+import fnmatch
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from rcp_checker.base.files import unreadable
+from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.values import is_number
+from rcp_checker.base.words import quoted
+from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.source import READ_ERRORS
+from rcp_checker.mllog.strict import read_strictly
+
+POWER_FOLDER = "power"
+_START, _STOP, _READING = "power_measurement_start", "power_measurement_stop", "power_reading"
+_EFFICIENCY, _ESTIMATE = "conversion_eff", "interconnect_power_est"
+
+
+@dataclass(frozen=True)
+class RunPower:
+    """One run's folder of power logs."""
+
+    folder: str
+    """Relative to the result's folder."""
+    names: tuple[str, ...]
+    """All files in it."""
+    watts: float | Finding
+    """The mean power of all nodes and switches together, or the reason why it is unknown."""
+
+
+def read_power(result_folder: str, logs: Iterable[str]) -> Mapping[str, RunPower | None] | None:
+    """For each log its power logs, or None where its folder is missing. None for a result without power/."""
+    if not os.path.isdir(os.path.join(result_folder, POWER_FOLDER)):
+        return None
+    return {log: _run_power(result_folder, power_folder_of(log)) for log in logs}
+
+
+def power_folder_of(log: str) -> str:
+    return os.path.join(POWER_FOLDER, os.path.splitext(os.path.basename(log))[0])
+
+
+def _run_power(result_folder: str, folder: str) -> RunPower | None:
+    try:
+        names = tuple(sorted(os.listdir(os.path.join(result_folder, folder))))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        return RunPower(folder, (), _fault(unreadable(folder, error).finding.message, folder).finding)
+    try:
+        return RunPower(folder, names, _total_watts(result_folder, folder, names))
+    except InputError as error:
+        return RunPower(folder, names, error.finding)
+
+
+def _total_watts(result_folder: str, folder: str, names: Sequence[str]) -> float:
+    def total(pattern: str, watts: Callable[[Sequence[Event], str], float]) -> float:
+        files = [os.path.join(folder, name) for name in fnmatch.filter(names, pattern)]
+        return sum(watts(_events(result_folder, file), file) for file in files)
+
+    if not fnmatch.filter(names, "node_*.txt"):
+        raise _fault("The folder holds no node_*.txt file.", folder)
+    return total("node_*.txt", node_watts) + total("sw_*.txt", switch_watts)
+
+
+def _events(result_folder: str, file: str) -> list[Event]:
+    """The summarizer passes over the lines that it cannot parse, and so do we."""
+    try:
+        return read_strictly(os.path.join(result_folder, file))[0]
+    except READ_ERRORS as error:
+        raise _fault(unreadable(file, error).finding.message, file) from error
+
+
+def node_watts(events: Sequence[Event], file: str) -> float:
+    """The mean power while the measurement ran. Each reading holds for the time since the one before it."""
+    start: Event | None = None
+    stop: Event | None = None
+    efficiency, millijoules, previous_ms = 1.0, 0.0, 0.0
+    for event in sorted(events, key=_time):
+        if event.key == _START:
+            start, previous_ms = event, _time(event)
+        elif event.key == _STOP:
+            stop = event
+        elif event.key == _EFFICIENCY:
+            efficiency = _number(event, file)
+        elif event.key == _READING and start and not stop:
+            millijoules += _number(event, file) * (_time(event) - previous_ms)
+            previous_ms = _time(event)
+    if start is None:
+        raise _fault(f"The log has no {_START} event.", file)
+    # A measurement that never stops ends with its last reading.
+    measured_ms = (_time(stop) if stop else previous_ms) - _time(start)
+    if measured_ms <= 0:
+        problem = f"{_STOP} is not later than {_START}" if stop else f"No reading follows {_START}"
+        raise _fault(f"{problem}, so the measurement has no length.", file, (stop or start).line)
+    return efficiency * millijoules / measured_ms
+
+
+def switch_watts(events: Sequence[Event], file: str) -> float:
+    """The first estimate, with the conversion efficiency that was logged before it. Without an estimate it is 0."""
+    efficiency = 1.0
+    for event in events:
+        if event.key == _EFFICIENCY:
+            efficiency = _number(event, file)
+        elif event.key == _ESTIMATE:
+            return efficiency * _number(event, file)
+    return 0.0
+
+
+def _time(event: Event) -> float:
+    return event.time_ms or 0.0
+
+
+def _number(event: Event, file: str) -> float:
+    if not is_number(event.value):
+        raise _fault(f"{event.key} is {quoted(event.value)}, and must be a number.", file, event.line)
+    return float(event.value)
+
+
+def _fault(message: str, file: str, line: int | None = None) -> InputError:
+    return InputError("bad-power-logs", message, file, line)

@@ -1,0 +1,48 @@
+"""A system description: the file systems/NAME.json of a submission."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rcp_checker.base.files import parse_json, read_small
+from rcp_checker.base.findings import InputError
+from rcp_checker.base.values import to_number
+
+_BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+
+
+class System(NamedTuple):
+    """The fields as the submitter wrote them. Any of them may be missing, or of any type."""
+
+    path: str
+    fields: Mapping[str, object]
+    has_byte_order_mark: bool = False
+
+    def text(self, key: str) -> str | None:
+        value = self.fields.get(key)
+        return None if value is None else str(value).strip() or None
+
+    @property
+    def nodes(self) -> int | None:
+        return self._total()
+
+    @property
+    def accelerators(self) -> int | None:
+        return self._total("accelerators_per_node")
+
+    @property
+    def processors(self) -> int | None:
+        return self._total("host_processors_per_node")
+
+    def _total(self, per_node: str | None = None) -> int | None:
+        nodes = to_number(self.fields.get("number_of_nodes"))
+        each = to_number(self.fields.get(per_node)) if per_node else 1
+        return None if nodes is None or each is None or nodes * each < 0 else int(nodes * each)
+
+
+def read_system(path: str) -> System:
+    """Raises InputError unless the file holds a JSON object."""
+    data = read_small(path)
+    fields = parse_json(data, path)
+    if not isinstance(fields, dict):
+        raise InputError("wrong-type", 'The file must hold a JSON object, such as {"division": "closed"}.', path)
+    return System(path, fields, data.startswith(_BYTE_ORDER_MARKS))
