@@ -82,7 +82,7 @@ def test_checkpoints_in_any_order(tmp_path):
     official, rules = (check_one(tmp_path, "6.1", method=method) for method in ("official", "rules"))
     assert (official.mean, rules.mean, codes(official), codes(rules)) == (4608, 4864, *[["official-differs"]] * 2)
     write_result(tmp_path, [4608] * 3, **qwen | {"qualities": (0.68, 0.68)})
-    assert set(codes(check_one(tmp_path, "6.1"))) == {"target-not-met"}
+    assert set(codes(check_one(tmp_path, "6.1"))) == {"target-not-met", "official-differs"}
 
 
 def test_rcps_from_a_checkout_of_mlcommons_logging(tmp_path):
