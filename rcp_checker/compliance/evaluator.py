@@ -14,7 +14,7 @@ from rcp_checker.compliance.rules import Rules
 from rcp_checker.mllog.compliance import Breach, InitLimit
 from rcp_checker.mllog.events import Event
 
-MAX_BACKLOG = 5000
+MAX_BACKLOG_BYTES = 1 << 20
 
 
 class Evaluator:
@@ -25,6 +25,7 @@ class Evaluator:
         self._started: dict[str, FileCheck] = {}
         self._handlers: dict[str | None, list[Handler]] = {}
         self._backlog: list[Event] = []
+        self._backlog_bytes = 0
         self._backlog_keys: frozenset[str] = frozenset()
         self._candidates: frozenset[str] = frozenset()
         """The names of the files that later events may select."""
@@ -37,7 +38,8 @@ class Evaluator:
             handler(event)
         if event.key in self._backlog_keys:
             self._backlog.append(event)
-            if len(self._backlog) > MAX_BACKLOG:
+            self._backlog_bytes += event.size
+            if self._backlog_bytes > MAX_BACKLOG_BYTES:
                 for name in self._candidates:
                     self._start(name)
                 self._follow()

@@ -30,8 +30,9 @@ class FactCollector:
             self._times[event.key] = event.time_ms
 
     def _add_seed(self, event: Event) -> None:
-        if not isinstance(event.metadata, dict) or nested_too_deep(event.metadata):
-            event = Event(event.key, event.line, event.time_ms, event.value)
+        metadata = event.metadata if isinstance(event.metadata, dict) and not nested_too_deep(event.metadata) else {}
+        source: dict[str, object] = {name: metadata[name] for name in ("file", "lineno") if name in metadata}
+        event = Event(event.key, event.line, event.time_ms, event.value, source)
         if len(self._seeds) < MAX_SEEDS:
             text = repr((event.value, event.metadata))
             self._seeds.setdefault((text, (text, False) in self._seeds), event)

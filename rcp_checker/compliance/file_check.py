@@ -12,7 +12,7 @@ from rcp_checker.compliance.snippet import LogLine
 from rcp_checker.mllog.compliance import Breach, InitLimit
 from rcp_checker.mllog.events import Event
 
-MAX_KEPT_EVENTS = 50_000
+MAX_KEPT_BYTES = 8 << 20
 
 Handler = Callable[[Event], None]
 
@@ -95,19 +95,19 @@ class WholeLogCheck(FileCheck):
     def __init__(self, file: RuleFile) -> None:
         super().__init__(file, [])
         self._events: list[Event] = []
+        self._bytes = 0
 
     def handlers(self) -> dict[str, Handler]:
         return dict.fromkeys(self.file.keys, self._keep)
 
     def _keep(self, event: Event) -> None:
-        if len(self._events) <= MAX_KEPT_EVENTS:
+        if self._bytes <= MAX_KEPT_BYTES:
+            self._bytes += event.size
             self._events.append(event)
 
     def report(self, logged: Mapping[str, Event]) -> FileReport:
-        if len(self._events) > MAX_KEPT_EVENTS:
-            problem = (
-                f"The log cannot be held against {self.file.name}: we keep at most {MAX_KEPT_EVENTS:,} events for it"
-            )
+        if self._bytes > MAX_KEPT_BYTES:
+            problem = f"{self.file.name} needs all evals at once, and they pass our limit of {MAX_KEPT_BYTES >> 20} MiB"
             return FileReport([Complaint(Breach(None, self._events[-1].line, problem, "size"), False)], [])
         lines = _Lines(map(log_line, self._events))
         check = FileCheck(self.file, lines)

@@ -65,7 +65,7 @@ class OfficialFacts:
     run_start_ms: float | None = None
     run_stop_ms: float | None = None
     seeds: tuple[Event, ...] = ()
-    """The seed events, with their raw values and metadata. Of those that are alike in both, the first two."""
+    """The seed events, with their raw values and their `file` and `lineno`. Of equal ones, the first two."""
     unparsed_line: int | None = None
     """The first line that the official parser refuses."""
     declared: Mapping[str, object] = field(default_factory=dict)

@@ -97,7 +97,7 @@ class StrictScanner:
                 last_ms = outline.time_ms
                 if keys is None or outline.key in keys:
                     body = _decode_body(text)
-                    found.append(_event(outline.key, number, last_ms, body.value, body.metadata))
+                    found.append(_event(outline.key, number, last_ms, body.value, body.metadata, len(text)))
             except (ValueError, RecursionError):
                 unusual = _parse_unusual(text, number)
                 last_ms = unusual.time_ms if isinstance(unusual, Event) else last_ms
@@ -115,10 +115,10 @@ def _worth_holding(unended: bytes) -> bytes:
     return unended[start:] if len(unended) - start <= MAX_LINE_BYTES else TOKEN + _CUT + unended[-len(TOKEN) :]
 
 
-def _event(key: str | None, line: int, time_ms: float, value: Any, metadata: Any) -> Event | Unparsed:
+def _event(key: str | None, line: int, time_ms: float, value: Any, metadata: Any, size: int) -> Event | Unparsed:
     if type(value) in (list, dict) and nested_too_deep(value):
         return Unparsed(line, f"its value is nested deeper than our limit of {MAX_DEPTH} levels")
-    return Event(key, line, time_ms, value, metadata)
+    return Event(key, line, time_ms, value, metadata, size)
 
 
 def _parse_unusual(data: bytes, line: int) -> Event | Unparsed:
@@ -134,10 +134,10 @@ def _parse_unusual(data: bytes, line: int) -> Event | Unparsed:
         return Unparsed(line, "other text follows the event" if followed else "the event is cut short or is not JSON")
     if not isinstance(body, dict):
         return Unparsed(line, "what follows the token is no JSON object", crashes=body is not None)
-    return _from_object(body, line)
+    return _from_object(body, line, len(data))
 
 
-def _from_object(body: dict[str, Any], line: int) -> Event | Unparsed:
+def _from_object(body: dict[str, Any], line: int, size: int) -> Event | Unparsed:
     try:
         time_ms = float(body.get("time_ms", 0))
     except (ValueError, TypeError, OverflowError) as error:
@@ -145,7 +145,7 @@ def _from_object(body: dict[str, Any], line: int) -> Event | Unparsed:
     if missing := [name for name in _FIELDS if name not in body]:
         return Unparsed(line, f"the event has no {missing[0]}", crashes=True)
     key = body["key"] if isinstance(body["key"], str) else None
-    return _event(key, line, time_ms, body["value"], body["metadata"])
+    return _event(key, line, time_ms, body["value"], body["metadata"], size)
 
 
 def read_strictly(path: str) -> tuple[list[Event], list[Unparsed]]:

@@ -1,10 +1,13 @@
 """What a breach says."""
 
 import pickle
+import tracemalloc
 
 import pytest
 
 from rcp_checker.compliance import evaluator, file_check
+from rcp_checker.compliance.log_check import LogCheck
+from rcp_checker.compliance.rules import load_rules
 from tests.compliance.logs import START_MS, compliance_of, compliant_lines, line, place_of, problems, without
 
 
@@ -137,19 +140,19 @@ def test_a_log_without_events_is_one_breach():
     assert problems(["Killed."]) == ["The log has no event that the official checker can read"]
 
 
-@pytest.mark.parametrize("backlog", [3, 5000])
+@pytest.mark.parametrize("backlog", [500, 1 << 20])
 @pytest.mark.parametrize(("benchmark", "ruleset"), [("llama31_8b", "5.1.0"), ("stable_diffusion", "4.0.0")])
 def test_the_benchmark_may_be_named_last(monkeypatch, backlog, benchmark, ruleset):
-    monkeypatch.setattr(evaluator, "MAX_BACKLOG", backlog)
+    monkeypatch.setattr(evaluator, "MAX_BACKLOG_BYTES", backlog)
     lines = compliant_lines(benchmark, ruleset, opt_name="sgd", submission_benchmark=None)
     lines.append(line("submission_benchmark", benchmark))
     assert problems(lines, ruleset) == ["opt_name is 'sgd', and must be 'adamw'"]
 
 
 def test_a_file_that_needs_the_whole_log_has_a_stated_limit(monkeypatch):
-    monkeypatch.setattr(file_check, "MAX_KEPT_EVENTS", 20)
-    (problem,) = problems(compliant_lines("stable_diffusion", "5.0.0", evals=20), "5.0.0")
-    assert problem.endswith("we keep at most 20 events for it")
+    monkeypatch.setattr(file_check, "MAX_KEPT_BYTES", 1 << 20)
+    (problem,) = problems(compliant_lines("stable_diffusion", "5.0.0", evals=3000), "5.0.0")
+    assert problem.endswith("our limit of 1 MiB")
 
 
 def test_the_facts_are_those_that_the_official_tools_take():
@@ -158,3 +161,18 @@ def test_the_facts_are_those_that_the_official_tools_take():
     assert (facts.run_start_ms, facts.run_stop_ms) == (START_MS, START_MS + 600_000)
     assert [(seed.value, seed.metadata["lineno"]) for seed in facts.seeds] == [(100, 1), (100, 1), ("x", 9)]
     assert facts.declared == {"number_of_nodes": 4}
+
+
+def test_memory_does_not_grow_while_the_benchmark_is_unnamed():
+    lines = compliant_lines("llama31_8b", submission_benchmark=None)
+    piece = (line("eval_accuracy", 3.5, samples_count=1, note="x" * 5000) + "\n").encode() * 40
+    check = LogCheck(load_rules("training", "5.1.0"))
+    check.feed("\n".join([*lines, ""]).encode())
+    tracemalloc.start()
+    for _ in range(100):
+        check.feed(piece)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20 * len(piece)
+    check.feed(line("submission_benchmark", "llama31_8b").encode())
+    assert check.result().complies
