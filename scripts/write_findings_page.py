@@ -9,25 +9,43 @@ from rcp_checker.base.findings import SEVERITIES, codes
 
 INTRODUCTION = """# Findings
 
-A finding is a remark with a stable code. An `error` makes the exit code at least 1, a `warning` does so under
-`--strict`, and a `note` never does. `scripts/write_findings_page.py` writes this page.
+A finding is a remark about a result or a file. Its code, such as `mixed-settings`, stays the same from release to
+release. A finding of severity `error` makes the exit code at least 1. A `warning` does so only under `--strict`, and a
+`note` never does.
+
+`scripts/write_findings_page.py` generates this page from the files in `rcp_checker/base/codes/`.
 """
-GROUPS = {
-    "audits": "Beside a verdict\n\nThese never change the status.",
-    "unjudged": "In place of a verdict\n\nThese say why the status is `invalid` or `error`.",
-    "running": "While the runs come in\n\n`rcp-tool runs` raises these, as well as those above.",
-    "rcp_files": "About RCP files\n\n`rcp-tool lint` raises these.",
-    "authoring": "While authoring\n\n`rcp-tool author` and `rcp-tool diff` raise these.",
+SECTIONS = {
+    "audits": "Beside a verdict\n\nThese findings come with a verdict of the RCP test, and never change it.",
+    "unjudged": "In place of a verdict\n\nThese findings say why a result has the status `invalid` or `error`.",
+    "compliance": "Compliance\n\nThese findings come from MLCommons' compliance rules.",
+    "package": "About a submission package\n\nThese findings concern the other steps of MLCommons' package checker.",
+    "running": "While the runs come in\n\n`rcp-tool runs` reports these findings, as well as those above.",
+    "review": "During a review\n\nThese findings are for the committee that reviews a round.",
+    "rcp_files": "About RCP files\n\n`rcp-tool lint` reports these findings.",
+    "authoring": "While authoring\n\n`rcp-tool author` and `rcp-tool diff` report these findings.",
 }
+"""The heading and the introduction for each file of codes. Any other file comes last, under its own name."""
 
 
 def page() -> str:
-    parts = [INTRODUCTION]
-    ordered = sorted(codes().items(), key=lambda item: SEVERITIES.index(item[1].severity))
-    for group, heading in GROUPS.items():
-        rows = [f"| `{name}` | {c.severity} | {c.meaning} | {c.advice} |\n" for name, c in ordered if c.group == group]
-        parts.append(f"## {heading}\n\n| Code | Severity | Meaning | What to do |\n|---|---|---|---|\n{''.join(rows)}")
-    return "\n".join(parts)
+    groups = {code.group for code in codes().values()}
+    ordered = [*(group for group in SECTIONS if group in groups), *sorted(groups - SECTIONS.keys())]
+    return "\n".join([INTRODUCTION, *map(_section, ordered)])
+
+
+def _section(group: str) -> str:
+    heading = SECTIONS.get(group, group.replace("_", " ").capitalize())
+    rows = [
+        f"| `{name}` | {code.severity} | {_cell(code.meaning)} | {_cell(code.advice)} |\n"
+        for name, code in sorted(codes().items(), key=lambda item: SEVERITIES.index(item[1].severity))
+        if code.group == group
+    ]
+    return f"## {heading}\n\n| Code | Severity | Meaning | What to do |\n|---|---|---|---|\n{''.join(rows)}"
+
+
+def _cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", r"\|")
 
 
 if __name__ == "__main__":
