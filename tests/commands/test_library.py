@@ -27,7 +27,7 @@ def test_the_public_names_work_after_a_plain_import():
     names = "import rcp_checker as r; print(*(getattr(r, n).__name__ for n in [*r.__all__, 'compat'] if n[0] != '_'))"
     got = subprocess.check_output([sys.executable, "-c", names], text=True).replace("RunRecord", "Run").split()
     assert got == [name for name in rcp_checker.__all__ if name[0] != "_"] + ["rcp_checker.compat"]
-    assert compat.__all__ == ["check_directory", "get_submission_epochs"]
+    assert compat.__all__ == ["RCP_Checker", "check_directory", "get_submission_epochs"]
 
 
 def test_a_plain_check_imports_no_slow_library():

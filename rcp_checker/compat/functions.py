@@ -1,30 +1,25 @@
-"""The functions of `mlperf_logging.rcp_checker.rcp_checker` that other tools call, on this engine.
-
-Their signatures, return values and message strings are the official ones. docs/migrating.md lists what differs.
-"""
+"""The official functions that check a folder and read its logs."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import IO, Any
 
-from rcp_checker.base.files import MAX_FILE_BYTES, as_paths
+from rcp_checker.base.files import as_paths
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.commands.arguments import prunes
 from rcp_checker.commands.session import Session
+from rcp_checker.compat.catalog import official_catalog, require_file_for
 from rcp_checker.judging.judgement import JudgingOptions
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import Unchecked, Verdict, decide
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.records import parse_records
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.submission.discovery import Folder, result_in
 from rcp_checker.submission.experiment import LackingKey, MixedRuns
 from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.package import NO_PACKAGE
 from rcp_checker.submission.scaling import remove_scaling, write_scaling
-
-__all__ = ["check_directory", "get_submission_epochs"]
 
 _NOT_CONVERGED = 1e9
 _MATCHES = {
@@ -50,20 +45,14 @@ def check_directory(
     `rcp_pass` is "pruned_rcps" or "full_rcps". With `set_scaling`, a folder that is measured against an RCP loses
     its scaling.json, and gets a new one if it passes with a factor above 1. Raises UsageError if it cannot be checked.
     """
-    catalog, folder = Catalog(), os.fspath(dir)
-    if rcp_file is not None:
-        content = rcp_file.read(MAX_FILE_BYTES + 1)
-        data = content.encode() if isinstance(content, str) else content
-        catalog.add(parse_records(data, str(getattr(rcp_file, "name", "rcp_file"))))
+    catalog, folder = official_catalog(rcp_file), os.fspath(dir)
     reading = ReadingOptions(catalog.parse_ruleset(version), bert_train_samples, packages=False)
     session = Session(catalog, reading, JudgingOptions(prune=prunes(rcp_pass), usage=usage))
     (experiment,) = session.loader.folders([result_in(folder)])
     closed = replace(experiment, package=replace(NO_PACKAGE, division="closed"))
     result = result_of(judgement := session.judge(closed))
-    if catalog.custom and result.benchmark and (result.benchmark, None) not in catalog.custom:
-        raise UsageError(
-            f"rcp_file holds RCPs for {next(iter(catalog.custom))[0]}, but {folder} is of {result.benchmark}."
-        )
+    if result.benchmark:
+        require_file_for(catalog, result.benchmark, folder)
     if message := _why_unmeasured(result, judgement.verdict):
         return False, message, 1.0
     status, factor = decide(result.limit, result.mean or 0), result.scaling_factor or 1.0
