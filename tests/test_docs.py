@@ -14,8 +14,8 @@ import typer.main
 from rcp_checker.base.findings import codes
 from rcp_checker.cli import check, tool
 from rcp_checker.commands.package import PackageCheck
+from rcp_checker.judging.pipeline.steps import Step
 from rcp_checker.reference.table import read_table
-from rcp_checker.submission.official_tools import Step
 from scripts.write_findings_page import page as findings_page
 from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool
 

@@ -1,46 +1,55 @@
 """`rcp-tool package`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rcp_checker.base.access import Use, announce
 from rcp_checker.cli import options as shared
-from rcp_checker.cli.options import flag
-from rcp_checker.cli.output import chosen_format, deliver, progress_bar
-from rcp_checker.report.formats import Report
+from rcp_checker.cli.options import choice, flag
+from rcp_checker.cli.output import LONG_WORK, chosen_format, deliver, progress_bar
+from rcp_checker.report.formats import TOOL_FORMATS, Report
+
+FORMATS = (*TOOL_FORMATS, "csv")
 
 
 def main(
-    organisation: Annotated[str, typer.Argument(metavar="ORG", help="The folder that holds results and systems.")],
+    organisation: Annotated[
+        str, typer.Argument(metavar="ORG", help="The folder that holds results and systems, or a whole round.")
+    ],
     ruleset: shared.Ruleset = None,
     rcps: shared.Rcps = None,
+    rules: shared.Rules = None,
+    benchmarks: shared.Benchmarks = None,
     bypass: shared.Bypass = False,
     bert_train_samples: shared.TrainSamples = False,
     seed_checker_bypass: shared.SeedBypass = False,
     strict: shared.Strict = False,
     write_scaling: shared.WriteScaling = False,
     force: shared.Force = False,
-    verbose: Annotated[bool, flag("--verbose", "Show every message of the package checker.")] = False,
-    format: shared.Format = None,
+    official: Annotated[
+        bool, flag("--official", "Also run MLCommons' own package checker. A disagreement is an error.")
+    ] = False,
+    verbose: Annotated[bool, flag("--verbose", "Show every result in full, and every message of --official.")] = False,
+    format: Annotated[
+        str | None, choice("--format", FORMATS, "csv is the results table. Default: by --output's name, else text.")
+    ] = None,
     output: shared.Output = None,
 ) -> None:
-    """Run MLCommons' package checker, and rcp-check.
+    """Say whether a submission will be accepted, and give its scores.
 
-    Exits with 0 on success, 1 if a check fails and 2 if one could not run. Needs the extra [mlperf].
+    It follows every step of MLCommons' package checker and summarizer, by the rule files and the RCPs of the installed
+    mlperf-logging. It exits with 0 if all will be accepted, 1 if not, and 2 if something could not be checked.
 
     \b
-    Example:
+    Examples:
       rcp-tool package MyOrg --ruleset 5.1
+      rcp-tool package training_results_v5.1 --output table.csv
     """
     from rcp_checker.commands.package import package
-    from rcp_checker.report.views.package import package_blocks
+    from rcp_checker.report.views.package import headline, package_blocks
 
-    format = chosen_format(format, output)
-    for file in _read_by_the_package_checker(Path(organisation)) if output else ():
-        announce(str(file), Use.READ)
-    with progress_bar("Checking results", least=3) as progress:
+    format = chosen_format(format, output, FORMATS)
+    with progress_bar("Checking", least=3 if official else LONG_WORK) as progress:
         outcome = package(
             organisation,
             ruleset=ruleset,
@@ -52,12 +61,10 @@ def main(
             write_scaling=write_scaling,
             force=force,
             progress=progress,
+            rules=rules,
+            benchmarks=benchmarks,
+            official=official,
+            jobs=shared.JOBS,
         )
-    deliver(Report(outcome, lambda: package_blocks(outcome, verbose)), format, output)
+    deliver(Report(outcome, lambda: package_blocks(outcome, verbose)), format, output, headline(outcome))
     raise typer.Exit(outcome.exit_code())
-
-
-def _read_by_the_package_checker(organisation: Path) -> list[Path]:
-    """It runs in another process, and also reads every system's description, the power logs and the source code."""
-    patterns = ("systems/*.json", "results/**/power/*/*", "benchmarks/**/*.py")
-    return [file for pattern in patterns for file in organisation.glob(pattern)]

@@ -1,42 +1,88 @@
 """`rcp-tool package`."""
 
-import json
+import functools
 import os
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from rcp_checker.base.files import PathLike
-from rcp_checker.base.findings import UsageError
+from rcp_checker.base.findings import Finding, UsageError, any_blocking, gravest_first
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.commands.arguments import require_write_scaling
-from rcp_checker.commands.check import check
-from rcp_checker.judging.result import Result
+from rcp_checker.commands.rcp_sources import RcpSources
+from rcp_checker.commands.scaling_files import file_scaling
+from rcp_checker.commands.session import Session
+from rcp_checker.compliance.location import package_folder
+from rcp_checker.judging.audits.shared_runs import RunIndex
+from rcp_checker.judging.judgement import Judgement, JudgingOptions
+from rcp_checker.judging.pipeline.checker import PackageChecker, misplaced_folder
+from rcp_checker.judging.pipeline.folders import CheckerFlags
+from rcp_checker.judging.pipeline.steps import Remarks, Step
+from rcp_checker.judging.pipeline.table import ResultsTable, results_table
+from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.results import Results
 from rcp_checker.mllog.parallel import Progress
-from rcp_checker.reference.curve import Curve
-from rcp_checker.submission.official_tools import Step, require_installed, require_package, result_folders, run_official
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.rulesets import facts_of
+from rcp_checker.submission.loading import ReadingOptions
+from rcp_checker.submission.organisation import RESULTS, Organisation, find_organisations, read_organisation
+from rcp_checker.submission.requirements import read_requirements
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from rcp_checker.judging.evidence import Evidence
 
-@json_keys("path usage ruleset steps results werror")
+
+@json_keys("path usage ruleset accepted steps results werror findings table official_steps organisations")
 @dataclass(frozen=True)
 class PackageCheck(Outcome):
     path: str
     usage: str
     ruleset: str
     steps: tuple[Step, ...]
+    """For each organisation, one for its system descriptions and one for each result folder."""
     results: Results
     werror: bool
+    findings: tuple[Finding, ...] = ()
+    """Those that belong to no result, such as a system description's."""
+    table: ResultsTable | None = None
+    official_steps: tuple[Step, ...] | None = None
+    """The steps as MLCommons' own checker answered them, if it was asked."""
+    organisations: tuple[str, ...] = ()
+    """The path of each submission."""
 
     def exit_code(self) -> int:
-        official = max(2 if step.passed is None else int(not step.passed) for step in self.steps)
-        return max(official, self.results.exit_code(self.werror))
+        """0 if all will be accepted, 1 if something will not, and 2 if something could not be checked."""
+        steps = (step.exit_code for step in (*self.steps, *(self.official_steps or ())))
+        return max(self.results.exit_code(self.werror), int(any_blocking(self.findings, self.werror)), *steps)
+
+    @property
+    def accepted(self) -> bool:
+        return self.exit_code() == 0
+
+    @property
+    def passes_checker(self) -> bool:
+        """Whether every step of the package checker passes. Our own findings may still stand against it."""
+        return all(step.passed for step in (*self.steps, *(self.official_steps or ())))
+
+    @functools.cached_property
+    def refused_organisations(self) -> list[str]:
+        """The paths of the submissions that make the exit code more than 0."""
+        places = [step.path for step in (*self.steps, *(self.official_steps or ())) if not step.passed]
+        places += [result.path for result in self.results if result.exit_code(self.werror)]
+        places += [each.file or "" for each in self.findings if any_blocking([each], self.werror)]
+        return [org for org in self.organisations if any(each.startswith(os.path.join(org, "")) for each in places)]
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each step of the package checker."""
         return dataframe(map(vars, self.steps), ("path", "passed", "errors", "warnings"))
+
+    def table_dataframe(self) -> "pd.DataFrame":
+        """The results table as `--format csv` gives it, with one row for each system."""
+        columns, records = (self.table or results_table(self.results)).records()
+        return dataframe(records, columns)
 
 
 def package(
@@ -51,54 +97,112 @@ def package(
     write_scaling: bool = False,
     force: bool = False,
     progress: Progress | None = None,
+    rules: PathLike | None = None,
+    benchmarks: PathLike | None = None,
+    official: bool = False,
+    jobs: int = 1,
 ) -> PackageCheck:
-    """Run MLCommons' package checker, in a child process, and this check. Needs the extra [mlperf]."""
-    path = os.fspath(organisation)
+    """Say whether a submission will be accepted and how it will score, by every step of MLCommons' pipeline.
+
+    It judges by the rule files and the RCPs of the installed `mlperf_logging`, and writes only if asked.
+    `rcp_checker.check` describes the arguments that the two share.
+
+    Args:
+        organisation: The folder that holds `results` and `systems`, or a round that holds such folders.
+        strict: Make warnings count as errors, as the official --werror does.
+        rules: A checkout of mlcommons/logging, whose rule files and RCPs are used in place of the installed ones.
+        official: Also run MLCommons' own package checker, in a child process. A disagreement is an error.
+    """
     require_write_scaling(write_scaling, force)
-    require_installed()
-    require_package(path)
-    flags: dict[str, Any] = {
-        "bypass": bypass,
-        "bert_train_samples": bert_train_samples,
-        "seed_checker_bypass": seed_checker_bypass,
-    }
-    results = check(
-        os.path.join(path, "results"), ruleset=ruleset, rcps=rcps, write_scaling=write_scaling, force=force, **flags
+    path, checkout = os.fspath(organisation), None if rules is None else os.fspath(rules)
+    folders = find_organisations(path)
+    catalog = Catalog(rcps, benchmarks, package_folder(checkout))
+    reading = ReadingOptions(
+        catalog.parse_ruleset(ruleset), bert_train_samples, seed_checker_bypass, None, comply=True, rules=checkout
     )
-    usage, ruleset = _one_round(results)
-    root, by_folder = os.path.abspath(path), {os.path.realpath(result.path): result for result in results}
-    jobs: list[tuple[str, dict[str, Any]]] = [(os.path.join(path, "systems"), {"function": "systems", "root": root})]
-    for folder in result_folders(path, usage):
-        job = {"function": "result", "root": root, "folder": folder, "werror": strict, **flags}
-        result = by_folder.get(os.path.realpath(os.path.join(path, folder)))
-        jobs.append((os.path.join(path, folder), job | _rcp_step(result)))
-    steps = []
-    for step in run_official(usage, ruleset, jobs):
-        steps.append(step)
-        if progress:
-            progress(len(steps), len(jobs))
-    return PackageCheck(path, usage, ruleset, tuple(steps), results, strict)
+    session = Session(
+        catalog, reading, JudgingOptions(bypass=bypass, official_answer=True, rules=checkout), jobs, progress
+    )
+    judgements = list(map(session.judge, session.loader.results([os.path.join(each, RESULTS) for each in folders])))
+    usage, ruleset = _one_round(judgements)
+    sources = RcpSources(judgements, catalog, checkout)
+    filings = [file_scaling(each, session.judge, force) if write_scaling else (each, ()) for each in judgements]
+    by_path = {each.experiment.path: each for each, _ in filings}
+
+    organisations = [read_organisation(each, usage) for each in folders]
+    requirements, flags = read_requirements(usage, ruleset, checkout), CheckerFlags(strict, bert_train_samples)
+    checker = PackageChecker(requirements, usage == "training" and facts_of(ruleset).restricts_status, flags)
+    placed = _by_place(organisations, by_path)
+    remarks = [each for org in organisations for each in checker.check(org, placed)]
+    official_steps = None
+    if official:
+        from rcp_checker.commands.official_check import OfficialCheck
+
+        official_steps, remarks = OfficialCheck(session, usage, ruleset, flags).beside(organisations, placed, remarks)
+
+    added = {each.experiment.path: [*sources.notes(each), *notes] for each, notes in filings}
+    results = _results(session, path, list(by_path.values()), added, remarks, usage)
+    visited = {each.path for each in remarks}
+    table = results_table((each for each in results if each.path in visited), requirements.run_counts)
+    steps, findings = tuple(each.step for each in remarks), _loose_findings(remarks, by_path)
+    return PackageCheck(path, usage, ruleset, steps, results, strict, findings, table, official_steps, tuple(folders))
 
 
-def _one_round(results: Results) -> tuple[str, str]:
-    rounds = sorted({(result.usage, result.ruleset) for result in results if result.usage and result.ruleset})
+def _one_round(judgements: Sequence[Judgement]) -> tuple[str, str]:
+    experiments = [each.experiment for each in judgements]
+    rounds = sorted({(each.benchmark.usage, each.ruleset) for each in experiments if each.benchmark and each.ruleset})
     if not rounds:
-        raise UsageError(f"{results[0].path}: {results[0].reason}")
+        raise UsageError(f"{experiments[0].path}: {judgements[0].verdict.reason}")
     if len(rounds) > 1:
         found = " and ".join(" ".join(each) for each in rounds)
-        raise UsageError(f"A package is for one ruleset, and these results are for {found}. Give --ruleset.")
+        raise UsageError(f"A submission is for one ruleset, and these results are for {found}. Give --ruleset.")
     return rounds[0]
 
 
-def _rcp_step(result: Result | None) -> dict[str, Any]:
-    if result is None:
-        return {"accepted": None, "reason": "The folder holds no result_*.txt files.", "rcps": None}
-    own = _for_the_official_tool(result.curve) if result.curve and not result.curve.source.shipped else None
-    return {"accepted": None if result.status == "error" else result.accepted, "reason": result.reason, "rcps": own}
+def _by_place(organisations: Sequence[Organisation], by_path: Mapping[str, Judgement]) -> dict[str, Judgement]:
+    """A folder that is a link to another of the same system was read once, under the other's name."""
+    real = {os.path.realpath(path): judgement for path, judgement in by_path.items()}
+    places = (place.path for organisation in organisations for place in organisation.places)
+    return {path: found for path in places if (found := by_path.get(path) or real.get(os.path.realpath(path)))}
 
 
-def _for_the_official_tool(curve: Curve) -> str:
-    """The points of --rcps, so that both RCP steps judge by the same."""
-    shared = {"Benchmark": curve.benchmark.name, "Hyperparams": {}}
-    runs = {point.batch_size: {curve.benchmark.runs_key: point.record.runs} for point in curve.points}
-    return json.dumps({size: shared | {"BS": size} | own for size, own in runs.items()})
+def _results(
+    session: Session,
+    path: str,
+    judgements: Sequence[Judgement],
+    notes: Mapping[str, Sequence[Finding]],
+    remarks: Sequence[Remarks],
+    usage: str,
+) -> Results:
+    """Each result also gets what its step found."""
+    index, by_path = RunIndex([each.experiment for each in judgements]), {each.path: each for each in remarks}
+
+    def result(judgement: Judgement) -> Result:
+        experiment = judgement.experiment
+        if step := by_path.get(experiment.path):
+            found = [each for each in step.findings if each not in judgement.findings]
+        else:
+            skipped = judgement.official and judgement.official.skipped
+            found = [misplaced_folder(usage)] if experiment.runs and not skipped else []
+        found += [*notes[experiment.path], *index.findings(experiment)]
+        return result_of(judgement, found, index.shared_with(experiment), _leads(judgement, session))
+
+    return Results(map(result, judgements), paths=[path])
+
+
+def _leads(judgement: Judgement, session: Session) -> "Evidence | None":
+    if judgement.status != "fail":
+        return None
+    from rcp_checker.analysis.peers.leads import top_leads  # Only a result that fails needs the peers.
+    from rcp_checker.judging.evidence import Evidence
+
+    return Evidence(top_leads(judgement, session.peers(None)))
+
+
+def _loose_findings(remarks: Sequence[Remarks], results: Mapping[str, Judgement]) -> tuple[Finding, ...]:
+    """The findings of the steps that have no result to carry them. Each names its file or folder."""
+    loose = (each for each in remarks if each.path not in results)
+    found = (
+        finding if finding.file else replace(finding, file=each.path) for each in loose for finding in each.findings
+    )
+    return gravest_first(dict.fromkeys(found))

@@ -1,4 +1,4 @@
-"""The program that official_tools.py starts in a scratch folder: it answers each job with a line of JSON."""
+"""The program that official_checker.py starts in a scratch folder: it answers each job with a line of JSON."""
 
 import contextlib
 import io
@@ -15,10 +15,10 @@ from mlperf_logging.compliance_checker import mlp_compliance
 from mlperf_logging.package_checker import package_checker
 
 OFFICIAL_RCP_STEP = package_checker.rcp_checker.check_directory
+OFFICIAL_COMPLIANCE_STEP = mlp_compliance.main
 
-
-class Unchecked(Exception):
-    """rcp-check's own reason why a folder cannot be checked."""
+refused_logs: list[str] = []
+"""Those of the job at hand."""
 
 
 def systems(usage: str, ruleset: str, root: str) -> bool:
@@ -31,33 +31,24 @@ def compliance(usage: str, ruleset: str, path: str) -> bool:
     return bool(mlp_compliance.main(path, f"{usage}_{ruleset}/common.yaml", checker)[0])
 
 
-def result(
-    usage: str,
-    ruleset: str,
-    root: str,
-    folder: str,
-    accepted: bool | None,
-    reason: str,
-    rcps: str | None,
-    **flags: bool,
-) -> bool:
-    """One folder at a time, so that a crash in one hides no other.
-
-    `accepted` is rcp-check's verdict. The official RCP step must then accept too, as we read more than it does.
-    """
+def result(usage: str, ruleset: str, root: str, folder: str, rcps: str | None, **flags: bool) -> bool:
+    """It checks one folder at a time, so that a crash in one hides no other. `rcps` is the text of an RCP file."""
 
     def rcp_step(*arguments: object, **options: object) -> Any:
-        if accepted is None:
-            raise Unchecked(reason)
-        if not accepted:
-            return False, reason, 1.0
-        passed, message, factor = OFFICIAL_RCP_STEP(*arguments, rcp_file=rcps and io.StringIO(rcps), **options)
-        return passed, f"the official RCP step does not accept it, though rcp-check does ({message}).", factor
+        return OFFICIAL_RCP_STEP(*arguments, rcp_file=rcps and io.StringIO(rcps), **options)
 
     package_checker.rcp_checker.check_directory = rcp_step
     with _view(Path(root), folder):
         given = (flags[name] for name in ("werror", "bypass", "bert_train_samples", "seed_checker_bypass"))
         return bool(package_checker.check_training_result_files("ORG", usage, ruleset, False, *given))
+
+
+def _noting_refusals(path: str, *arguments: object) -> Any:
+    """The official compliance step, which the package checker calls for each log and does not report by name."""
+    answer = OFFICIAL_COMPLIANCE_STEP(path, *arguments)
+    if not answer[0]:
+        refused_logs.append(os.path.basename(path))
+    return answer
 
 
 @contextlib.contextmanager
@@ -78,8 +69,9 @@ def _view(root: Path, folder: str | None) -> Iterator[None]:
         yield
 
 
-def _answer(usage: str, ruleset: str, job: dict[str, Any]) -> tuple[bool | None, list[str], list[str]]:
-    """Whether the job passed, its errors and its warnings."""
+def _answer(usage: str, ruleset: str, job: dict[str, Any]) -> tuple[bool | None, list[str], list[str], list[str]]:
+    """Whether the job passed, its errors, its warnings and the logs that do not comply."""
+    refused_logs.clear()
     records: list[logging.LogRecord] = []
     handler = logging.Handler(logging.WARNING)
     handler.emit = records.append  # type: ignore[method-assign, assignment]
@@ -90,14 +82,14 @@ def _answer(usage: str, ruleset: str, job: dict[str, Any]) -> tuple[bool | None,
             passed: bool | None = globals()[job.pop("function")](usage, ruleset, **job)
         except (Exception, SystemExit) as error:
             passed = None
-            cause = str(error) if isinstance(error, Unchecked) else f"{type(error).__name__}: {error}"
-            crash.append(f"The package checker could not finish. {cause}")
+            crash.append(f"The package checker could not finish. {type(error).__name__}: {error}")
     errors = [record.getMessage() for record in records if record.levelno >= logging.ERROR]
     others = [record.getMessage() for record in records if record.levelno < logging.ERROR]
-    return passed, [*errors, *crash], [*others, *(str(each.message) for each in warned)]
+    return passed, [*errors, *crash], [*others, *(str(each.message) for each in warned)], refused_logs
 
 
 def main() -> None:
+    mlp_compliance.main = _noting_refusals
     usage, ruleset, jobs = json.loads(Path("jobs.json").read_bytes())
     print(json.dumps(sorted(package_checker.rule_choices())), flush=True)
     for job in jobs:

@@ -7,7 +7,6 @@ import pytest
 from typer.main import get_command
 
 from rcp_checker.cli import check, tool
-from rcp_checker.submission.official_tools import Step
 from tests.support import (
     FAILING,
     PASSING,
@@ -89,8 +88,6 @@ CALLS = [
 @pytest.mark.parametrize("call", CALLS)
 def test_what_a_command_advises_exists(tmp_path, monkeypatch, call, situation):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("rcp_checker.commands.package.run_official", lambda *_: [Step("Org", True, (), ())])
-    monkeypatch.setattr("rcp_checker.commands.package.require_installed", lambda: None)
     SITUATIONS[situation](tmp_path / "Org")
     write_lines(tmp_path / "filed/scaling.json", ['{"scaling_factor": 1.2}'])
     write_rcps(tmp_path / "new.json", record(32, [12 * STEP, 13 * STEP] * 10))

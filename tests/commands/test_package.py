@@ -63,12 +63,12 @@ def test_no_package_exits_with_2(tmp_path):
     assert "results" in outcome.err
 
 
-def test_the_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "mlperf_logging", None)
+def test_the_missing_rule_files_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("rcp_checker.compliance.location._installed", list)
     write_submission(tmp_path)
     outcome = rcp_tool("package", tmp_path, "--ruleset", "5.1")
     assert outcome.code == 2
-    assert "[mlperf]" in outcome.err
+    assert "pip install mlperf-logging" in outcome.err
 
 
 @pytest.mark.parametrize("name", ["Wiwynn", "MiTAC"])

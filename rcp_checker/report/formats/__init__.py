@@ -35,9 +35,10 @@ def _json(report: Report) -> str:
 
 
 def _csv(report: Report) -> str:
-    from rcp_checker.report.formats.csv import to_csv
+    from rcp_checker.report.formats.csv import records_csv, to_csv
 
-    return to_csv(report.outcome)
+    outcome = report.outcome
+    return to_csv(outcome) if isinstance(outcome, Results) else records_csv(*outcome.table.records())
 
 
 def _markdown(report: Report) -> str:

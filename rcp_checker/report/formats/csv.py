@@ -1,8 +1,8 @@
-"""Results for a spreadsheet."""
+"""Results, and the results table of a submission, for a spreadsheet."""
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
@@ -11,10 +11,14 @@ from rcp_checker.judging.results import RESULT_COLUMNS, result_row
 
 
 def to_csv(results: Sequence[Result]) -> str:
+    return records_csv(RESULT_COLUMNS, map(result_row, results))
+
+
+def records_csv(columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(RESULT_COLUMNS)
-    writer.writerows(map(_cell, result_row(result).values()) for result in results)
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(record[column]) for column in columns] for record in records)
     return stream.getvalue()
 
 

@@ -1,0 +1,51 @@
+"""The results table for a reader. A terminal is too narrow for a column a benchmark, so each result has a line."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rcp_checker.base.words import counted, fixed
+from rcp_checker.judging.pipeline.table import Entry, ResultsTable, SystemRow
+from rcp_checker.report.document import Block, Para, Row, Table
+from rcp_checker.report.views.official import energy_phrase
+
+_KEY = "A score is the time to train in minutes, as the summarizer gives it, with the factor from scaling.json."
+_PRECISION_KEY = "The precisions are the lowest that the logs declare for linear layers, attention and communication."
+
+
+class _Column(NamedTuple):
+    header: str
+    align: str
+    cell: Callable[[Entry], str]
+    """It is empty where the entry has nothing to say. A column without any text is left out."""
+
+
+def _precisions(entry: Entry) -> str:
+    return "/".join(entry.precisions.get(part, "-") for part in ("linear", "attn", "comm")) if entry.precisions else ""
+
+
+_COLUMNS = (
+    _Column("benchmark", "<", lambda entry: entry.benchmark),
+    _Column("score", ">", lambda entry: fixed(entry.score_minutes)),
+    _Column("factor", ">", lambda entry: fixed(entry.filed_factor, 4)),
+    _Column("energy", ">", lambda entry: "" if entry.energy_joules is None else energy_phrase(entry.energy_joules)),
+    _Column("weak scaling", ">", lambda each: counted(n, "model") if (n := each.number_of_models) is not None else ""),
+    _Column("precisions", "<", _precisions),
+    _Column("", "<", lambda entry: "" if entry.accepted else "not accepted"),
+)
+
+
+def table_blocks(table: ResultsTable) -> list[Block]:
+    columns = [column for column in _COLUMNS if any(map(column.cell, table.entries))]
+    rows = [
+        Row([column.cell(entry) for column in columns], None if entry.accepted else "bad", _system_label(row))
+        for row in table.rows
+        for entry in row.entries
+    ]
+    header, align = [column.header for column in columns], "".join(column.align for column in columns)
+    key = f"{_KEY} {_PRECISION_KEY}" if any(entry.precisions for entry in table.entries) else _KEY
+    return [Table(header, align, rows, "system"), Para(key, "dim")]
+
+
+def _system_label(row: SystemRow) -> str:
+    accelerators = f": {row.accelerators:,} x {row.accelerator or 'accelerator'}" if row.accelerators else ""
+    return f"{row.organisation}/{row.system}{accelerators}{f' ({row.division})' * (row.division != 'closed')}"

@@ -1,0 +1,79 @@
+"""An organisation's submission, laid out as MLCommons' package checker walks it."""
+
+import os
+from typing import NamedTuple
+
+from rcp_checker.base.files import unreadable
+from rcp_checker.base.findings import Finding, InputError, UsageError
+from rcp_checker.base.words import natural_key
+from rcp_checker.submission.system import System, read_system
+
+RESULTS, SYSTEMS = "results", "systems"
+
+
+class Place(NamedTuple):
+    """A folder that the package checker takes for a result: results/SYSTEM/NAME, or results/SYSTEM/SCALING/NAME."""
+
+    path: str
+    system: str
+    scaling: str | None
+    """In HPC this must be "strong" or "weak"."""
+    name: str
+
+
+class Organisation(NamedTuple):
+    path: str
+    systems: dict[str, System | Finding]
+    """Each system's description, or the reason why it cannot be read."""
+    places: list[Place]
+
+    def system_path(self, name: str) -> str:
+        return os.path.join(self.path, SYSTEMS, f"{name}.json")
+
+
+def find_organisations(path: str) -> list[str]:
+    """The folder itself if it is one organisation's, or else the organisations of the round that it holds."""
+    if all(os.path.isdir(os.path.join(path, name)) for name in (RESULTS, SYSTEMS)):
+        return [path]
+    inner = [os.path.join(path, name) for name in _subfolders(path) if not name.startswith(".")]
+    found = [each for each in inner if os.path.isdir(os.path.join(each, RESULTS))]
+    if not any(os.path.isdir(os.path.join(each, SYSTEMS)) for each in found):
+        raise UsageError(
+            f"{path} is no submission. Name an organisation's folder, which holds the folders {RESULTS} and {SYSTEMS}, "
+            "or a round, which holds such folders."
+        )
+    return found
+
+
+def read_organisation(path: str, usage: str) -> Organisation:
+    folder = os.path.join(path, SYSTEMS)
+    files = [name for name in _names(folder) if name.endswith(".json") and not name.startswith(".")]
+    systems = {name.removesuffix(".json"): _system(os.path.join(folder, name)) for name in files}
+    return Organisation(path, systems, _places(os.path.join(path, RESULTS), usage))
+
+
+def _system(path: str) -> System | Finding:
+    try:
+        return read_system(path)
+    except InputError as error:
+        return error.finding
+
+
+def _places(results: str, usage: str) -> list[Place]:
+    places = []
+    for system in _subfolders(results):
+        for scaling in _subfolders(os.path.join(results, system)) if usage == "hpc" else [""]:
+            parent = os.path.join(results, system, scaling)
+            places += [Place(os.path.join(parent, name), system, scaling or None, name) for name in _subfolders(parent)]
+    return places
+
+
+def _subfolders(folder: str) -> list[str]:
+    return [name for name in _names(folder) if os.path.isdir(os.path.join(folder, name))]
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder), key=natural_key) if os.path.isdir(folder) else []
+    except OSError as error:
+        raise unreadable(folder, error) from error
