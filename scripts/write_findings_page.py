@@ -45,7 +45,9 @@ def _section(group: str) -> str:
 
 
 def _cell(text: str) -> str:
-    return " ".join(text.split()).replace("|", r"\|")
+    """The codes' files leave out the last full stop, because reports also use the texts within a line."""
+    sentences = " ".join(text.split()).replace("|", r"\|")
+    return sentences and sentences.removesuffix(".") + "."
 
 
 if __name__ == "__main__":
