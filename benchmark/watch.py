@@ -11,7 +11,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from rcp_checker.commands.runs import monitor
+from rcp_checker.analysis.forecast.gate import GateOptions
+from rcp_checker.commands.runs import Monitor, session_for_runs
+from rcp_checker.reference.catalog import Catalog
 
 SAMPLE = Path(__file__).parent.parent / "sample_logs" / "llama31_8b" / "result_0.txt"
 OUTPUT = "step 1024 | loss 3.4127 | lr 0.0008 | grad norm 0.31 | 412.6 TFLOPS | 0.087 s\n"
@@ -22,6 +24,10 @@ def job(number: int) -> list[str]:
     """The sample's lines, with a seed and times of their own."""
     text = re.sub(r'(?<="time_ms": )\d+', lambda time: str(int(time[0]) + number), SAMPLE.read_text())
     return re.sub(r'(?<="key": "seed", "value": )\d+', str(number), text).splitlines(keepends=True)
+
+
+def monitor(path: str) -> Monitor:
+    return Monitor([path], session_for_runs(Catalog(), "5.1", running=True), None, GateOptions())
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -35,8 +41,8 @@ def main(megabytes: int) -> None:
         logs = {Path(scratch, f"job-{number}.out"): job(number) for number in range(JOBS)}
         for path, lines in logs.items():
             path.write_text("".join(lines[:-8]) + OUTPUT * ((megabytes << 20) // len(OUTPUT)))
-        monitor([str(SAMPLE)]).refresh()  # Imports are no part of either figure.
-        jobs = monitor([scratch], "5.1", running=True)
+        monitor(str(SAMPLE)).refresh()  # Imports are no part of either figure.
+        jobs = monitor(scratch)
         full = seconds(jobs.refresh)
         print(f"| Refresh of {JOBS} logs of {megabytes} MB | Time | Share of the first, {full:.2f} s |\n|---|---|---|")
         changes: dict[str, Callable[[list[str], int], str]] = {

@@ -18,13 +18,14 @@ if TYPE_CHECKING:
     from rcp_checker.commands.runs import runs
     from rcp_checker.commands.select import select
     from rcp_checker.commands.show import show
+    from rcp_checker.commands.watch import watch
     from rcp_checker.judging.result import Result
     from rcp_checker.judging.result import RunRecord as Run
     from rcp_checker.judging.results import Results
 
 __all__ = [
     "Finding", "Result", "Results", "Run", "UsageError", "__version__",
-    "author", "check", "compare", "diff", "lint", "package", "plan", "runs", "select", "show",
+    "author", "check", "compare", "diff", "lint", "package", "plan", "runs", "select", "show", "watch",
 ]  # fmt: skip
 
 _CLASSES = {

@@ -13,6 +13,7 @@ from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.score import olympic_minutes
 from rcp_checker.judging.verdict import Invalid, Unchecked
 from rcp_checker.mllog.run import Run
+from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.settings import mixed_settings
 
@@ -46,6 +47,12 @@ def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
     median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]
     windows[median] = replace(windows[median], selected=True)
     return MedianWindow(tuple(runs), tuple(windows), judge(experiment.only(windows[median].files)))
+
+
+def can_select_valid(failed: Sequence[bool], benchmark: Benchmark) -> bool:
+    """Whether the median window is valid, given which of the runs failed. Invalid windows count as the slowest."""
+    starts = range(len(failed) - benchmark.runs + 1)
+    return sum(sum(failed[start : start + benchmark.runs]) <= benchmark.trim for start in starts) > len(starts) // 2
 
 
 def _require_selectable(whole: Judgement, experiment: Experiment) -> None:

@@ -12,31 +12,27 @@ from dataclasses import replace
 from rcp_checker.base.words import printable
 from rcp_checker.cli.output import emit, painted
 from rcp_checker.commands.runs import Monitor, Runs
+from rcp_checker.commands.watch import REFRESH_SECONDS, refreshes
 from rcp_checker.report.document import Para
+from rcp_checker.report.fitting import fitted
 from rcp_checker.report.formats import FORMATS, Report
-from rcp_checker.report.views.runs import runs_blocks, runs_totals, state_lines
+from rcp_checker.report.views.runs import runs_blocks, runs_totals
+from rcp_checker.report.views.runs_changes import state_lines
 
-REFRESH_SECONDS = 2.0
-PATIENCE = 5
-"""For this many refreshes a live run's file may be empty or gone, as while it is being replaced."""
 STOPPED = "The watch was stopped at {}. This report shows the runs as they were then, and is no longer kept current."
 
 Show = Callable[[Runs, bool], None]
-"""Called with each outcome, and whether it is the last."""
+"""It is called with each outcome, and with whether that is the last."""
 
 
-def follow(monitor: Monitor, format: str, output: str | None) -> Runs:
-    unseen: dict[str, int] = {}
-    with _display(format, output) as show, _reader_probe() as reader_is_gone:
-        while True:
-            outcome = _without(monitor.refresh(), output)
-            present = {run.file for group in outcome.groups for run in group.runs}
-            unseen = {file: count + 1 for file, count in unseen.items() if file not in present and count < PATIENCE}
-            unseen |= dict.fromkeys(outcome.live, 0)
-            show(outcome, not unseen)
-            if not unseen or reader_is_gone():
-                return outcome
-            time.sleep(REFRESH_SECONDS)
+def follow(monitor: Monitor, format: str, output: str | None, verbose: bool, gate: bool) -> Runs:
+    """With `gate` nothing goes to stdout, as the gate's one line is to follow."""
+    with _display(format, output, verbose, quiet=gate) as show, _reader_probe() as reader_is_gone:
+        for outcome, last in refreshes(monitor, until_gate=gate):
+            show(_without(outcome, output), last)
+            if reader_is_gone():
+                break
+    return outcome
 
 
 @contextlib.contextmanager
@@ -61,23 +57,28 @@ def _without(outcome: Runs, output: str | None) -> Runs:
 
 
 @contextlib.contextmanager
-def _display(format: str, output: str | None) -> Iterator[Show]:
-    if output or format != "text" or not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
-        with contextlib.closing(_Changes(format, output)) as changes:
+def _display(format: str, output: str | None, verbose: bool, quiet: bool) -> Iterator[Show]:
+    if quiet or output or format != "text" or not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
+        with contextlib.closing(_Changes(format, output, verbose, quiet)) as changes:
             yield changes.show
         return
     from rich.live import Live
     from rich.text import Text
 
+    def show(outcome: Runs, last: bool) -> None:
+        blocks, (width, height) = runs_blocks(outcome, verbose), live.console.size
+        shown = blocks if last else fitted(blocks, width, height - 1)  # The last report may scroll, and stays whole.
+        live.update(Text.from_ansi(painted(shown).rstrip()), refresh=not last)
+
     with Live(auto_refresh=False) as live:
-        yield lambda outcome, _: live.update(Text.from_ansi(painted(runs_blocks(outcome))), refresh=True)
+        yield show
 
 
 class _Changes:
     """Text begins with the whole report, and goes on with a line for each change. JSON has a line for each report."""
 
-    def __init__(self, format: str, output: str | None) -> None:
-        self._format, self._output = format, output
+    def __init__(self, format: str, output: str | None, verbose: bool, quiet: bool) -> None:
+        self._format, self._output, self._verbose, self._quiet = format, output, verbose, quiet
         self._lines: dict[str, str] | None = None
         self._written = ""
         self._unfinished: Runs | None = None
@@ -85,13 +86,13 @@ class _Changes:
     def show(self, outcome: Runs, last: bool) -> None:
         self._unfinished = outcome
         reload_seconds = REFRESH_SECONDS if self._output and not last else None
-        report = Report(outcome, lambda: runs_blocks(outcome), reload_seconds=reload_seconds)
+        report = Report(outcome, lambda: runs_blocks(outcome, self._verbose), reload_seconds=reload_seconds)
         if self._output and (text := FORMATS[self._format](report)) != self._written:
             emit(text, self._output)
             self._written = text
         self._unfinished = None if last else outcome
         before, self._lines = self._lines, state_lines(outcome)
-        if before == self._lines:
+        if before == self._lines or self._quiet:
             return
         if self._format == "json" and not self._output:
             emit(json.dumps(outcome.to_dict(), allow_nan=False) + "\n")
@@ -105,7 +106,8 @@ class _Changes:
         """If the watch ends while runs are live, the file says so, and a page stops reloading."""
         if self._output and (outcome := self._unfinished):
             notice = Para(STOPPED.format(time.strftime("%Y-%m-%d %H:%M:%S %Z")), "warn")
-            emit(FORMATS[self._format](Report(outcome, lambda: [notice, *runs_blocks(outcome)])), self._output)
+            report = Report(outcome, lambda: [notice, *runs_blocks(outcome, self._verbose)])
+            emit(FORMATS[self._format](report), self._output)
 
 
 def _changes(before: dict[str, str], now: dict[str, str]) -> Iterator[str]:

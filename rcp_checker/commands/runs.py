@@ -1,18 +1,22 @@
 """`rcp-tool runs`."""
 
 import os
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
+from rcp_checker.analysis.forecast.gate import STOP_BELOW, Decision, GateOptions, decide, decide_folder
 from rcp_checker.analysis.forecast.groups import JudgedGroup, judged
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus, live_status
+from rcp_checker.analysis.forecast.sweep import ranked
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import listed
 from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import ReadingOptions
@@ -22,25 +26,48 @@ from rcp_checker.submission.scratch import Contents, Scratch
 if TYPE_CHECKING:
     import pandas as pd
 
+_PREDICTED = ("predicted", "predicted_low", "predicted_high")
 _COLUMNS = (
     *("group", "benchmark", "batch_size", "file", "state", "position", "quality", "value", "minutes", "pace"),
-    *("predicted", "predicted_low", "predicted_high", "minutes_left"),
+    *(*_PREDICTED, "minutes_left", "rank", "last_event_ms"),
 )
 
 
-@json_keys("path groups ignored")
+@json_keys("path gate gate_reason groups ignored")
 @dataclass(frozen=True)
 class Runs(Outcome):
     path: str
     """The folder that the files are named from."""
     groups: tuple[Group, ...]
     ignored: tuple[Ignored, ...]
-    peers_source: str = field(repr=False)
+    peers: Peers = field(repr=False, compare=False)
+    decision: Decision = field(repr=False)
+    options: GateOptions = field(repr=False)
+    now_ms: float = field(repr=False, compare=False)
+    """When the folder was looked at. The age of an event is counted up to this time."""
+
+    @property
+    def gate(self) -> Literal["go", "stop", "done"] | None:
+        """What a launch loop should do. With None it must start no run, and `gate_reason` says why."""
+        answer = self.decision.answer
+        return answer if answer in ("go", "stop", "done") else None
+
+    @property
+    def gate_reason(self) -> str:
+        return self.decision.message
+
+    @property
+    def peers_source(self) -> str:
+        return self.peers.source
 
     @property
     def live(self) -> list[str]:
         """The files of the jobs that are starting or running."""
-        return [run.file for group in self.groups for run in group.runs if run.state in ("starting", "running")]
+        return [run.file for group in self.groups for run in group.runs if run.live]
+
+    def decision_on(self, group: Group) -> Decision:
+        """What the gate would say if the group had the folder to itself."""
+        return self.decision if len(self.groups) == 1 else decide(group, self.options)
 
     def exit_code(self, strict: bool = False) -> int:
         """A forecast never sets it: only a finding does, or the verdict on a set that has ended."""
@@ -57,7 +84,7 @@ class Runs(Outcome):
 
 def _row(index: int, group: Group, run: RunStatus) -> dict[str, Any]:
     predicted = (run.predicted.value, run.predicted.low, run.predicted.high) if run.predicted else (None,) * 3
-    return vars(group) | vars(run) | {"group": index} | dict(zip(_COLUMNS[10:13], predicted, strict=True))
+    return vars(group) | vars(run) | {"group": index} | dict(zip(_PREDICTED, predicted, strict=True))
 
 
 def runs(
@@ -69,47 +96,60 @@ def runs(
     rcps: PathLike | None = None,
     benchmarks: PathLike | None = None,
     bert_train_samples: bool = False,
+    planned: int | None = None,
+    stop_below: float = STOP_BELOW,
+    rules: PathLike | None = None,
 ) -> Runs:
-    """Where the runs in a scratch folder stand, and how they will end. Files may have any name."""
-    return monitor(as_paths(*paths), ruleset, running, peers, comply, rcps, benchmarks, bert_train_samples).refresh()
+    """Tell where the runs in a scratch folder stand, and how they will end. Files may have any name.
 
-
-def monitor(
-    paths: list[str],
-    ruleset: str | None = None,
-    running: bool | None = None,
-    peers: PathLike | None = None,
-    comply: bool = False,
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
-) -> "Monitor":
+    `planned` is the number of runs that was chosen beforehand, and `stop_below` is the chance to pass, in percent,
+    under which the outcome's `gate` is "stop".
+    """
     catalog = Catalog(rcps, benchmarks)
-    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
-    return Monitor(paths, Session(catalog, reading), peers, comply)
+    session = session_for_runs(catalog, ruleset, bert_train_samples, running, comply, rules)
+    return Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below), comply).refresh()
+
+
+def session_for_runs(
+    catalog: Catalog,
+    ruleset: str | None,
+    bert_train_samples: bool = False,
+    running: bool | None = None,
+    comply: bool = False,
+    rules: PathLike | None = None,
+) -> Session:
+    return Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running))
 
 
 class Monitor:
-    """`runs` again and again, reading only what is new."""
+    """It does the work of `runs` again and again, and reads only what is new."""
 
-    def __init__(self, paths: list[str], session: Session, peers: PathLike | None = None, comply: bool = False) -> None:
+    def __init__(
+        self, paths: list[str], session: Session, peers: PathLike | None, options: GateOptions, comply: bool = False
+    ) -> None:
         if comply:
             require_installed()
         self._scratch, self._judge, self._peers = Scratch(paths, session.loader), session.judge, session.peers(peers)
-        self._comply = comply
+        self.options, self._comply = options, comply
         self._last: tuple[Contents, Runs] | None = None
         self._complied: dict[tuple[str, float | None], Step] = {}
 
     def refresh(self) -> Runs:
         contents = self._scratch.look()
         if self._last is None or self._last[0] is not contents:
-            groups = tuple(map(self._group, judged(contents.experiments, self._judge)))
-            self._last = contents, Runs(self._scratch.root, groups, tuple(contents.ignored), self._peers.source)
-        return self._last[1]
+            self._last = contents, self._outcome(contents)
+        return replace(self._last[1], now_ms=1000 * time.time())
+
+    def _outcome(self, contents: Contents) -> Runs:
+        options = self.options
+        groups = ranked([self._group(each) for each in judged(contents.experiments, self._judge)], options)
+        decision = decide_folder(groups, self._scratch.doubtful_files(), options)
+        return Runs(self._scratch.root, groups, tuple(contents.ignored), self._peers, decision, options, 0)
 
     def _group(self, group: JudgedGroup) -> Group:
         refusals = self._non_compliance(group.experiment) if self._comply else ()
-        return live_status(group._replace(findings=gravest_first([*group.findings, *refusals])), self._peers)
+        group = group._replace(findings=gravest_first([*group.findings, *refusals]))
+        return live_status(group, self._peers, self.options.planned)
 
     def _non_compliance(self, experiment: Experiment) -> Iterator[Finding]:
         """Each finished log goes to the official checker once."""

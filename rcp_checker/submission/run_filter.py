@@ -48,7 +48,7 @@ def classify(logs: Sequence[Log], policy: Policy) -> Classified:
 
 
 def _why_no_job(log: Log, neighbours: "_Neighbours", policy: Policy) -> str | None:
-    meant_as_run = _has_result_name(log) or log.path in policy.named
+    meant_as_run = has_result_name(log) or log.path in policy.named
     # Other tools' logs, and the raw output of the same runs, often stand beside result_*.txt files.
     doubtful = not meant_as_run and neighbours.is_beside_results(log)
     if not meant_as_run and _BUNDLE.search(log.name):
@@ -70,7 +70,7 @@ def _why_no_job(log: Log, neighbours: "_Neighbours", policy: Policy) -> str | No
     return None
 
 
-def _has_result_name(log: Log) -> bool:
+def has_result_name(log: Log) -> bool:
     return bool(RESULT_NAME.fullmatch(os.path.basename(log.path)))
 
 
@@ -78,11 +78,11 @@ class _Neighbours:
     """What the other files say about one of them."""
 
     def __init__(self, logs: Sequence[Log]) -> None:
-        self._result_folders = {os.path.dirname(log.path) for log in logs if _has_result_name(log)}
+        self._result_folders = {os.path.dirname(log.path) for log in logs if has_result_name(log)}
         trained = (log.attempt for log in logs if log.attempt.start and log.attempt.evals)
         self._launches = sorted(attempt.launched_ms for attempt in trained if attempt.launched_ms)
         self._originals: dict[Hashable, Log] = {}
-        for log in sorted(logs, key=lambda log: (not _has_result_name(log), os.path.islink(log.path))):
+        for log in sorted(logs, key=lambda log: (not has_result_name(log), os.path.islink(log.path))):
             if (launch := _launch_of(log)) and not _BUNDLE.search(log.name):
                 self._originals.setdefault(launch, log)
 
@@ -96,7 +96,7 @@ class _Neighbours:
         """
         original = self._originals.get(_launch_of(log), log)
         other_ending = os.path.splitext(original.name)[1] != os.path.splitext(log.name)[1]
-        other_form = other_ending or os.path.islink(log.path) or _has_result_name(original)
+        other_form = other_ending or os.path.islink(log.path) or has_result_name(original)
         return original if original is not log and other_form else None
 
     def is_another_ranks(self, log: Log) -> bool:

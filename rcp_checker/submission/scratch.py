@@ -2,19 +2,25 @@
 
 import collections
 import os
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.base.findings import UsageError
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import natural_key
 from rcp_checker.mllog.follow import Follower
 from rcp_checker.mllog.log import BATCH_SIZE, Log
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_logs, joined
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
-from rcp_checker.submission.run_filter import Policy, classify
+from rcp_checker.submission.run_filter import Policy, classify, has_result_name
 from rcp_checker.submission.settings import configuration, mixed_settings
+
+MOST_DEAD_LAUNCHES = 3
+"""After this many launches in a row that came to nothing, the next is not expected to do better."""
 
 
 class Contents(NamedTuple):
@@ -33,16 +39,23 @@ class Scratch:
             raise UsageError(f"{absent[0]} does not exist.")
         self._paths, self._loader = paths, loader.of_bare_logs(loader.options.ruleset)
         self._followers: dict[str, Follower] = {}
+        self._logs: list[Log] = []
         self._last: tuple[object, Contents] | None = None
         self.root = common_folder(paths)
 
     def look(self) -> Contents:
         """The very same object as last time, if no log has changed or fallen silent."""
         logs, ignored = self._poll()
-        state = (logs, list(map(self._loader.clock().is_live, logs)), ignored)
+        self._logs, state = logs, (logs, list(map(self._loader.clock().is_live, logs)), ignored)
         if self._last is None or self._last[0] != state:
             self._last = state, self._contents(logs, list(ignored))
         return self._last[1]
+
+    def doubtful_files(self) -> list[str]:
+        """The files of the last look that seem to be the logs of jobs, though no event can be read from them."""
+        families = grouped(self._logs, lambda log: re.sub(r"\d+", "0", log.name))
+        with_events = [logs for logs in families.values() if any(log.has_events for log in logs)]
+        return [log.name for logs in with_events or families.values() for log in _doubtful(logs)]
 
     def _contents(self, logs: Sequence[Log], ignored: list[Ignored]) -> Contents:
         by_name: dict[str | None, list[Log]] = collections.defaultdict(list)
@@ -67,6 +80,15 @@ class Scratch:
             name: known.get(name) or Follower(path, name, counters, rules) for path, name in folder.files
         }
         return [follower.poll() for follower in self._followers.values()], list(folder.ignored)
+
+
+def _doubtful(family: Sequence[Log]) -> list[Log]:
+    """The names of a family differ only in their numbers. One job may fail before its first event, but not all."""
+    in_order = sorted(family, key=lambda log: natural_key(log.name))
+    newest = in_order[max((place + 1 for place, log in enumerate(in_order) if log.has_events), default=0) :]
+    if len(newest) >= MOST_DEAD_LAUNCHES:
+        return newest
+    return [log for log in in_order if log.fault or (has_result_name(log) and not (log.blank or log.has_events))]
 
 
 def _by_configuration(experiment: Experiment) -> list[Experiment]:

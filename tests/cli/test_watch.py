@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from rcp_checker.cli import watch
+from rcp_checker.commands import watch
 from tests.support import job_lines, rcp_tool, write_lines
 
 WHOLE, OTHER = job_lines(0, age_minutes=0, minutes_an_eval=0.1), job_lines(1, age_minutes=0, minutes_an_eval=0.1)

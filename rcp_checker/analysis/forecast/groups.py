@@ -1,5 +1,6 @@
 """Judge each experiment of a scratch folder by the runs that count."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from rcp_checker.judging.audits.runs import differing_settings
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.verdict import Invalid, Status, Waiting
-from rcp_checker.mllog.run import DeadLaunch
+from rcp_checker.mllog.run import DeadLaunch, Run
+from rcp_checker.submission.discovery import RESULT_NAME
 from rcp_checker.submission.experiment import Experiment
 
 
@@ -37,7 +39,7 @@ def _place(experiment: Experiment) -> tuple[str | None, float | None]:
 
 def judged_group(experiment: Experiment, judge: Judge, more: Iterable[Finding] = ()) -> JudgedGroup:
     """A run whose value cannot be read is reported, and must not blind us to the others."""
-    counted = experiment.only([r.file for r in experiment.runs if not (r.fault or isinstance(r.outcome, DeadLaunch))])
+    counted = experiment.only([run.file for run in experiment.runs if _counts(run)])
     judgement = judge(counted) if counted.runs else _nothing_yet(experiment, judge)
     verdict, findings = judgement.verdict, judgement.findings
     status, reason = verdict.status, verdict.reason
@@ -45,6 +47,10 @@ def judged_group(experiment: Experiment, judge: Judge, more: Iterable[Finding] =
         status, reason = _of_selected(counted, judge)
         findings = tuple(each for each in findings if not (isinstance(verdict, Invalid) and each is verdict.cause))
     return JudgedGroup(experiment, judgement, status, reason, gravest_first([*findings, *experiment.faults, *more]))
+
+
+def _counts(run: Run) -> bool:
+    return not (run.fault or isinstance(run.outcome, DeadLaunch))
 
 
 def _nothing_yet(experiment: Experiment, judge: Judge) -> Judgement:
@@ -58,15 +64,23 @@ def _of_selected(experiment: Experiment, judge: Judge) -> tuple[Status, str]:
     except UsageError:
         reason = "It has more runs than a result needs, and no verdict until `rcp-tool select` can choose among them."
         return "incomplete", reason
-    return (
-        chosen.status,
-        f"That is for the {len(chosen.runs)} runs that `rcp-tool select` takes. {chosen.verdict.reason}",
-    )
+    which = f"That is for the {len(chosen.runs)} runs that `rcp-tool select` takes."
+    return chosen.status, f"{chosen.verdict.reason} {which}"
 
 
 def _mixed_settings(siblings: Sequence[Experiment]) -> Iterator[Finding]:
-    """Runs at one batch size were often meant as one result."""
-    if len(siblings) > 1 and (benchmark := siblings[0].benchmark):
+    """The groups of a sweep differ on purpose, so only those that seem to be meant as one result get a warning."""
+    if len(siblings) > 1 and (benchmark := siblings[0].benchmark) and _meant_as_one(siblings, benchmark.runs):
         together = replace(siblings[0], runs=tuple(run for each in siblings for run in each.runs))
         for finding in differing_settings(together, benchmark):
             yield replace(finding, message=f"{finding.message} So they stand in separate groups here.")
+
+
+def _meant_as_one(siblings: Sequence[Experiment], required_runs: int) -> bool:
+    """They are the result files of one folder, or a set of runs from which a few stray."""
+    files = [os.path.split(run.file) for each in siblings for run in each.runs]
+    if len({folder for folder, _ in files}) == 1 and all(RESULT_NAME.fullmatch(name) for _, name in files):
+        return True
+    largest = max(len(each.runs) for each in siblings)
+    strays = len(files) - largest
+    return 2 * strays <= largest and (strays == 1 or len(files) <= required_runs)

@@ -1,52 +1,55 @@
 """Where a group of runs stands while its jobs are going. docs/json.md describes each field."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rcp_checker.analysis.forecast.groups import JudgedGroup
-from rcp_checker.analysis.forecast.pace import Model, Pace, grid_at, is_stalled, model_at, pace_of, rcp_test_at
-from rcp_checker.analysis.forecast.simulation import Draws, simulate
+from rcp_checker.analysis.forecast.pace import LEAST_LEAD, Pace
+from rcp_checker.analysis.forecast.set_forecast import Prediction, RunForecast, SetForecast, forecast_set
 from rcp_checker.analysis.peers.leads import top_leads
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure, listed
-from rcp_checker.judging.evidence import Lead
+from rcp_checker.judging.evidence import ChanceBasis, Lead, Withheld
 from rcp_checker.judging.judgement import Judgement
+from rcp_checker.judging.positions import constant_position
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import NEWER, Basis, Status
-from rcp_checker.mllog.run import Run, State
-from rcp_checker.reference.curve import Curve
+from rcp_checker.mllog.liveness import MINUTE_MS
+from rcp_checker.mllog.run import DeadLaunch, Run, State
 from rcp_checker.reference.peers import Peers
-from rcp_checker.stats.grid import Grid
+from rcp_checker.submission.experiment import Experiment
+
+LIKELY = 0.5
+"""A set is likely to pass if its chance is at least this."""
 
 
-@json_keys("value low high")
-@dataclass(frozen=True)
-class Prediction:
-    value: float
-    low: float
-    high: float
-
-
-@json_keys("file state position quality value minutes pace predicted minutes_left")
+@json_keys("file state position quality value minutes pace predicted minutes_left eval_position last_event_ms")
 @dataclass(frozen=True, kw_only=True)
 class RunStatus:
     file: str
     state: State
     position: float | None
+    """How far it has trained, by any event that tells."""
     quality: float | None
     value: float | None
     minutes: float | None
     pace: Pace | None = None
     predicted: Prediction | None = None
     minutes_left: float | None = None
+    eval_position: float | None = None
+    """The position of the eval that gave `quality`."""
+    last_event_ms: float | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.state in ("starting", "running")
 
 
 @json_keys(
-    "benchmark ruleset batch_size unit required_runs settings status min_mean chance_to_pass",
-    "expected_score_minutes score_interval peer_runs leads findings runs",
+    "benchmark ruleset batch_size unit required_runs settings status rank mean min_mean chance_to_pass chance_basis",
+    "expected_score_minutes score_interval withheld peer_runs too_fast leads findings runs",
 )
 @dataclass(frozen=True, kw_only=True)
 class Group:
@@ -68,9 +71,33 @@ class Group:
     reason: str = field(repr=False)
     result: Result = field(repr=False, compare=False)
     """This is the check of the runs that count, which dead launches do not."""
+    judged: JudgedGroup = field(repr=False, compare=False)
+    rank: int = 1
+    """Its place among the groups of its benchmark."""
+    too_fast: bool = False
+    """Whether its runs, live or finished, show that it converges too fast or is on course to."""
+    chance_basis: ChanceBasis | None = None
+    chance_for_gate: float | None = field(default=None, repr=False)
+    """The chance to pass, even where it is too uncertain to be shown."""
+    withheld: tuple[Withheld, ...] = ()
+
+    @property
+    def mean(self) -> float | None:
+        """The mean of the runs that have ended."""
+        return self.result.mean
+
+    @property
+    def experiment(self) -> Experiment:
+        """All its jobs, in the order of `runs`."""
+        return self.judged.experiment
+
+    @property
+    def jobs_that_trained(self) -> int:
+        """How many of its jobs are no dead launches."""
+        return sum(not isinstance(run.outcome, DeadLaunch) for run in self.experiment.runs)
 
 
-def live_status(judged: JudgedGroup, peers: Peers) -> Group:
+def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -> Group:
     judgement, result = judged.judgement, result_of(judged.judgement)
     group = Group(
         benchmark=result.benchmark,
@@ -84,63 +111,67 @@ def live_status(judged: JudgedGroup, peers: Peers) -> Group:
         runs=tuple(map(_so_far, judged.experiment.runs)),
         reason=judged.reason,
         result=result,
+        judged=judged,
     )
-    return _with_forecast(group, judgement, judgement.basis, peers) if judgement.basis else group
+    return _with_forecast(group, judgement, judgement.basis, peers, planned) if judgement.basis else group
 
 
 def _so_far(run: Run) -> RunStatus:
+    timeline = run.timeline
     last = run.final_eval or max(run.evals, key=lambda each: each.position, default=None)
-    elapsed = (
-        (run.timeline.last_ms - run.timeline.start_ms) / 60_000
-        if run.timeline.last_ms and run.timeline.start_ms
-        else None
-    )
+    eval_position = last.position if last and constant_position(run.evals) is None else None
+    positions = (eval_position,)
+    elapsed = (timeline.last_ms - timeline.start_ms) / MINUTE_MS if timeline.last_ms and timeline.start_ms else None
     return RunStatus(
         file=run.file,
         state=run.state,
-        position=last.position if last else None,
+        position=max((each for each in positions if each is not None), default=None),
         quality=last.qualities[0] if last else None,
         value=run.value if run.converged else None,
-        minutes=run.minutes if run.timeline.stop_ms else elapsed,
+        minutes=run.minutes if timeline.stop_ms else elapsed,
+        eval_position=eval_position,
+        last_event_ms=timeline.last_ms or timeline.stop_ms,
     )
 
 
-def _with_forecast(group: Group, judgement: Judgement, basis: Basis, peers: Peers) -> Group:
-    curve, batch_size = basis.curve, basis.batch_size
-    limit, runs = basis.limit, sorted(judgement.runs, key=lambda run: run.start_order)
-    min_mean, grid = limit.min_mean if limit else None, grid_at(curve, batch_size, logged=basis.grid)
-    model = model_at(curve, batch_size, peers, grid)
-    draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size))
-    live = {run.file: column for column, run in enumerate(runs) if run.live}
-    statuses = tuple(
-        _predicted(each, live[each.file], draws, model, grid, min_mean) if each.file in live else each
-        for each in group.runs
-    )
-    too_fast = group.status == "fail" or any(each.pace == "ahead" for each in statuses)
+def _with_forecast(group: Group, judgement: Judgement, basis: Basis, peers: Peers, planned: int | None) -> Group:
+    forecast = forecast_set(judgement, basis, peers, planned)
+    too_fast = _is_too_fast(group, forecast, basis)
     return replace(
         group,
-        min_mean=min_mean,
-        chance_to_pass=draws.forecast.chance_to_pass if limit else None,
-        expected_score_minutes=draws.forecast.score_minutes,
-        score_interval=draws.forecast.score_interval,
-        peer_runs=len(model.curves.traces) if model.curves else 0,
+        min_mean=basis.limit.min_mean if basis.limit else None,
+        chance_to_pass=forecast.chance_to_pass,
+        chance_for_gate=forecast.chance_for_gate,
+        chance_basis=forecast.chance_basis,
+        expected_score_minutes=forecast.score_minutes,
+        score_interval=forecast.score_interval,
+        withheld=forecast.withheld,
+        peer_runs=forecast.peer_runs,
+        too_fast=too_fast,
         leads=top_leads(judgement, peers) if too_fast else (),
-        runs=statuses,
-        findings=(*group.findings, *_stalled(statuses), *_lacks(curve, batch_size, model, peers.source, bool(live))),
+        runs=tuple(_with_ending(each, forecast.runs.get(each.file)) for each in group.runs),
+        findings=(*group.findings, *_stalled(forecast), *_missing_rcp(basis), *_no_peers(forecast, basis, peers)),
     )
 
 
-def _predicted(run: RunStatus, column: int, draws: Draws, model: Model, grid: Grid, limit: float | None) -> RunStatus:
-    value, low, high = draws.run_values[column]
-    if not math.isfinite(value):
-        return replace(run, pace="behind" if is_stalled(draws.estimates[column]) else None)
-    left = None if draws.run_minutes is None else max(0.0, draws.run_minutes[column] - (run.minutes or 0))
-    pace = pace_of(draws.estimates[column], run.position or 0, model, grid, limit)
-    return replace(run, pace=pace, predicted=Prediction(value, low, high), minutes_left=left)
+def _with_ending(run: RunStatus, forecast: RunForecast | None) -> RunStatus:
+    if forecast is None:
+        return run
+    left = None if forecast.minutes is None else max(0.0, forecast.minutes - (run.minutes or 0))
+    return replace(run, pace=forecast.pace, predicted=forecast.predicted, minutes_left=left)
 
 
-def _stalled(runs: tuple[RunStatus, ...]) -> Iterator[Finding]:
-    if files := [run.file for run in runs if run.pace == "behind" and not run.predicted]:
+def _is_too_fast(group: Group, forecast: SetForecast, basis: Basis) -> bool:
+    """Only a live run has a pace. So the finished runs count by their mean, or the warning would end with them."""
+    if group.status == "fail" or any(each.pace == "ahead" for each in forecast.runs.values()):
+        return True
+    if group.status != "incomplete" or group.mean is None or basis.limit is None or basis.limit.passes(group.mean):
+        return False
+    return (forecast.chance_for_gate or 0) < LIKELY or group.mean < (1 - LEAST_LEAD) * basis.expected_mean
+
+
+def _stalled(forecast: SetForecast) -> Iterator[Finding]:
+    if files := [file for file, run in forecast.runs.items() if run.stalled]:
         message = (
             f"Peers reach the same quality in less than half the training: {listed(files)}. The forecast counts such a "
             "run as one that will not converge. If it stays so, stop the experiment and find the cause."
@@ -148,20 +179,21 @@ def _stalled(runs: tuple[RunStatus, ...]) -> Iterator[Finding]:
         yield Finding.of("stalled", message, files[0])
 
 
-def _lacks(curve: Curve, batch_size: float, model: Model, source: str, live: bool) -> Iterator[Finding]:
-    size, limit = figure(batch_size), curve.limit_at(batch_size)
-    if limit is None:
-        largest = curve.points[-1].batch_size
-        message = (
-            f"There is no RCP at batch size {size}: the largest is at {largest:,}, so no result here can pass. {NEWER}"
-        )
-        yield Finding.of("missing-rcp", message)
-    elif limit.match == "below":
+def _missing_rcp(basis: Basis) -> Iterator[Finding]:
+    size = figure(basis.batch_size)
+    if basis.limit is None:
+        largest = basis.curve.points[-1].batch_size
+        message = f"There is no RCP at batch size {size}: the largest is at {largest:,}, so no result here can pass."
+        yield Finding.of("missing-rcp", f"{message} {NEWER}")
+    elif basis.limit.match == "below":
         message = f"There is no RCP at or below batch size {size}, so the limit of the smallest in use applies."
         yield Finding.of("missing-rcp", message, severity="note")
-    if model.curves is None and live:
+
+
+def _no_peers(forecast: SetForecast, basis: Basis, peers: Peers) -> Iterator[Finding]:
+    if forecast.runs and not forecast.peer_runs:
         message = (
-            f"No peers in {source} have curves near batch size {size}, so no run has a pace, and predictions rest on "
-            "the reference's values. --peers takes earlier runs of your own."
+            f"No peers in {peers.source} have curves near batch size {figure(basis.batch_size)}, so no run has a pace, "
+            "and predictions rest on the reference's values. --peers takes earlier runs of your own."
         )
         yield Finding.of("no-peers", message)

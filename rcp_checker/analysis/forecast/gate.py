@@ -1,0 +1,187 @@
+"""Decide whether a launch loop should start another run.
+
+Each decision is about a whole set. None asks for a run to be dropped or repeated, or for more runs than were planned.
+"""
+
+import itertools
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from rcp_checker.analysis.forecast.live_status import Group, RunStatus
+from rcp_checker.analysis.selection import can_select_valid
+from rcp_checker.base.findings import UsageError
+from rcp_checker.base.words import counted, figure, forecast_chance, listed
+from rcp_checker.judging.verdict import NEWER, Invalid, Unchecked
+from rcp_checker.mllog.run import DeadLaunch, Run
+from rcp_checker.submission.scratch import MOST_DEAD_LAUNCHES
+
+Answer = Literal["go", "stop", "done", "wait", "cannot tell"]
+Cause = Literal["rule", "missing-rcp", "failed-runs", "dead-launches", "chance", "verdict"]
+
+STOP_BELOW = 5.0
+LEAST_TELLING_RUNS = 2
+"""To give up a set for the value of one run, and begin again, would be cherry-picking."""
+
+_EXIT_CODES: dict[Answer, int] = {"go": 0, "stop": 1, "wait": 2, "cannot tell": 2, "done": 3}
+_NEW_SET = "Find the cause, and then start a new set in a new folder."
+
+
+@dataclass(frozen=True)
+class GateOptions:
+    planned: int | None = None
+    """The number of runs that was chosen beforehand. With None, it is the number that a result needs."""
+    stop_below: float = STOP_BELOW
+    """The chance to pass, in percent, under which a set is given up."""
+
+    def __post_init__(self) -> None:
+        if self.planned is not None and (type(self.planned) is not int or not 1 <= self.planned <= 1000):
+            raise UsageError(f"--planned is {self.planned!r}, but must be a whole number of runs from 1 to 1,000.")
+        if not 0 <= self.stop_below <= 100:
+            raise UsageError(f"--stop-below is {self.stop_below:g}, but must be a percentage from 0 to 100.")
+
+
+class Decision(NamedTuple):
+    answer: Answer
+    reason: str
+    advice: str = ""
+    cause: Cause | None = None
+    """What made the answer `stop`."""
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.answer]
+
+    @property
+    def message(self) -> str:
+        return f"{self.reason} {self.advice}".strip()
+
+
+def decide_folder(groups: Sequence[Group], doubtful: Sequence[str], options: GateOptions) -> Decision:
+    """`doubtful` are the files that seem to be the logs of jobs, and from which no event can be read."""
+    decisions = [decide(group, options) for group in groups if group.jobs_that_trained]
+    if broken := next((each for each in decisions if each.cause == "rule"), None):
+        return broken
+    if len(decisions) > 1:
+        reason = f"The runs make {len(decisions)} sets that differ in their benchmark, batch size or settings."
+        return Decision("cannot tell", reason, "The gate decides for one set, so give each a folder of its own.")
+    decision = decisions[0] if decisions else Decision("go", "No run has started yet.")
+    if decision.answer != "go":
+        return decision
+    if doubtful:
+        reason = f"No event can be read from {listed(doubtful, 3)}, so it is unknown how many runs have started."
+        return Decision("cannot tell", reason, "See why, and move away the files that are no runs.")
+    return _launches_keep_dying([run for group in groups for run in group.experiment.runs]) or decision
+
+
+def decide(group: Group, options: GateOptions) -> Decision:
+    """A set that is complete is judged as the official tools will judge it, and any other by its outlook."""
+    planned = options.planned or group.required_runs
+    runs = group.judged.judgement.runs
+    if planned and len(runs) >= planned and not any(run.live for run in runs):
+        return _error(group) or _unreadable(group) or _too_many_failed(group, planned) or _verdict(group)
+    return (
+        _error(group)
+        or _broken_rule(group)
+        or _missing_rcp(group)
+        or _too_many_failed(group, planned)
+        or _unreadable(group)
+        or _unlikely(group, options.stop_below)
+        or _goes_on(group, planned)
+    )
+
+
+def _launches_keep_dying(jobs: Sequence[Run]) -> Decision | None:
+    """A launch that dies before its run_start is no run, so a loop would repeat it for ever."""
+    newest_first = sorted(jobs, key=lambda run: run.timeline.began_ms or run.timeline.last_ms or 0, reverse=True)
+    dead = [run.file for run in itertools.takewhile(lambda run: isinstance(run.outcome, DeadLaunch), newest_first)]
+    if len(dead) < MOST_DEAD_LAUNCHES:
+        return None
+    reason = f"The last {len(dead)} launches died before their run_start: {listed(dead[::-1], 3)}."
+    return Decision(
+        "stop", reason, "They are no runs. Find the cause, and start the next job by hand.", "dead-launches"
+    )
+
+
+def _error(group: Group) -> Decision | None:
+    """An audit found that the runs break a rule, as when two have the same seed."""
+    judgement = group.judged.judgement
+    verdict = judgement.verdict
+    own = verdict.cause if isinstance(verdict, Invalid) else None
+    errors = [each for each in judgement.findings if each.severity == "error" and each is not own]
+    return Decision("stop", str(errors[0]), cause="rule") if errors and not isinstance(verdict, Unchecked) else None
+
+
+def _broken_rule(group: Group) -> Decision | None:
+    return None
+
+
+def _missing_rcp(group: Group) -> Decision | None:
+    if (basis := group.judged.judgement.basis) is None or basis.limit:
+        return None
+    reason = f"There is no RCP at batch size {figure(basis.batch_size)}, so no result can pass."
+    advice = f"The largest is at {basis.curve.points[-1].batch_size:,}. {NEWER}"
+    return Decision("stop", reason, advice, "missing-rcp")
+
+
+def _too_many_failed(group: Group, planned: int | None) -> Decision | None:
+    runs, benchmark = group.judged.judgement.runs, group.experiment.benchmark
+    failed = [run.file for run in runs if not (run.converged or run.live)]
+    if benchmark is None or _can_be_valid(group, failed, planned):
+        return None
+    reason = (
+        f"{len(failed)} runs did not converge ({listed(failed, 3)}), and the rules allow {benchmark.trim} "
+        f"in {benchmark.runs}, so the set cannot make a result."
+    )
+    return Decision("stop", reason, _NEW_SET, "failed-runs")
+
+
+def _can_be_valid(group: Group, failed: Collection[str], planned: int | None) -> bool:
+    """Whether the rules would select a valid result, if all the other runs went well."""
+    runs, benchmark = group.judged.judgement.runs, group.experiment.benchmark
+    to_come = max(planned or 0, group.required_runs or 0) - len(runs)
+    return benchmark is None or can_select_valid([run.file in failed for run in runs] + [False] * to_come, benchmark)
+
+
+def _unreadable(group: Group) -> Decision | None:
+    if faults := group.experiment.faults:
+        return Decision("cannot tell", str(faults[0]))
+    return Decision("cannot tell", group.reason) if group.status == "error" else None
+
+
+def _unlikely(group: Group, stop_below: float) -> Decision | None:
+    chance, telling = group.chance_for_gate, sum(map(_tells_its_end, group.runs))
+    if chance is None or 100 * chance >= stop_below or group.chance_basis != "runs" or telling < LEAST_TELLING_RUNS:
+        return None
+    why = "The runs converge too fast" if group.too_fast else "The runs are unlikely to make a result"
+    shown = "" if group.chance_to_pass is None else f" is {forecast_chance(chance)}, which"
+    reason = f"{why}: by {telling} of them, the chance to pass{shown} is below the {stop_below:g}% of --stop-below."
+    return Decision("stop", reason, f"Stop the whole set. {_NEW_SET}", "chance")
+
+
+def _tells_its_end(run: RunStatus) -> bool:
+    diverged = run.quality is not None and math.isnan(run.quality)
+    return run.value is not None or run.pace is not None or diverged
+
+
+def _goes_on(group: Group, planned: int | None) -> Decision:
+    runs = group.judged.judgement.runs
+    live = sum(run.live for run in runs)
+    if planned and len(runs) >= planned:
+        reason = f"All {planned} planned runs have started, and {live} {'is' if live == 1 else 'are'} still going."
+        return Decision("wait", reason, "Start no more.")
+    started = f"{len(runs)} of {counted(planned, 'planned run')}" if planned else counted(len(runs), "run")
+    return Decision("go", f"{started} {'has' if len(runs) == 1 else 'have'} started, and nothing speaks against more.")
+
+
+def _verdict(group: Group) -> Decision:
+    count, required = len(group.result.runs), group.required_runs or 0
+    if count < required:
+        reason = f"The planned runs have ended, but a result needs {required} and there are only {count}."
+        return Decision("stop", reason, f"To go on, give --planned {required} or more.", "verdict")
+    if group.status == "incomplete":
+        return Decision("cannot tell", group.reason)
+    if group.status not in ("pass", "skipped"):
+        return Decision("stop", group.reason, _NEW_SET if group.status == "fail" else "", "verdict")
+    return Decision("done", f"All {count} runs have ended, and the result is acceptable. {group.reason}")

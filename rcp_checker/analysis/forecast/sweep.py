@@ -1,0 +1,45 @@
+"""Rank the groups of a sweep, which are the sets of one benchmark that differ in their settings."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rcp_checker.analysis.forecast.gate import GateOptions, decide
+from rcp_checker.analysis.forecast.live_status import LIKELY, Group
+from rcp_checker.base.values import grouped
+from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.submission.settings import diff_settings
+
+
+def ranked(groups: Sequence[Group], options: GateOptions) -> tuple[Group, ...]:
+    """The groups in the order given, each with its rank among those of its benchmark."""
+    ranks: dict[int, int] = {}
+    for alike in sweeps(groups):
+        best_first = sorted(alike, key=lambda group: _standing(group, options))
+        ranks |= {id(group): rank for rank, group in enumerate(best_first, 1)}
+    return tuple(replace(group, rank=ranks[id(group)]) for group in groups)
+
+
+def sweeps(groups: Sequence[Group]) -> list[list[Group]]:
+    return list(grouped(groups, lambda group: group.benchmark).values())
+
+
+def is_likely_to_pass(group: Group, options: GateOptions) -> bool:
+    """A set without an RCP test has no chance to pass, and is likely to unless the gate stops it."""
+    stopped = decide(group, options).cause in ("rule", "missing-rcp", "failed-runs")
+    unlikely = group.chance_for_gate is not None and group.chance_for_gate < LIKELY
+    return bool(group.result.runs) and group.status != "error" and not stopped and not unlikely
+
+
+def _standing(group: Group, options: GateOptions) -> tuple[bool, float, float]:
+    """Of the groups that are unlikely to pass, the best score is often the most hopeless. So they go by chance."""
+    score, chance = group.expected_score_minutes or math.inf, group.chance_for_gate or 0
+    return (False, score, -chance) if is_likely_to_pass(group, options) else (True, -round(chance, 2), score)
+
+
+def differing(groups: Sequence[Group]) -> list[dict[str, Any]]:
+    """For each group, its values of the settings that differ among them. One that it has not logged is None."""
+    stated = [({BATCH_SIZE: group.batch_size} if group.batch_size else {}) | group.settings for group in groups]
+    keys = sorted(diff_settings(stated, lambda settings: settings), key=lambda key: key != BATCH_SIZE)
+    return [{key: settings.get(key) for key in keys} for settings in stated]

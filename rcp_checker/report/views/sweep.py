@@ -1,0 +1,75 @@
+"""The table of a sweep, for `rcp-tool runs`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rcp_checker.analysis.forecast.live_status import Group
+from rcp_checker.analysis.forecast.sweep import differing
+from rcp_checker.base.words import compact, fixed, forecast_chance, listed
+from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.report.document import Block, Heading, Para, Row, Table, Tone
+
+SETTINGS_WIDTH = 30
+"""This much of a terminal's line is left for the settings."""
+LONGEST_VALUE = 24
+
+
+def sweep_blocks(groups: Sequence[Group], remarks: Sequence[str]) -> list[Block]:
+    """Each group has a remark, which is empty unless the group is in trouble."""
+    settings = [{key: _value(value) for key, value in each.items()} for each in differing(groups)]
+    titles, legend = _titles(settings)
+    rows = [
+        _row(group, own, remark, in_columns=bool(titles))
+        for group, own, remark in sorted(zip(groups, settings, remarks, strict=True), key=lambda each: each[0].rank)
+    ]
+    header = ("rank", *titles, "runs", "mean", "chance", "score", "")
+    first = groups[0]
+    return [
+        Heading(
+            f"Sweep of {first.benchmark or 'no known benchmark'}" + f", ruleset {first.ruleset}" * bool(first.ruleset)
+        ),
+        Table(header, ">" * (len(header) - 1) + "<", rows),
+        Para(" ".join(filter(None, [legend, *_explanations(groups)])), "dim"),
+    ]
+
+
+def _value(value: Any) -> str:
+    text = "-" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return text if len(text) <= LONGEST_VALUE else text[: LONGEST_VALUE - 3] + "..."
+
+
+def _titles(settings: Sequence[dict[str, str]]) -> tuple[list[str], str]:
+    """The keys themselves if they fit, or else letters with a legend. There are none if even those do not fit."""
+    keys = ["batch" if key == BATCH_SIZE else key for key in settings[0]]
+    widths = [max(len(each[key]) for each in settings) for key in settings[0]]
+    if sum(max(len(key), width) + 1 for key, width in zip(keys, widths, strict=True)) <= SETTINGS_WIDTH:
+        return keys, ""
+    if sum(widths) + len(widths) > SETTINGS_WIDTH + 10:
+        return [], ""
+    letters = [chr(ord("A") + place) for place in range(len(keys))]
+    return letters, listed((f"{letter} is {key}" for letter, key in zip(letters, settings[0], strict=True)), 26) + "."
+
+
+def _row(group: Group, settings: dict[str, str], remark: str, in_columns: bool) -> Row:
+    live = sum(run.live for run in group.runs)
+    runs = f"{len(group.result.runs) - live}+{live}" if live else str(len(group.result.runs))
+    chance = forecast_chance(group.chance_to_pass).replace("over ", ">").replace("under ", "<")
+    chance += "*" * _is_references(group)
+    figures = (runs, compact(group.mean), chance, fixed(group.expected_score_minutes), remark)
+    above = "" if in_columns else ", ".join(f"{key}={value}" for key, value in settings.items())
+    tone: Tone | None = "bad" if remark else "strong" if group.rank == 1 else None
+    return Row((str(group.rank), *(settings.values() if in_columns else ()), *figures), tone, above)
+
+
+def _is_references(group: Group) -> bool:
+    return group.chance_to_pass is not None and group.chance_basis == "reference"
+
+
+def _explanations(groups: Sequence[Group]) -> list[str]:
+    return [
+        f"The mean is that of the finished runs, in {groups[0].unit or 'their unit'}. The chance to pass and the "
+        "expected score, in minutes, are those of a whole set.",
+        "Runs are counted as finished+live." * any(run.live for group in groups for run in group.runs),
+        "A chance with * is only the reference's, as these runs have shown nothing yet."
+        * any(map(_is_references, groups)),
+    ]
