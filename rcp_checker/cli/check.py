@@ -52,9 +52,7 @@ def main(
     ] = None,
     status: Annotated[list[str] | None, choice("--status", STATUSES, "Show only this status. Repeatable.")] = None,
     verbose: Annotated[bool, flag("--verbose", "Show every result of a tree in full, with its notes.")] = False,
-    format: Annotated[
-        str | None, choice("--format", FORMATS, "Default: as --output's name suggests, else text.")
-    ] = None,
+    format: Annotated[str | None, choice("--format", FORMATS, shared.FORMAT_HELP)] = None,
     output: shared.Output = None,
     plot: shared.Plot = None,
     write_scaling: shared.WriteScaling = False,

@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from typer.core import TyperCommand
-
 from rcp_checker.base.access import RefusedUseError, Use, observed
 from rcp_checker.base.files import MAX_FILE_BYTES, is_read_only, open_descriptor
+from rcp_checker.cli.help import GroupedHelpCommand
 from rcp_checker.mllog.scanner import holds_events
 from rcp_checker.mllog.source import READ_ERRORS
 from rcp_checker.reference.benchmark import RUNS_KEYS
@@ -39,8 +38,8 @@ class RcpTargetPath(TargetPath):
     """The value of an option that names an RCP file to write."""
 
 
-class GuardedCommand(TyperCommand):
-    """Every command is one, so a new option needs no more than to be declared with `options.target`."""
+class GuardedCommand(GroupedHelpCommand):
+    """The class of every command. To have a new option guarded, declare it with `options.target`."""
 
     def invoke(self, ctx: Any) -> Any:
         given = [(each, value) for each in self.params for value in _texts(ctx.params.get(each.name or ""))]
@@ -102,7 +101,7 @@ class _Guard:
                 raise target.refusal(f"this command reads {path}, which would be lost.")
 
     def vet_targets(self, writes_scaling: bool) -> None:
-        """These causes are known before the work starts."""
+        """Refuse a target for any cause that is already known before the work starts."""
         for first, second in itertools.combinations(self.targets, 2):
             if first.is_same_place(second.path):
                 raise second.refusal(f"{first.option} names the same file.")

@@ -29,14 +29,16 @@ def new_app(**settings: Any) -> typer.Typer:
 
 
 def choice(flag: str, names: Collection[str], help: str, **settings: Any) -> Any:
-    """An option with fixed values. A mistyped one gets the nearest."""
+    """An option with fixed values. If the value is mistyped, the error suggests the nearest one."""
 
     def parse(text: str) -> str:
         if text.lower() not in names:
             raise typer.BadParameter(unknown("name", text, names))
         return text.lower()
 
-    return typer.Option(flag, parser=parse, metavar="NAME", help=f"{help} One of: {', '.join(names)}.", **settings)
+    return typer.Option(
+        flag, parser=parse, metavar="NAME", help=f"{help} The choices are: {', '.join(names)}.", **settings
+    )
 
 
 def target(flag: str, help: str, suffixes: Collection[str] = (), is_rcp_file: bool = False, **settings: Any) -> Any:
@@ -56,7 +58,7 @@ def percentage(text: str) -> float:
     with contextlib.suppress(ValueError):
         if 0 <= (number := float(text.removesuffix("%"))) < math.inf:
             return number
-    raise typer.BadParameter(f"{quoted(text)} is no percentage, 0 or more.")
+    raise typer.BadParameter(f"{quoted(text)} is not a percentage of 0 or more.")
 
 
 def flag(name: str, help: str, callback: Callable[[bool], None] | None = None, **settings: Any) -> Any:
@@ -73,35 +75,62 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-Ruleset = Annotated[str | None, text("--ruleset", "R", "Such as 5.1. Default: from the path, else the newest.")]
-MethodName = Annotated[str, choice("--method", get_args(Method), "Follow the official tool or the written rules.")]
+Ruleset = Annotated[
+    str | None,
+    text(
+        "--ruleset",
+        "R",
+        "Apply the rules of this round, such as 5.1. By default the round is taken from the path, or is the newest.",
+    ),
+]
+MethodName = Annotated[
+    str, choice("--method", get_args(Method), "Follow the official tool, or the written rules where they differ.")
+]
 Rcps = Annotated[
-    str | None, text("--rcps", "PATH", "Newer RCPs: a file, a folder, or a checkout of mlcommons/logging.")
+    str | None,
+    text("--rcps", "PATH", "Use the RCPs in this file, folder or checkout of mlcommons/logging."),
 ]
 Rules = Annotated[
-    str | None, text("--rules", "PATH", "A checkout of mlcommons/logging, in place of the installed rule files.")
+    str | None,
+    text(
+        "--rules",
+        "PATH",
+        "Use the compliance rules in this checkout of mlcommons/logging, and not the installed ones. "
+        "The rules hold code, which is run.",
+    ),
 ]
-Benchmarks = Annotated[str | None, text("--benchmarks", "FILE", "A table (TOML) of your own benchmarks.")]
-NoPrune = Annotated[bool, flag("--no-prune", "Keep every RCP.")]
-Bypass = Annotated[bool, flag("--bypass", "Let fail and missing-rcp exit with 0.")]
-TrainSamples = Annotated[bool, flag("--bert-train-samples", "Take bert's value from its last train_samples event.")]
+Benchmarks = Annotated[str | None, text("--benchmarks", "FILE", "Add the benchmarks that this TOML file describes.")]
+NoPrune = Annotated[bool, flag("--no-prune", "Use every RCP, including those that the official tool prunes.")]
+Bypass = Annotated[bool, flag("--bypass", "Exit with 0 even if a result fails the RCP test or has no RCP.")]
+TrainSamples = Annotated[
+    bool, flag("--bert-train-samples", "Read where a bert run converged from its last train_samples event.")
+]
 SeedBypass = Annotated[bool, flag("--seed-checker-bypass", "Waive the seed check, as the official flag does.")]
 Running = Annotated[
     bool | None,
-    flag("--running/--no-running", "Whether logs without a run_stop are of live jobs. Default: by their times."),
+    flag(
+        "--running/--no-running",
+        "Say whether the logs without a run_stop belong to jobs that are still running. "
+        "By default the age of each log's last event decides.",
+    ),
 ]
 PeersPath = Annotated[
-    str | None, text("--peers", "PATH", "A results tree, or earlier runs, in place of the shipped peers.")
+    str | None,
+    text("--peers", "PATH", "Compare with the results or runs in this folder, and not with the shipped peers."),
 ]
 Strict = Annotated[bool, flag("--strict", "Exit with 1 on a warning too.")]
 EvalInterval = Annotated[
-    float | None, text("--eval-interval", "N", "The distance between your evals, in the benchmark's unit.")
+    float | None,
+    text("--eval-interval", "N", "Forecast for evals that are N apart, in the benchmark's unit, such as samples."),
 ]
-Format = Annotated[str | None, choice("--format", TOOL_FORMATS, "Default: as --output's name suggests, else text.")]
-Output = Annotated[str | None, target("--output", "Write the report here, and not to stdout.")]
-Plot = Annotated[str | None, target("--plot", "Also draw a plot, as FILE.svg or FILE.png.", (".svg", ".png"))]
-WriteScaling = Annotated[bool, flag("--write-scaling", "Write scaling.json for passing results with a factor above 1.")]
-Force = Annotated[bool, flag("--force", "With --write-scaling: change or remove a file that differs.")]
+FORMAT_HELP = "Write the report in this format. By default it follows from the name given to --output, or is text."
+Format = Annotated[str | None, choice("--format", TOOL_FORMATS, FORMAT_HELP)]
+Output = Annotated[str | None, target("--output", "Write the report to this file, and not to stdout.")]
+Plot = Annotated[str | None, target("--plot", "Also draw a plot into this .svg or .png file.", (".svg", ".png"))]
+WriteScaling = Annotated[
+    bool, flag("--write-scaling", "Write scaling.json for each passing result whose scaling factor is above 1.")
+]
+Force = Annotated[bool, flag("--force", "Let --write-scaling change or remove a scaling.json that differs.")]
 Version = Annotated[bool, flag("--version", "Show the version and exit.", _print_version, is_eager=True)]
 
 

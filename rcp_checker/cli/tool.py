@@ -9,7 +9,7 @@ from rcp_checker.cli import options as shared
 from rcp_checker.cli.guard import GuardedCommand
 
 USERS = {
-    "For submitters, in this order, with rcp-check before package": (plan, runs, select, package),
+    "For submitters, in the order of their work": (plan, runs, select, package),
     "For submitters and reviewers": (show, compare),
     "For reference owners": (author, lint, diff),
 }
@@ -31,7 +31,9 @@ app = shared.new_app(no_args_is_help=True, cls=_ByUser)
 
 @app.callback()
 def main(version: shared.Version = False) -> None:
-    """The jobs around rcp-check, which gives the verdict on a result or a round.
+    """Plan, follow and package MLPerf Training runs, and maintain RCP files.
+
+    For the verdict on a finished result or a whole round, use rcp-check.
 
     \b
     Example:
