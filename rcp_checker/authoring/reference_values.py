@@ -85,7 +85,7 @@ def _half_met(run: Run, met: Eval, spec: EvalSpec) -> bool:
 def _in_samples(run: Run, met: Converged, samples_event: str) -> RunOutcome:
     """That event counts the samples at the run's end, so it serves only a run that stopped at the target."""
     if isinstance(run.outcome, Converged) and not went_past(replace(run, outcome=met)):
-        return replace(met, value=run.value)
+        return Converged(run.value, met.final_eval, met.state)
     message = (
         f"The run has no run_stop at the target, so its last {samples_event} is not its value. Leave out "
         "--bert-train-samples."

@@ -78,7 +78,6 @@ def nested_too_deep(value: object) -> bool:
 
 def parse_json(data: bytes, path: str, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
     require_small(data, path)
-    too_deep = InputError("too-large", f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.", path)
     try:
         value = json.loads(data, object_pairs_hook=pairs)
     except json.JSONDecodeError as error:
@@ -89,10 +88,14 @@ def parse_json(data: bytes, path: str, pairs: Callable[[list[tuple[str, Any]]], 
     except ValueError as error:
         raise InputError("invalid-json", "Invalid JSON: a number has too many digits.", path) from error
     except RecursionError as error:
-        raise too_deep from error
+        raise _too_deep(path) from error
     if nested_too_deep(value):
-        raise too_deep
+        raise _too_deep(path)
     return value
+
+
+def _too_deep(path: str) -> InputError:
+    return InputError("too-large", f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.", path)
 
 
 def _json_hint(error: json.JSONDecodeError) -> str:

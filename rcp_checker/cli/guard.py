@@ -9,9 +9,10 @@ import contextlib
 import itertools
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from rcp_checker.base.access import RefusedUseError, Use, observed
 from rcp_checker.base.files import MAX_FILE_BYTES, is_read_only, open_descriptor
@@ -66,8 +67,7 @@ def _needs_guard(path: str) -> bool:
     return os.path.isfile(path) and not (isinstance(path, RcpTargetPath) and read_records(path).records)
 
 
-@dataclass(frozen=True)
-class _Target:
+class _Target(Struct, frozen=True):
     option: str
     path: str
     existed: bool
@@ -89,8 +89,7 @@ class _Target:
         return RefusedUseError(f"{self.option} {self.path} is refused: {cause} Name another file.")
 
 
-@dataclass(frozen=True)
-class _Guard:
+class _Guard(Struct, frozen=True):
     targets: Sequence[_Target]
 
     def __call__(self, path: str, use: Use) -> None:

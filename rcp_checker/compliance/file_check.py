@@ -2,7 +2,8 @@
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.compliance import remedies, wording
 from rcp_checker.compliance.demands import time_limit
@@ -17,8 +18,7 @@ MAX_KEPT_BYTES = 8 << 20
 Handler = Callable[[Event], None]
 
 
-@dataclass(frozen=True)
-class FileReport:
+class FileReport(Struct, frozen=True):
     """What one file has against a log, if that ends here."""
 
     complaints: list[Complaint]

@@ -66,14 +66,15 @@ class Snippet:
 @functools.cache
 def expression(text: str, given: tuple[str, ...] = ("s", "v", "ll")) -> Snippet:
     """`given` names the variables that the official checker provides at this place."""
-    tree = _parse(text, "eval", given)
-    assert isinstance(tree, ast.Expression)
-    return _snippet(text, tree.body, [ast.Return(_guarded(text, "eval").body)])
+    tree, nodes = _parse(text, "eval", given)
+    value = _guarded(text, tree, "eval").body
+    return _snippet(text, tree.body, nodes, [ast.copy_location(ast.Return(value), value)])
 
 
 @functools.cache
 def statements(text: str, given: tuple[str, ...] = ("s", "v", "ll", ENQUEUE)) -> Snippet:
-    return _snippet(text, _parse(text, "exec", given), _guarded(text, "exec").body or [ast.Pass()])
+    tree, nodes = _parse(text, "exec", given)
+    return _snippet(text, tree, nodes, _guarded(text, tree, "exec").body)
 
 
 def part(node: ast.expr) -> Snippet:
@@ -81,7 +82,8 @@ def part(node: ast.expr) -> Snippet:
     return expression(ast.unparse(node))
 
 
-def _parse(text: str, mode: str, given: tuple[str, ...]) -> ast.AST:
+def _parse(text: str, mode: str, given: tuple[str, ...]) -> tuple[Any, list[ast.AST]]:
+    """The syntax tree, and all of its nodes."""
     try:
         tree = ast.parse(text.strip(), mode=mode)
     except (SyntaxError, ValueError) as error:
@@ -95,7 +97,7 @@ def _parse(text: str, mode: str, given: tuple[str, ...]) -> ast.AST:
             raise UnknownConstructError(f"the statement `{ast.unparse(node)}`")
         if isinstance(node, ast.Attribute) and _is_name(node.value, "ll") and node.attr not in _LINE_FIELDS:
             raise UnknownConstructError(f"the unknown field ll.{node.attr}")
-    return tree
+    return tree, nodes
 
 
 def _bound_name(node: ast.AST) -> str | None:
@@ -111,32 +113,33 @@ def _is_name(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 
 
-def _guarded(text: str, mode: str) -> Any:
-    """A fresh tree, in which logged values pass through `_operand` before `*` and `%`."""
+def _guarded(text: str, tree: ast.AST, mode: str) -> Any:
+    """A tree like this one, in which logged values pass through `_operand` before `*` and `%`."""
 
     def guard(operand: ast.expr) -> ast.expr:
         logged = isinstance(operand, ast.Subscript)
         return ast.Call(ast.Name("_operand", ast.Load()), [operand], []) if logged else operand
 
+    if "*" not in text and "%" not in text:
+        return tree
     tree = ast.parse(text.strip(), mode=mode)
-    for node in ast.walk(tree) if "*" in text or "%" in text else ():
+    for node in ast.walk(tree):
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Mod):
             node.left = guard(node.left)
             node.right = guard(node.right) if isinstance(node.op, ast.Mult) else node.right
-    return tree
+    return ast.fix_missing_locations(tree)
 
 
-def _snippet(text: str, tree: ast.AST, body: list[ast.stmt]) -> Snippet:
+def _snippet(text: str, tree: ast.AST, nodes: list[ast.AST], body: list[ast.stmt]) -> Snippet:
     """Calling a function is several times faster than `eval` with a fresh scope."""
     module = ast.parse(f"def rule({', '.join(f'{name}=None' for name in _PARAMETERS)}): pass")
     assert isinstance(module.body[0], ast.FunctionDef)
-    module.body[0].body = body
+    module.body[0].body += body
     scope: dict[str, Any] = dict(_HELPERS)
     try:
-        exec(compile(ast.fix_missing_locations(module), "<rule file>", "exec"), scope)
+        exec(compile(module, "<rule file>", "exec"), scope)
     except SyntaxError as error:
         raise UnknownConstructError(f"code that cannot run as a rule: {error.msg}") from error
-    nodes = list(ast.walk(tree))
     names = frozenset(node.id for node in nodes if isinstance(node, ast.Name))
     entries = [(name, node) for node in nodes if (name := state_entry(node))]
     writes = [name for name, node in entries if isinstance(getattr(node, "ctx", None), ast.Store)]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.judging.verdict import Measured, Verdict
 from rcp_checker.mllog.run import Run
@@ -10,8 +11,7 @@ from rcp_checker.stats.official import mean_so_far
 from rcp_checker.submission.experiment import Experiment
 
 
-@dataclass(frozen=True)
-class TimeToTrain:
+class TimeToTrain(Struct, frozen=True):
     minutes: float
     """The olympic mean of the runs' times."""
     factor: float
@@ -26,8 +26,7 @@ class TimeToTrain:
         return None if self.filed_factor is None else self.minutes * self.filed_factor
 
 
-@dataclass(frozen=True)
-class WeakScaling:
+class WeakScaling(Struct, frozen=True):
     """The summarizer reports HPC weak scaling as the time from the first start to the last stop."""
 
     minutes: float

@@ -2,8 +2,9 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import counted, figure, listed
@@ -20,8 +21,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 NEWER = "If a point was merged since, give a checkout of mlcommons/logging with --rcps."
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(Struct, frozen=True, dict=True):
     """What a set of runs is held against."""
 
     curve: Curve
@@ -39,8 +39,7 @@ class Basis:
         return self.limit.mean if self.limit else self.curve.points[-1].mean
 
 
-@dataclass(frozen=True)
-class Measured:
+class Measured(Struct, frozen=True):
     """What the verdicts that have a mean share."""
 
     basis: Basis
@@ -63,8 +62,7 @@ class Measured:
         return not self.basis.expected_mean / UNIT_RATIO <= self.mean <= self.basis.expected_mean * UNIT_RATIO
 
 
-@dataclass(frozen=True)
-class Tested(Measured):
+class Tested(Measured, frozen=True):
     """All runs have ended, and their mean was held against a limit."""
 
     limit: Limit
@@ -88,8 +86,7 @@ class Tested(Measured):
         )
 
 
-@dataclass(frozen=True)
-class NoRcp(Measured):
+class NoRcp(Measured, frozen=True):
     """All runs have ended, but their batch size is above the largest RCP."""
 
     status: ClassVar[Status] = "missing-rcp"
@@ -100,16 +97,14 @@ class NoRcp(Measured):
         return f"Batch size {size} is above the largest RCP, at {largest:,}, so no limit applies. {NEWER}"
 
 
-@dataclass(frozen=True)
-class Provisional(Measured):
+class Provisional(Measured, frozen=True):
     """Some runs are missing or still going. The mean is that of those that have ended."""
 
     reason: str
     status: ClassVar[Status] = "incomplete"
 
 
-@dataclass(frozen=True)
-class Waiting:
+class Waiting(Struct, frozen=True):
     """No run has converged yet. Jobs that are still starting may not even have logged what gives a basis."""
 
     reason: str
@@ -117,8 +112,7 @@ class Waiting:
     status: ClassVar[Status] = "incomplete"
 
 
-@dataclass(frozen=True)
-class Invalid:
+class Invalid(Struct, frozen=True):
     """The runs make no result: too many of them failed, or they are not one experiment and so have no basis."""
 
     reason: str
@@ -127,8 +121,7 @@ class Invalid:
     status: ClassVar[Status] = "invalid"
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Struct, frozen=True):
     """The RCP test does not apply."""
 
     reason: str
@@ -136,8 +129,7 @@ class Skipped:
     status: ClassVar[Status] = "skipped"
 
 
-@dataclass(frozen=True)
-class Unchecked:
+class Unchecked(Struct, frozen=True):
     """The result could not be checked. The first of its errors is the reason."""
 
     reason: str

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from msgspec import Struct
+
 from rcp_checker.mllog.events import Event
 
 
@@ -31,8 +33,7 @@ class Breach:
         return " ".join(filter(None, (f"{self.problem}.", crash, self.remedy)))
 
 
-@dataclass(frozen=True)
-class InitLimit:
+class InitLimit(Struct, frozen=True):
     """The time that the rules allow for an initialisation which has begun and not yet ended."""
 
     key: str
@@ -55,8 +56,7 @@ def minutes_over(taken_ms: float, allowed_ms: float) -> str:
     return f"{taken} minutes, and {'fewer than ' if taken == allowed else ''}{allowed} are allowed"
 
 
-@dataclass(frozen=True)
-class OfficialFacts:
+class OfficialFacts(Struct, frozen=True):
     """What the official seed checker and summarizer take from a log.
 
     It can differ from the run as we read it, since they know nothing of relaunches and lose some events.
@@ -68,7 +68,7 @@ class OfficialFacts:
     """The seed events, with their raw values and their `file` and `lineno`. Of equal ones, the first two."""
     unparsed_line: int | None = None
     """The first line that the official parser refuses."""
-    declared: Mapping[str, object] = field(default_factory=dict)
+    declared: Mapping[str, object] = {}
     """The last value of each key that describes the system's size or the precisions."""
 
 

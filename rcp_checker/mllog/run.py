@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from msgspec import Struct
+
 from rcp_checker.base.findings import Finding
 
 if TYPE_CHECKING:
@@ -39,8 +41,7 @@ class Lack(NamedTuple):
     finding: Finding
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(Struct, frozen=True):
     """What the run says it was launched with."""
 
     benchmark: str | None
@@ -95,8 +96,7 @@ class Timeline:
         return None if self.resumed or start is None or stop is None or stop < start else (stop - start) / 60_000
 
 
-@dataclass(frozen=True)
-class Converged:
+class Converged(Struct, frozen=True):
     value: float
     """How far the run trained before it converged."""
     final_eval: Eval | None
@@ -104,27 +104,23 @@ class Converged:
     """A reference run counts once it has met the target, so its log may end in any state."""
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(Struct, frozen=True):
     state: State
     uncounted: Eval | None = None
     """Where the log met the target, if it ends without a run_stop."""
 
 
-@dataclass(frozen=True)
-class DeadLaunch:
+class DeadLaunch(Struct, frozen=True):
     """The job ended before it began to train. That is no run, unless it is submitted as one."""
 
     state: State
 
 
-@dataclass(frozen=True)
-class Live:
+class Live(Struct, frozen=True):
     state: Literal["starting", "running"]
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Struct, frozen=True):
     """The run's value cannot be read. There is no `fault` where the log has no events or no known benchmark."""
 
     state: State
@@ -136,8 +132,7 @@ class Unknown:
 RunOutcome = Converged | Failed | DeadLaunch | Live | Unknown
 
 
-@dataclass(frozen=True)
-class Anomalies:
+class Anomalies(Struct, frozen=True):
     """What a tidy log does not have."""
 
     attempts: int

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from rcp_checker.base.files import require_regular
 
-CHUNK_BYTES = 192 << 10  # It stays in the processor's cache while it is scanned.
+CHUNK_BYTES = 96 << 10
+"""This stays in the processor's cache. From 128 KiB on, the C allocator gets each chunk's memory from the system."""
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 

@@ -3,7 +3,8 @@
 import fnmatch
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError
@@ -18,8 +19,7 @@ _START, _STOP, _READING = "power_measurement_start", "power_measurement_stop", "
 _EFFICIENCY, _ESTIMATE = "conversion_eff", "interconnect_power_est"
 
 
-@dataclass(frozen=True)
-class RunPower:
+class RunPower(Struct, frozen=True):
     """One run's folder of power logs."""
 
     folder: str

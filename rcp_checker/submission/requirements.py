@@ -9,15 +9,15 @@ import functools
 import os
 import runpy
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.base.files import read_text
 from rcp_checker.base.findings import UsageError
 from rcp_checker.compliance.location import package_folder
 
 
-@dataclass(frozen=True)
-class Requirements:
+class Requirements(Struct, frozen=True):
     """What one round asks of its folders and of its system descriptions."""
 
     run_counts: Mapping[str, int]

@@ -1,7 +1,8 @@
 """What MLCommons' package checker and summarizer make of one result, apart from the RCP test."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted, listed, natural_key, quoted, unknown
@@ -20,8 +21,7 @@ from rcp_checker.submission.scaling import SCALING_NAME
 _PRECISION = "lowest_numerical_precision_in_"
 
 
-@dataclass(frozen=True)
-class OfficialScore:
+class OfficialScore(Struct, frozen=True):
     """The summarizer's figures for one result."""
 
     mean_minutes: float
@@ -39,8 +39,7 @@ class OfficialScore:
         return None if self.mean_joules is None else self.mean_joules * self.factor
 
 
-@dataclass(frozen=True)
-class OfficialAnswer:
+class OfficialAnswer(Struct, frozen=True):
     logs: Mapping[str, Compliance]
     """How each log stands against the rule files."""
     allowed_failures: int

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.judging.judgement import Judgement
@@ -15,8 +16,7 @@ from rcp_checker.submission.requirements import Requirements
 from rcp_checker.submission.system import System
 
 
-@dataclass(frozen=True)
-class PackageChecker:
+class PackageChecker(Struct, frozen=True):
     requirements: Requirements
     restricts_status: bool
     flags: CheckerFlags

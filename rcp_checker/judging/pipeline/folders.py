@@ -1,7 +1,8 @@
 """The package checker's test of one result folder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted, listed
@@ -17,8 +18,7 @@ from rcp_checker.submission.organisation import Place
 from rcp_checker.submission.package import BYPASS, PARAMS_NAME, SEED_BYPASS, TRAIN_SAMPLES
 
 
-@dataclass(frozen=True)
-class CheckerFlags:
+class CheckerFlags(Struct, frozen=True):
     """The options that the package checker is given, apart from the bypasses that a judgement already holds."""
 
     werror: bool
