@@ -15,10 +15,11 @@ import pandas as pd
 from rcp_checker import Result, check
 from rcp_checker.analysis.forecast.groups import judged_group
 from rcp_checker.analysis.forecast.live_status import Group, live_status
-from rcp_checker.analysis.forecast.plan import option_at
+from rcp_checker.analysis.forecast.plan import Candidate, option_for
 from rcp_checker.analysis.peers.band import against_peers
 from rcp_checker.analysis.peers.build_peers import peers_of
 from rcp_checker.analysis.peers.leads import unusual_settings
+from rcp_checker.compliance.setting_rules import setting_rules
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import result_of
 from rcp_checker.mllog.eval_spec import EvalSpec
@@ -110,7 +111,7 @@ def plan_table(results: list[Result]) -> pd.DataFrame:
     rows = []
     for result, peers in others(results):
         rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
-        option = option_at(result.curve, result.batch_size, Timing(rate), peers)
+        option = option_for(Candidate(result.batch_size, Timing(rate)), setting_rules(result.curve), peers)
         low, high = option.score_interval
         against = against_peers(result.judgement.runs, result.judgement.basis, peers)
         rows.append(

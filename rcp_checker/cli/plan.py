@@ -20,7 +20,9 @@ def main(
         list[str] | None,
         text("--throughput", "BS=RATE", "Samples a second at a batch size, evals included. Repeatable."),
     ] = None,
-    from_: Annotated[list[str] | None, text("--from", "PATH", "Pilot logs to measure it from. Repeatable.")] = None,
+    from_: Annotated[
+        list[str] | None, text("--from", "PATH", "Pilot logs, which show the speed and the convergence. Repeatable.")
+    ] = None,
     accelerators: Annotated[
         int | None, text("--accelerators", "N", "List the published systems nearest to this size.")
     ] = None,
@@ -29,11 +31,15 @@ def main(
     peers: shared.PeersPath = None,
     rcps: shared.Rcps = None,
     benchmarks: shared.Benchmarks = None,
+    rules: shared.Rules = None,
+    verbose: Annotated[
+        bool, shared.flag("--verbose", "Also show the eval schedule and the settings that the rules fix.")
+    ] = False,
     format: shared.Format = None,
     output: shared.Output = None,
     plot: shared.Plot = None,
 ) -> None:
-    """Choose a batch size: the score and the risk of each.
+    """Choose a batch size, by the expected score and the risk of each.
 
     \b
     Examples:
@@ -56,6 +62,7 @@ def main(
         peers=peers,
         rcps=rcps,
         benchmarks=benchmarks,
+        rules=rules,
     )
 
     def figure() -> "Figure":
@@ -63,6 +70,7 @@ def main(
 
         return plan_figure(outcome)
 
-    deliver(Report(outcome, lambda: plan_blocks(outcome), figure=figure if outcome.options else None), format, output)
+    report = Report(outcome, lambda: plan_blocks(outcome, verbose), figure=figure if outcome.options else None)
+    deliver(report, format, output)
     if plot:
         save_plot(plot, figure)

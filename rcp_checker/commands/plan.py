@@ -2,30 +2,28 @@
 
 import collections
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from rcp_checker.analysis.forecast.plan import (
-    Option,
-    best_of,
-    cannot_be_told_apart,
-    option_at,
-    with_gain,
-)
+from rcp_checker.analysis.forecast.plan import Candidate, Option, against_best, best_of, is_tied, option_for
+from rcp_checker.analysis.forecast.suggested_settings import of_peer
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.values import to_number
-from rcp_checker.base.words import quoted
+from rcp_checker.base.words import figure, quoted
 from rcp_checker.commands.arguments import as_names, require_interval
-from rcp_checker.commands.pilot_speeds import measured
+from rcp_checker.commands.plan_pilots import broken_by_pilots, measured
 from rcp_checker.commands.session import Session
+from rcp_checker.compliance.location import package_folder
+from rcp_checker.compliance.setting_rules import SettingRules, setting_rules
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.curve import Curve, times_apart
-from rcp_checker.reference.peers import Peers
+from rcp_checker.reference.curve import times_apart
+from rcp_checker.reference.peers import Peer, Peers
 from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
@@ -34,7 +32,7 @@ if TYPE_CHECKING:
 MOST_NEAREST = 5
 
 
-@json_keys("organisation system accelerators accelerator batch_size score_minutes settings")
+@json_keys("organisation system accelerators accelerator batch_size score_minutes settings free_settings broken_rule")
 @dataclass(frozen=True)
 class System:
     """A published result, as a starting point."""
@@ -46,9 +44,11 @@ class System:
     batch_size: float
     score_minutes: float | None
     settings: dict[str, Any] = field(hash=False)
+    free_settings: tuple[str, ...] = ()
+    broken_rule: str | None = None
 
 
-@json_keys("batch_size has_rcp min_mean peer_results")
+@json_keys("batch_size has_rcp min_mean peer_results broken_rule")
 @dataclass(frozen=True)
 class Coverage:
     """What is known at one batch size."""
@@ -57,6 +57,7 @@ class Coverage:
     has_rcp: bool
     min_mean: float | None
     peer_results: int
+    broken_rule: str | None = None
 
 
 @json_keys(
@@ -94,13 +95,15 @@ def plan(
     peers: PathLike | None = None,
     rcps: PathLike | None = None,
     benchmarks: PathLike | None = None,
+    rules: PathLike | None = None,
 ) -> Plan:
-    """Which batch size will score best.
+    """Find the batch size that will score best, among those that the rules allow.
 
     Args:
         throughput: Samples a second by batch size, evals included: {64: 700}, or "64=700" as on the command line.
-        from_: Pilot logs to measure it from. They need not converge.
+        from_: Pilot logs, which give the speed and, as far as they show it, the convergence. They need not converge.
         accelerators: List the published systems that are nearest to this size.
+        rules: A checkout of mlcommons/logging, whose rule files are used in place of the installed ones.
     """
     if accelerators is not None and not 1 <= accelerators <= 10**9:
         raise UsageError(f"--accelerators is {accelerators}, but must be a positive whole number.")
@@ -110,12 +113,16 @@ def plan(
     curve, findings = session.curve(benchmark, pilots)
     name, session = curve.benchmark.name, session.under(curve.ruleset)
     others = session.peers(peers)
-    speeds, notes = measured(pilots, session.loader, curve.benchmark) if pilots else ({}, [])
-    speeds |= _stated(throughput, curve.benchmark)
-    options = [option_at(curve, size, speeds[size], others, eval_interval) for size in sorted(speeds)]
+    allowed = setting_rules(curve, None if rules is None else package_folder(os.fspath(rules)))
+    candidates, notes = measured(pilots, session.loader, curve.benchmark) if pilots else ({}, [])
+    for size, timing in _stated(throughput, curve.benchmark).items():
+        candidates[size] = Candidate(size, timing, candidates[size].pilots if size in candidates else ())
+    options = [option_for(candidates[size], allowed, others, eval_interval) for size in sorted(candidates)]
     best = best_of(options)
-    rivals = [each for each in options if best and each is not best and each.match != "above"]
-    nearest = _nearest(curve, others, accelerators) if accelerators else ()
+    nearest = _nearest(allowed, others, accelerators) if accelerators else ()
+    if allowed.why_no_files:
+        notes.append(f"Batch sizes and settings are not held against the compliance rules. {allowed.why_no_files}")
+    of_pilots = (finding for each in candidates.values() for finding in broken_by_pilots(each, allowed))
     if accelerators and not nearest:
         notes.append(f"No result of {name} with a system's size is among {others.source}. --peers takes a round.")
     return Plan(
@@ -124,14 +131,21 @@ def plan(
         unit=curve.benchmark.unit,
         required_runs=curve.benchmark.runs,
         peers_source=others.source,
-        options=tuple(with_gain(option, best) for option in options),
+        options=tuple(against_best(option, best) if best else option for option in options),
         best_batch_size=best.batch_size if best else None,
-        tied_batch_sizes=tuple(each.batch_size for each in rivals if best and cannot_be_told_apart(each, best)),
+        tied_batch_sizes=tuple(each.batch_size for each in options if best and is_tied(each, best)),
         nearest=nearest,
-        batch_sizes=tuple(_coverage(curve, others)),
+        batch_sizes=tuple(_coverage(allowed, others)),
         notes=tuple(notes),
-        findings=findings,
+        findings=(*_forbidden(options), *of_pilots, *findings),
     )
+
+
+def _forbidden(options: Iterable[Option]) -> Iterator[Finding]:
+    for option in options:
+        if option.broken_rule:
+            message = f"Batch size {figure(option.batch_size)} cannot be submitted: {option.broken_rule}."
+            yield Finding.of("not-compliant", message)
 
 
 def _stated(throughput: Mapping[int, float] | str | Iterable[str] | None, benchmark: Benchmark) -> dict[float, Timing]:
@@ -158,27 +172,31 @@ def _stated(throughput: Mapping[int, float] | str | Iterable[str] | None, benchm
     return speeds
 
 
-def _nearest(curve: Curve, peers: Peers, accelerators: int) -> tuple[System, ...]:
-    """Of equal size, the best score first."""
-    systems = [
-        System(
-            p.organisation,
-            p.system,
-            p.accelerators,
-            p.accelerator,
-            p.batch_size,
-            p.score_minutes,
-            curve.benchmark.hyperparameters_in(p.settings),
-        )
-        for p in peers.of(curve.benchmark)
-        if p.accelerators
-    ]
-    systems.sort(key=lambda each: (times_apart(each.accelerators, accelerators), each.score_minutes or math.inf))
-    return tuple(systems[:MOST_NEAREST])
+def _nearest(rules: SettingRules, peers: Peers, accelerators: int) -> tuple[System, ...]:
+    """Among systems of equal size, the one with the best score comes first."""
+    sized = [(peer, peer.accelerators) for peer in peers.of(rules.curve.benchmark) if peer.accelerators]
+    sized.sort(key=lambda each: (times_apart(each[1], accelerators), each[0].score_minutes or math.inf))
+    return tuple(_system(peer, size, rules) for peer, size in sized[:MOST_NEAREST])
 
 
-def _coverage(curve: Curve, peers: Peers) -> Iterator[Coverage]:
+def _system(peer: Peer, accelerators: int, rules: SettingRules) -> System:
+    usual = of_peer(rules, peer.batch_size, peer)
+    return System(
+        organisation=peer.organisation,
+        system=peer.system,
+        accelerators=accelerators,
+        accelerator=peer.accelerator,
+        batch_size=peer.batch_size,
+        score_minutes=peer.score_minutes,
+        settings=usual.settings,
+        free_settings=usual.free_settings,
+        broken_rule=rules.batch_size_problem(peer.batch_size),
+    )
+
+
+def _coverage(rules: SettingRules, peers: Peers) -> Iterator[Coverage]:
+    curve = rules.curve
     counts = collections.Counter(peer.batch_size for peer in peers.of(curve.benchmark))
     for size in sorted({*counts, *(point.batch_size for point in curve.points)}):
-        limit = curve.limit_at(size)
-        yield Coverage(size, curve.point_at(size) is not None, limit.min_mean if limit else None, counts[size])
+        limit, has_rcp = curve.limit_at(size), curve.point_at(size) is not None
+        yield Coverage(size, has_rcp, limit.min_mean if limit else None, counts[size], rules.batch_size_problem(size))

@@ -4,10 +4,13 @@ import fnmatch
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.reference.schedule import EvalSchedule, Schedule
+from rcp_checker.reference.validation import Keys
 from rcp_checker.stats.official import Method
 
 RUNS_KEYS = ("Epochs to converge", "samples to converge")
@@ -17,6 +20,14 @@ HYPERPARAMETERS = ("opt_*", "*_opt_*", "gradient_accumulation_*")
 def letters(name: str) -> str:
     """What is left of a name without its case and separators."""
     return re.sub(r"[\s_.-]", "", name).lower()
+
+
+class TiedSetting(Keys, frozen=True):
+    """The written rules require the setting `key` to be the setting `of`, multiplied by `times`."""
+
+    key: Annotated[str, Meta(min_length=1, description="the key of a setting")]
+    of: Annotated[str, Meta(min_length=1, description="the key of a setting")]
+    times: Annotated[float, Meta(gt=0, le=1e18, description="a number above 0")]
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,8 @@ class Benchmark:
     hyperparameters: tuple[str, ...] = ()
     schedule: Schedule | None = None
     samples_per_unit: float | None = None
+    smallest_batch_size: float = 0
+    tied_settings: tuple[TiedSetting, ...] = ()
 
     def samples_in_a_unit(self, batch_size: float) -> float | None:
         return {"samples": 1, "steps": batch_size}.get(self.unit, self.samples_per_unit)

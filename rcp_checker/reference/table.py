@@ -12,7 +12,7 @@ from rcp_checker.base.files import read_text
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.eval_spec import DIRECTIONS, EvalSpec, Target
-from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.reference.benchmark import Benchmark, TiedSetting
 from rcp_checker.reference.rulesets import VERSION, full_version, version_key
 from rcp_checker.reference.schedule import Schedule, Term
 from rcp_checker.reference.validation import Keys, validated
@@ -50,6 +50,8 @@ class _Varying(Keys, kw_only=True, frozen=True):
     hyperparameters: Names | None = None
     schedule: Schedule | None = None
     samples_per_unit: Annotated[float, Meta(gt=0, le=1e18, description="a number above 0")] | None = None
+    smallest_batch_size: Amount | None = None
+    tied_settings: Annotated[tuple[TiedSetting, ...], Meta(description="a list of tables")] | None = None
 
 
 class _Exception(_Varying, kw_only=True, frozen=True):

@@ -117,3 +117,19 @@ def test_logs_that_count_steps_get_no_leads(tmp_path):
     extra = [event("opt_base_learning_rate", 1)]
     result = check_one(write_result(tmp_path, [5760] * 10, step=384, extra=extra))
     assert (result.status, result.leads) == ("fail", ())
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "batch_size", "key", "required", "other"),
+    [
+        ("gpt_oss_20b", 32, "opt_end_learning_rate", 8e-5, 2e-4),
+        ("gpt_oss_20b", 32, "opt_learning_rate_decay_steps", 1_100_000, 1_150_000),
+    ],
+)
+def test_a_value_that_the_rules_require_is_never_unusual(benchmark, batch_size, key, required, other):
+    def unusual(value):
+        settings = {"opt_base_learning_rate": 8e-4, "opt_learning_rate_warmup_steps": 100_000, key: value}
+        found = unusual_settings(settings, Catalog().curve(benchmark, "6.1.0"), batch_size, shipped_peers())
+        return key in [lead.key for lead in found]
+
+    assert unusual(other) and not unusual(required)

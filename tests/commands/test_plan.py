@@ -1,5 +1,7 @@
 """`rcp-tool plan`."""
 
+import re
+
 import pytest
 
 import rcp_checker
@@ -153,3 +155,80 @@ def test_what_follows_the_run_stop_or_has_no_time_is_not_measured(tmp_path):
     late.append(event("eval_accuracy", 9.0, START_MS + 10**9, samples_count=9 * STEP))
     write_lines(tmp_path / "p", [*pilot(tmp_path / "p", 2).read_text().splitlines(), *late])
     assert plan(from_=tmp_path).options[0].throughput == pytest.approx(100)
+
+
+def test_a_batch_size_that_the_rule_files_forbid_is_marked_and_never_the_best():
+    arguments = ["deepseekv3_671b", "--ruleset", "6.1", "--throughput", "8192=900", "--throughput", "16384=1000"]
+    report, outcome = rcp_tool("plan", *arguments, "--format", "json").json, rcp_tool("plan", *arguments)
+    forbidden, allowed = report["options"]
+    assert forbidden["expected_score_minutes"] != allowed["expected_score_minutes"]
+    assert (report["best_batch_size"], report["tied_batch_sizes"], allowed["broken_rule"]) == (16384, [], None)
+    assert "at least 15360" in forbidden["broken_rule"]
+    assert [each["code"] for each in report["findings"]] == ["not-compliant"]
+    assert outcome.code == 0 and re.search(r"8192 .* not-compliant\n", outcome.out)
+    alone = rcp_tool("plan", *arguments[:-2])
+    assert "None of these batch sizes can be submitted" in alone.words
+
+
+@pytest.mark.parametrize(("ruleset", "size", "best"), [("6.0", 1008, 1152), ("5.0", 1008, 1008), ("5.0", 576, 1152)])
+def test_a_batch_size_under_the_written_least_needs_an_rcp(ruleset, size, best):
+    outcome = plan("llama31_405b", ruleset, throughput={size: 100, 1152: 10})
+    assert outcome.best_batch_size == best
+    assert ("under 1,152 without a new RCP" in str(outcome.options[0].broken_rule)) == (size != best)
+
+
+def test_suggested_settings_obey_the_rules_at_the_options_own_batch_size():
+    (option,) = plan("gpt_oss_20b", "6.1", throughput={32: 90}).options
+    assert option.peer_settings.settings["opt_end_learning_rate"] == 8e-5
+    assert option.peer_settings.settings["opt_base_learning_rate"] == 8e-4
+    (option,) = plan("deepseekv3_671b", "6.1", throughput={17408: 90}).options
+    for settings in (option.peer_settings.settings, option.reference_settings.settings, option.required_settings):
+        assert settings["opt_base_learning_rate"] == pytest.approx(2.4e-5 * (17408 / 16384) ** 0.5)
+
+
+def test_the_text_shows_only_the_settings_that_may_be_chosen():
+    arguments = ("plan", "gpt_oss_20b", "--ruleset", "6.1", "--throughput", "32=90")
+    words, verbose = rcp_tool(*arguments).words, rcp_tool(*arguments, "--verbose").words
+    assert "opt_base_learning_rate=0.0008" in words and "opt_learning_rate_warmup_steps=128" in words
+    for fixed in ("opt_adamw_beta_1=0.9", "opt_end_learning_rate=8e-05"):
+        assert fixed.partition("=")[0] not in words and fixed in verbose
+
+
+def test_each_option_has_its_cost_against_the_best():
+    slow, best = plan(throughput={32: 46, 64: 88}).options
+    extra = slow.expected_score_minutes - best.expected_score_minutes
+    assert (slow.extra_minutes, best.extra_minutes, best.extra_percent) == (extra, 0, 0)
+    assert slow.extra_percent == pytest.approx(100 * extra / best.expected_score_minutes)
+    words = rcp_tool("plan", "llama31_8b", "--ruleset", "5.1", "--throughput", "32=46", "--throughput", "64=88").words
+    assert f"+{extra:.2f} min (+{slow.extra_percent:.1f}%)" in words
+
+
+@pytest.mark.parametrize("seen", [None, 10], ids=["converged", "stopped early"])
+@pytest.mark.parametrize(("needed", "fails"), [(11.5, True), (18.5, False)])
+def test_the_pilots_own_convergence_counts(tmp_path, needed, fails, seen):
+    write_jobs(tmp_path, *[{}] * 4, needed=needed, seen=seen, age_minutes=10_000)
+    (option,) = plan(from_=tmp_path).options
+    assert option.pilot_runs == 4 and option.expected_value == pytest.approx((needed + 0.5) * STEP, rel=0.06)
+    assert option.fail_probability > 0.9 if fails else option.fail_probability < 0.02
+
+
+def test_an_option_whose_pilots_converge_too_fast_is_not_the_best(tmp_path):
+    outcome = plan(from_=write_jobs(tmp_path, *[{}] * 3, needed=11.5), throughput={32: 100, 64: 50})
+    assert (outcome.best_batch_size, outcome.options[0].throughput) == (64, 100)
+    assert outcome.options[0].extra_minutes < 0
+
+
+def test_pilots_that_break_a_rule_or_differ_in_their_settings_are_named(tmp_path):
+    write_jobs(tmp_path, {"eval_samples": 512}, {"eval_samples": 512}, {"opt_base_learning_rate": 0.001, "seen": 3})
+    outcome = plan(from_=tmp_path)
+    (finding,) = outcome.findings
+    assert finding.code == "not-compliant" and "eval_samples is 512" in finding.message
+    assert "2 sets of settings" in outcome.notes[0] and outcome.options[0].pilot_runs == 2
+
+
+def test_without_rule_files_it_says_so(tmp_path):
+    (tmp_path / "mlperf_logging" / "compliance_checker").mkdir(parents=True)
+    outcome = plan("deepseekv3_671b", "6.1", throughput={8192: 900}, rules=tmp_path)
+    assert "not held against the compliance rules" in outcome.notes[0] and outcome.best_batch_size == 8192
+    with pytest.raises(rcp_checker.UsageError, match="no checkout"):
+        plan(rules=tmp_path / "absent")

@@ -8,7 +8,7 @@ from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_tes
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, forecast, rcp_test
 from rcp_checker.analysis.forecast.simulation import simulate
 from rcp_checker.analysis.peers.band import against_peers
-from rcp_checker.analysis.peers.leads import unusual_settings
+from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
 from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Basis, Invalid, Measured, Tested
@@ -32,7 +32,7 @@ def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanatio
     explanation = Explanation(
         reference=forecast(basis.curve, basis.batch_size, grid),
         outlook=None if isinstance(verdict, Tested) else _outlook(runs, basis, eval_interval, peers),
-        unusual_settings=unusual_settings(case.settings, basis.curve, basis.batch_size, peers),
+        unusual_settings=leads_of(case, peers),
         peers=against_peers(runs, basis, peers),
     )
     values = [run.value for run in runs]

@@ -3,38 +3,41 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rcp_checker.analysis.forecast.pace import Model, grid_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast import suggested_settings
+from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, forecast
 from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
+from rcp_checker.analysis.forecast.suggested_settings import Usual
 from rcp_checker.analysis.peers.traces import peer_curves
 from rcp_checker.base.outcome import json_keys
-from rcp_checker.base.values import most_common
+from rcp_checker.compliance.setting_rules import SettingRules
+from rcp_checker.mllog.run import Live, Run
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.curve import Curve, Match, times_apart
-from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peer, Peers
+from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peers
 from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.sampling import Floats, speed_noise
-from rcp_checker.submission.settings import configuration
+
+LIKELY_TO_FAIL = 0.5
 
 
-@json_keys("batch_size settings")
-@dataclass(frozen=True)
-class Usual:
-    """The settings that others used at or near a batch size."""
+class Candidate(NamedTuple):
+    """A batch size that the user considers, with the speed there and any pilot runs."""
 
     batch_size: float
-    settings: dict[str, Any] = field(hash=False)
+    timing: Timing
+    pilots: tuple[Run, ...] = ()
 
 
 @json_keys(
-    "batch_size throughput eval_seconds match rcp_batch_sizes min_mean schedule basis peer_results",
-    "expected_value expected_scaling_factor expected_score_minutes score_interval fail_probability",
-    "cluster_minutes reference_settings peer_settings gain_percent notes",
+    "batch_size throughput eval_seconds match rcp_batch_sizes min_mean schedule basis peer_results pilot_runs",
+    "expected_value expected_scaling_factor expected_score_minutes score_interval fail_probability cluster_minutes",
+    "extra_minutes extra_percent gain_percent broken_rule reference_settings peer_settings required_settings notes",
 )
 @dataclass(frozen=True, kw_only=True)
 class Option:
@@ -59,24 +62,43 @@ class Option:
     peer_settings: Usual | None
     gain_percent: float | None = None
     notes: tuple[str, ...] = ()
+    pilot_runs: int = 0
+    extra_minutes: float | None = None
+    extra_percent: float | None = None
+    broken_rule: str | None = None
+    required_settings: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def can_be_submitted(self) -> bool:
+        return self.match != "above" and self.broken_rule is None
+
+    @property
+    def likely_to_fail(self) -> bool:
+        return (self.fail_probability or 0) > LIKELY_TO_FAIL
 
 
-def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers, interval: float | None = None) -> Option:
-    """Peers at another batch size tell less than the reference's own curve, so only those at this one count."""
+class _Convergence(NamedTuple):
+    """Simulated submissions, and how many peers and pilots they rest on."""
+
+    values: Floats
+    peer_results: int
+    pilot_runs: int = 0
+
+
+def option_for(candidate: Candidate, rules: SettingRules, peers: Peers, interval: float | None = None) -> Option:
+    curve, batch_size, timing = rules.curve, candidate.batch_size, candidate.timing
     grid, test = grid_at(curve, batch_size, interval), rcp_test_at(curve, batch_size)
     known = forecast(curve, batch_size, expected_grid(curve, batch_size, interval))
-    near = peers.near(curve.benchmark, batch_size)
-    alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
-    curves = peer_curves(curve, batch_size, alike) if len(alike) >= ENOUGH_RESULTS else None
-    population = curves.population if curves else reference_population(curve, batch_size, grid)
-    values = simulate((), curve.benchmark, Model(population, None, fault_chance=0), grid, test).values
-    minutes = _minutes(values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, values.shape)
-    ending = Draws(values, minutes, test).forecast
+    drawn = _like_pilots(candidate, curve, peers, grid) or _like_others(batch_size, curve, peers, grid)
+    minutes = _minutes(drawn.values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, drawn.values.shape)
+    ending = Draws(drawn.values, minutes, test).forecast
     assert ending.score_minutes is not None and ending.score_interval is not None
-    # Peers are results that passed, so the risk is the reference's wherever that can be fitted.
-    risk = 1 - ending.chance_to_pass if known.fail_probability_averaged is None else known.fail_probability_averaged
+    # Peers are results that passed, so without pilots the risk is the reference's wherever that can be fitted.
+    risk = None if drawn.pilot_runs else known.fail_probability_averaged
     samples = curve.benchmark.samples_in_a_unit(batch_size)
-    point = curve.nearest(batch_size)
+    of_peers = suggested_settings.of_peers(rules, batch_size, peers.near(curve.benchmark, batch_size))
+    of_reference = suggested_settings.of_reference(rules, batch_size)
+    required = rules.required(batch_size, (of_peers or of_reference).settings)
     return Option(
         batch_size=batch_size,
         throughput=timing.rate * samples if samples else None,
@@ -85,18 +107,50 @@ def option_at(curve: Curve, batch_size: float, timing: Timing, peers: Peers, int
         rcp_batch_sizes=known.rcp_batch_sizes,
         min_mean=known.min_mean,
         schedule=EvalSchedule(interval, interval) if interval else known.schedule,
-        basis="peers" if curves else "reference",
-        peer_results=len(alike) if curves else 0,
+        basis="peers" if drawn.peer_results else "reference",
+        peer_results=drawn.peer_results,
+        pilot_runs=drawn.pilot_runs,
         expected_value=ending.mean,
         expected_scaling_factor=ending.scaling_factor,
         expected_score_minutes=ending.score_minutes,
         score_interval=ending.score_interval,
-        fail_probability=None if known.min_mean is None else risk,
+        fail_probability=None if known.min_mean is None else 1 - ending.chance_to_pass if risk is None else risk,
         cluster_minutes=float(minutes.sum(axis=1).mean()),
-        reference_settings=Usual(point.batch_size, point.record.hyperparameters),
-        peer_settings=_commonest(near, curve),
+        broken_rule=rules.batch_size_problem(batch_size),
+        reference_settings=of_reference,
+        peer_settings=of_peers,
+        required_settings={key: value for key, value in required.items() if value is not None},
         notes=known.notes,
     )
+
+
+def _like_others(batch_size: float, curve: Curve, peers: Peers, grid: Grid) -> _Convergence:
+    """Peers at another batch size tell less than the reference's own curve, so only those at this one count."""
+    near = peers.near(curve.benchmark, batch_size)
+    alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
+    curves = peer_curves(curve, batch_size, alike) if len(alike) >= ENOUGH_RESULTS else None
+    population = curves.population if curves else reference_population(curve, batch_size, grid)
+    model = Model(population, None, fault_chance=0)
+    draws = simulate((), curve.benchmark, model, grid, rcp_test_at(curve, batch_size))
+    return _Convergence(draws.values, len(alike) if curves else 0)
+
+
+def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -> _Convergence | None:
+    """New runs of the pilots' kind. None if the pilots show nothing of where they converge.
+
+    A pilot is often stopped early on purpose, so one that has not converged counts as a run that is still going.
+    """
+    batch_size = candidate.batch_size
+    pilots = [run if run.converged else replace(run, outcome=Live("running")) for run in candidate.pilots if run.evals]
+    if not pilots:
+        return None
+    model, test = model_at(curve, batch_size, peers, grid), rcp_test_at(curve, batch_size)
+    draws = simulate(pilots, curve.benchmark, model, grid, test, planned=len(pilots) + test.runs)
+    telling = int(np.isfinite(draws.values[0, : len(pilots)]).sum())
+    if not (telling and (any(draws.estimates) or any(run.converged for run in pilots))):
+        return None
+    near = sum(bool(peer.curves) for peer in peers.near(curve.benchmark, batch_size))
+    return _Convergence(draws.values[:, len(pilots) :], near if model.curves else 0, telling)
 
 
 def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
@@ -107,28 +161,22 @@ def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
     )
 
 
-def _commonest(near: Sequence[Peer], curve: Curve) -> Usual | None:
-    """One real configuration of the nearest batch size: the commonest value of each key need not go with the others."""
-    nearest = [
-        curve.benchmark.hyperparameters_in(peer.settings) for peer in near if peer.batch_size == near[0].batch_size
-    ]
-    keys = list(map(configuration, nearest))
-    return Usual(near[0].batch_size, nearest[keys.index(most_common(keys) or ())]) if near else None
-
-
 def best_of(options: Sequence[Option]) -> Option | None:
-    """One that no RCP covers cannot pass, however fast it is."""
-    covered = [option for option in options if option.match != "above"]
-    return min(covered, key=lambda option: option.expected_score_minutes, default=None)
+    """The lowest score among the options that can be submitted. One that is likely to fail comes after all others."""
+    allowed = [option for option in options if option.can_be_submitted]
+    return min(allowed, key=lambda option: (option.likely_to_fail, option.expected_score_minutes), default=None)
 
 
-def cannot_be_told_apart(first: Option, second: Option) -> bool:
-    """Whether the interval of the difference between their scores holds 0."""
-    reach = math.hypot(*((each.score_interval[1] - each.score_interval[0]) / 2 for each in (first, second)))
-    return abs(first.expected_score_minutes - second.expected_score_minutes) <= reach
+def is_tied(option: Option, best: Option) -> bool:
+    """Whether this option would do as well, because the interval of the difference between the scores holds 0."""
+    if option is best or not option.can_be_submitted or option.likely_to_fail != best.likely_to_fail:
+        return False
+    reach = math.hypot(*((each.score_interval[1] - each.score_interval[0]) / 2 for each in (option, best)))
+    return abs(option.expected_score_minutes - best.expected_score_minutes) <= reach
 
 
-def with_gain(option: Option, best: Option | None) -> Option:
-    if option.match != "above" or best is None:
-        return option
-    return replace(option, gain_percent=100 * (1 - option.expected_score_minutes / best.expected_score_minutes))
+def against_best(option: Option, best: Option) -> Option:
+    extra = option.expected_score_minutes - best.expected_score_minutes
+    percent = 100 * extra / best.expected_score_minutes
+    gain = -percent if option.match == "above" else None
+    return replace(option, extra_minutes=extra, extra_percent=percent, gain_percent=gain)

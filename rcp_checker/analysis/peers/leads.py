@@ -62,19 +62,34 @@ class _Others:
 _others = functools.lru_cache(maxsize=64)(_Others)
 
 
-def unusual_settings(settings: Mapping[str, Any], curve: Curve, batch_size: float, peers: Peers) -> tuple[Lead, ...]:
-    """Those on which all peers agree come first, and among equals the hyperparameters."""
+def unusual_settings(
+    settings: Mapping[str, Any], curve: Curve, batch_size: float, peers: Peers, checkout: str | None = None
+) -> tuple[Lead, ...]:
+    """Those on which all peers agree come first, and among equals the hyperparameters.
+
+    A value that the rules require is never unusual. `checkout` holds the rule files, if not the installed package.
+    """
     others = _others(curve, batch_size, peers)
-    leads = (others.lead(key, value) for key, value in settings.items() if not _LAYOUT.search(key))
+    found = [lead for key, value in settings.items() if not _LAYOUT.search(key) and (lead := others.lead(key, value))]
+    if found:
+        from rcp_checker.compliance.setting_rules import setting_rules  # The rule files take a moment to load.
+
+        required = setting_rules(curve, checkout).as_required(batch_size, settings)
+        found = [lead for lead in found if lead.key not in required]
     is_hyperparameter = curve.benchmark.is_hyperparameter
-    return tuple(sorted(filter(None, leads), key=lambda lead: (not lead.unanimous, not is_hyperparameter(lead.key))))
+    return tuple(sorted(found, key=lambda lead: (not lead.unanimous, not is_hyperparameter(lead.key))))
+
+
+def leads_of(case: Case, peers: Peers) -> tuple[Lead, ...]:
+    """A result's unusual settings."""
+    if (basis := case.basis) is None:
+        return ()
+    return unusual_settings(case.settings, basis.curve, basis.batch_size, peers, case.options.rules)
 
 
 def top_leads(case: Case, peers: Peers) -> tuple[Lead, ...]:
     """There are none where the logs count in another unit, as that explains the mean by itself."""
-    if case.basis is None or case.in_other_unit:
-        return ()
-    return unusual_settings(case.settings, case.basis.curve, case.basis.batch_size, peers)[:TOP_LEADS]
+    return () if case.in_other_unit else leads_of(case, peers)[:TOP_LEADS]
 
 
 def _of_peer(peer: Peer) -> _Source:

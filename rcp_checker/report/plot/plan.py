@@ -7,8 +7,8 @@ from rcp_checker.commands.plan import Plan
 from rcp_checker.report.plot.canvas import BLUE, GREEN, GREY, caption, legend_below, panels
 
 HOW_TO_READ = (
-    "Lower is better. A bar is the 95% interval of the score. A hollow point has no RCP: it cannot pass, and its score "
-    "is what it would be if a point existed."
+    "Lower is better. A bar is the 95% interval of the score. A hollow point cannot be submitted, because the rules "
+    "forbid its batch size or no RCP covers it."
 )
 
 
@@ -17,8 +17,9 @@ def plan_figure(plan: Plan) -> Figure:
     sizes = [option.batch_size for option in plan.options]
     axes.plot(sizes, [option.expected_score_minutes for option in plan.options], color=GREY, linewidth=0.6)
     for option in plan.options:
-        best, covered = option.batch_size == plan.best_batch_size, option.match != "above"
-        colour, label = (GREEN, "best") if best else (BLUE, "option") if covered else (GREY, "no RCP")
+        best, covered = option.batch_size == plan.best_batch_size, option.can_be_submitted
+        obstacle = "not compliant" if option.broken_rule else "no RCP"
+        colour, label = (GREEN, "best") if best else (BLUE, "option") if covered else (GREY, obstacle)
         axes.vlines(option.batch_size, *option.score_interval, color=colour)
         axes.plot(
             option.batch_size,

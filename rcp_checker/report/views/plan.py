@@ -1,95 +1,109 @@
 """`rcp-tool plan`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rcp_checker.analysis.forecast.plan import Option
-from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed
+from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed, signed_percent
 from rcp_checker.commands.plan import Coverage, Plan, System
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.phrases import match_phrase, schedule_phrase
 
-HEADER = ("batch", "samples/s", "RCP", "value", "factor", "score", "95% interval", "fails", "")
+HEADER = ("batch", "score", "against the best", "cluster time", "fails", "")
 RISKY = 0.2
 HOW_TO_ASK = (
     "To compare batch sizes on your system, give --throughput BS=RATE for each, or pilot logs with --from. "
     "--accelerators N lists the nearest published systems."
 )
+ONLY_FREE = "Only the settings that you may choose are shown. --verbose adds those that the rules fix."
 
 
-def plan_blocks(plan: Plan) -> list[Block]:
+def plan_blocks(plan: Plan, verbose: bool = False) -> list[Block]:
     blocks: list[Block] = [Heading(f"{plan.benchmark}, ruleset {plan.ruleset}", 1)]
     if plan.options:
-        blocks += [Para(conclusion(plan), "strong"), Table(HEADER, ">><>>>>><", [_row(o, plan) for o in plan.options])]
-        blocks += _option_blocks(plan)
+        blocks += [Para(conclusion(plan), "strong"), Table(HEADER, ">>>>><", [_row(o, plan) for o in plan.options])]
+    blocks += [*finding_items(plan.findings), *note_items(plan.notes)]
+    blocks += [block for option in plan.options for block in _option_blocks(option, plan, verbose)]
     if plan.nearest:
-        blocks += _nearest_blocks(plan)
+        blocks += _nearest_blocks(plan, verbose)
     if not (plan.options or plan.nearest):
-        rows = [_coverage_row(each) for each in plan.batch_sizes]
-        blocks += [Table(("batch size", "RCP", f"limit ({plan.unit})", "peers"), "><>>", rows), Para(HOW_TO_ASK)]
-    return [
-        *blocks,
-        *note_items(plan.notes),
-        *finding_items(plan.findings),
-        Para(f"Peers: {plan.peers_source}.", "dim"),
-    ]
+        blocks += _coverage_blocks(plan)
+    elif not verbose:
+        blocks.append(Para(ONLY_FREE, "dim"))
+    return [*blocks, Para(f"The peers are earlier results, from {plan.peers_source}.", "dim")]
 
 
 def conclusion(plan: Plan) -> str:
     best = next((option for option in plan.options if option.batch_size == plan.best_batch_size), None)
+    if best is None and any(option.broken_rule for option in plan.options):
+        return "None of these batch sizes can be submitted. Choose one that the rules allow and an RCP covers."
     if best is None:
         return "No option has an RCP, so none can pass. Ask the reference's owner for a point before the runs."
     text = f"Batch size {figure(best.batch_size)} is best, at about {fixed(best.expected_score_minutes)} min."
     if plan.tied_batch_sizes:
         text += f" It cannot be told apart from {listed(map(figure, plan.tied_batch_sizes))}."
     if (best.fail_probability or 0) >= RISKY:
-        text += f" Its chance of failing is {forecast_chance(best.fail_probability)}."
+        whose = "Going by the pilots, its" if best.pilot_runs else "Its"
+        text += f" {whose} chance of failing the RCP test is {forecast_chance(best.fail_probability)}."
     return text
 
 
 def _row(option: Option, plan: Plan) -> Row:
-    best, above = option.batch_size == plan.best_batch_size, option.match == "above"
+    best = option.batch_size == plan.best_batch_size
+    extra = option.extra_minutes
     cells = (
         f"{option.batch_size:.15g}",
-        compact(option.throughput),
-        "none" if above else option.match.replace("interpolated", "between"),
-        compact(option.expected_value),
-        "-" if above else fixed(option.expected_scaling_factor, 3),
-        fixed(option.expected_score_minutes),
-        "-".join(map(compact, option.score_interval)),
+        f"{fixed(option.expected_score_minutes)} min",
+        "-" if best or extra is None else f"{extra:+,.2f} min ({signed_percent(option.extra_percent)})",
+        f"{compact(option.cluster_minutes / 60)} h",
         forecast_chance(option.fail_probability).replace("under ", "<").replace("over ", ">"),
-        "best" if best else "tied" * (option.batch_size in plan.tied_batch_sizes),
+        "best" if best else _mark(option, plan),
     )
-    return Row(cells, "strong" if best else "dim" if above else None)
+    return Row(cells, "strong" if best else None if option.can_be_submitted else "dim")
 
 
-def _option_blocks(plan: Plan) -> list[Block]:
-    shared = _shared([option.peer_settings.settings for option in plan.options if option.peer_settings])
-    blocks: list[Block] = []
-    for option in plan.options:
-        facts = list(_facts(option, plan))
-        for who, usual, said in (("Reference", option.reference_settings, {}), ("Peers", option.peer_settings, shared)):
-            if usual and (own := _without(usual.settings, said)):
-                facts.append((f"{who} at {figure(usual.batch_size)}", _settings(own)))
-        blocks += [Heading(f"At batch size {figure(option.batch_size)}", 3), Facts(facts), *note_items(option.notes)]
-    return [*blocks, Para(f"The peers of all options use {_settings(shared)}.")] if shared else blocks
+def _mark(option: Option, plan: Plan) -> str:
+    if not option.can_be_submitted:
+        return "not-compliant" if option.broken_rule else "no RCP"
+    return "tied" if option.batch_size in plan.tied_batch_sizes else "likely to fail" * option.likely_to_fail
+
+
+def _option_blocks(option: Option, plan: Plan, verbose: bool) -> list[Block]:
+    """Of a forbidden batch size, the finding has said all that matters."""
+    if option.broken_rule and not verbose:
+        return []
+    facts = [*_facts(option, plan), *(_details(option, plan) if verbose else ())]
+    for who, usual in (("Reference", option.reference_settings), ("Peers", option.peer_settings)):
+        if usual and usual.free_settings:
+            facts.append((f"{who} at {figure(usual.batch_size)}", _settings(usual.settings, usual.free_settings)))
+    if verbose and option.required_settings:
+        facts.append(("Fixed by the rules", _settings(option.required_settings, option.required_settings)))
+    return [Heading(f"At batch size {figure(option.batch_size)}", 3), Facts(facts), *note_items(option.notes)]
 
 
 def _facts(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
     if option.min_mean is None:
         yield "RCP", f"none, so it cannot pass. {_gain(option)}"
-    else:
+    low, high = map(fixed, option.score_interval)
+    speed = f", at {compact(option.throughput)} samples/s" if option.throughput else ""
+    yield "Score", f"{low} to {high} min (95% interval){speed}"
+    beyond = ", extrapolated" * (option.match == "above")
+    yield "Converges at", f"{figure(option.expected_value)} {plan.unit}, going by {_basis(option)}{beyond}"
+    if option.min_mean is not None:
         yield "Limit", f"{figure(option.min_mean)} {plan.unit}, {match_phrase(option.match, option.rcp_batch_sizes)}"
+
+
+def _basis(option: Option) -> str:
+    others = counted(option.peer_results, "peer result") if option.basis == "peers" else "the reference"
+    return f"{counted(option.pilot_runs, 'pilot')} and {others}" if option.pilot_runs else others
+
+
+def _details(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
+    if option.min_mean is not None:
+        yield "Scaling factor", f"{fixed(option.expected_scaling_factor, 3)}, which the score includes"
     if option.schedule:
         cost = "" if option.eval_seconds is None else f"; each takes {compact(option.eval_seconds)} s"
         yield "Schedule", schedule_phrase(option.schedule, plan.unit) + cost
-    basis = (
-        counted(option.peer_results, "peer result")
-        if option.basis == "peers"
-        else "the reference, as peers are too few"
-    )
-    beyond = ", extrapolated" * (option.match == "above")
-    yield "Expected value", f"{figure(option.expected_value)} {plan.unit}, from {basis}{beyond}"
     yield "Cluster time", f"{compact(option.cluster_minutes / 60)} h for {plan.required_runs} runs, without start-up"
 
 
@@ -101,39 +115,33 @@ def _gain(option: Option) -> str:
     return f"If a point existed, it would be about {option.gain_percent:.1f}% faster than the best."
 
 
-def _settings(settings: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{key}={f'{value:.6g}' if isinstance(value, float) else value}" for key, value in settings.items()
-    )
+def _settings(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
+    values = ((key, settings[key]) for key in keys)
+    return ", ".join(f"{key}={f'{value:.12g}' if isinstance(value, float) else value}" for key, value in values)
 
 
-def _shared(settings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """What several sets have in common is said once."""
-    first = settings[0] if len(settings) > 1 else {}
-    return {key: value for key, value in first.items() if all(each.get(key) == value for each in settings)}
-
-
-def _without(settings: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if key not in shared}
-
-
-def _nearest_blocks(plan: Plan) -> list[Block]:
-    shared = _shared([system.settings for system in plan.nearest])
+def _nearest_blocks(plan: Plan, verbose: bool) -> list[Block]:
     blocks: list[Block] = [Heading("The nearest published systems")]
     for system in plan.nearest:
-        facts = _system_facts(system, _without(system.settings, shared))
-        blocks += [Heading(f"{system.organisation}: {system.system}", 3), Facts(facts)]
-    return [*blocks, Para(f"All of them use {_settings(shared)}.")] if shared else blocks
+        blocks += [Heading(f"{system.organisation}: {system.system}", 3), Facts(list(_system_facts(system, verbose)))]
+    return blocks
 
 
-def _system_facts(system: System, settings: Mapping[str, Any]) -> list[tuple[str, str]]:
-    facts = [
-        ("System", f"{system.accelerators:,} x {system.accelerator or 'accelerator'}"),
-        ("Result", f"{fixed(system.score_minutes)} min at batch size {figure(system.batch_size)}"),
-    ]
-    return [*facts, ("Settings", _settings(settings))] if settings else facts
+def _system_facts(system: System, verbose: bool) -> Iterator[tuple[str, str]]:
+    yield "System", f"{system.accelerators:,} x {system.accelerator or 'accelerator'}"
+    yield "Result", f"{fixed(system.score_minutes)} min at batch size {figure(system.batch_size)}"
+    if system.broken_rule:
+        yield "Note", f"Before you copy it: {system.broken_rule}."
+    if shown := system.settings if verbose else system.free_settings:
+        yield "Settings", _settings(system.settings, shown)
 
 
-def _coverage_row(each: Coverage) -> Row:
-    rcp = "yes" if each.has_rcp else "none" if each.min_mean is None else "from others"
+def _coverage_blocks(plan: Plan) -> list[Block]:
+    table = Table(("batch size", "RCP", f"limit ({plan.unit})", "peers"), "><>>", list(map(_covered, plan.batch_sizes)))
+    forbidden = [f"At {figure(each.batch_size)}: {each.broken_rule}." for each in plan.batch_sizes if each.broken_rule]
+    return [table, *note_items(forbidden), Para(HOW_TO_ASK)]
+
+
+def _covered(each: Coverage) -> Row:
+    rcp = "yes" if each.has_rcp else "none" if each.min_mean is None or each.broken_rule else "from others"
     return Row((figure(each.batch_size), rcp, figure(each.min_mean), str(each.peer_results or "-")))
