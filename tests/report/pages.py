@@ -1,6 +1,6 @@
 """What a reader sees on a page. Each look is one call into the browser, so that a test can take in a whole round."""
 
-PHONE = 360
+PHONE = 390
 
 
 def texts(page, selector):
@@ -13,8 +13,10 @@ def names(page):
 
 
 def marked(page):
-    script = "nodes => nodes.filter(node => node.checkVisibility()).map(node => node.ariaLabel)"
-    return sorted(label.rpartition(": ")[0] for label in page.eval_on_selector_all(".mark", script))
+    """The names of the results that have a mark in view."""
+    script = """marks => marks.filter(mark => mark.checkVisibility())
+        .map(mark => document.getElementById(mark.id.replace("mark", "row")).cells[0].textContent)"""
+    return sorted(page.eval_on_selector_all(".mark", script))
 
 
 def opened(page):
@@ -44,28 +46,73 @@ def scrolls_sideways_or_inside(page):
     )
 
 
-def marks(page):
-    """For each mark: whether all of its box answers to the pointer, and the names that it shows and opens."""
-    return page.eval_on_selector_all(
-        ".mark",
-        """marks => marks.map(mark => {
-            mark.scrollIntoView({block: "center"});
-            const {left, right, top, bottom} = mark.querySelector("rect").getBoundingClientRect();
-            const corners = [left + 1, right - 1].flatMap(x => [top + 1, bottom - 1].map(y => [x, y]));
-            const hits = corners.map(corner => document.elementFromPoint(...corner));
-            hits[0].dispatchEvent(new PointerEvent("pointerover", {bubbles: true}));
-            const title = document.getElementById(mark.getAttribute("href").slice(1)).querySelector("h2");
-            return {
-                whole: hits.every(hit => mark.contains(hit)),
-                named: document.querySelector("#tip:not([hidden]) b")?.textContent,
-                opens: title.textContent.slice(title.firstChild.textContent.length + 1),
+def reached_by_marks(page):
+    """Taps each mark where it stands. Gives the name of each that opens its own result, or a list that holds it."""
+    return page.evaluate(
+        """() => {
+            const reached = [];
+            const at = (mark) => {
+                mark.scrollIntoView({block: "center"});
+                const {x, y} = new DOMPoint(0, 0).matrixTransform(mark.getScreenCTM());
+                return document.elementFromPoint(x, y).closest("a");
             };
-        })""",
+            for (const spot of document.querySelectorAll(".spot")) {
+                const marks = [...spot.querySelectorAll(".mark")].filter(mark => at(mark) === spot);
+                if (marks.length > 1) spot.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
+                const links = marks.length > 1 ? [...document.querySelectorAll(".crowd-list li a")] : [spot];
+                const keys = links.map(link => link.getAttribute("href").split("?")[0].replace("#result", "mark"));
+                const rows = marks.filter(mark => keys.includes(mark.id) && keys.length === marks.length)
+                    .map(mark => document.getElementById(mark.id.replace("mark", "row")));
+                reached.push(...rows.map(row => row.cells[0].textContent));
+            }
+            return reached.sort();
+        }"""
     )
 
 
+def illegible(page, least=12):
+    """What is in view and cannot be read: type under `least` px, faint type, and a number that spans two lines."""
+    return page.evaluate(
+        r"""least => {
+            const channels = (colour) => colour.match(/[\d.]+/g).map(Number);
+            const linear = (value) => (value <= 10 ? value / 3294 : ((value / 255 + 0.055) / 1.055) ** 2.4);
+            const light = (colour) => [0.2126, 0.7152, 0.0722]
+                .reduce((sum, weight, at) => sum + weight * linear(channels(colour)[at]), 0.05);
+            const behind = (node) => {
+                const colour = getComputedStyle(node).backgroundColor;
+                return channels(colour)[3] === 0 ? behind(node.parentElement) : colour;
+            };
+            const faults = [], range = new Range(), walker = document.createTreeWalker(document.body, 4);
+            for (let text; (text = walker.nextNode()); ) {
+                const node = text.parentElement, style = getComputedStyle(node);
+                if (!text.data.trim() || node.matches("title") || !node.checkVisibility()) continue;
+                const size = parseFloat(style.fontSize) * (node.getScreenCTM?.().a ?? 1);
+                const ink = node.ownerSVGElement ? style.fill : style.color;
+                const ratio = light(ink === "currentcolor" ? style.color : ink) / light(behind(node));
+                if (size < least - 0.05) faults.push(`${size} px: ${text.data}`);
+                if (Math.max(ratio, 1 / ratio) < 4.5) faults.push(`faint: ${text.data}`);
+                for (const {index, 0: number} of text.data.matchAll(/(?<![\w.])\d[\d,.]*\d[kMG%]?(?!\w)/g)) {
+                    range.setStart(text, index);
+                    range.setEnd(text, index + number.length);
+                    const lines = new Set([...range.getClientRects()].map(box => Math.round(box.top)));
+                    if (lines.size > 1 && !node.ownerSVGElement) faults.push(`broken: ${number}`);
+                }
+            }
+            return faults;
+        }""",
+        least,
+    )
+
+
+def small_targets(page):
+    """The controls in view that are under 44 px high or wide. A link within a sentence is none."""
+    script = """nodes => nodes.filter(node => node.checkVisibility())
+        .filter(node => Math.min(node.offsetWidth, node.offsetHeight) < 44).map(node => node.textContent)"""
+    return page.eval_on_selector_all("nav a, li > a, td a, .lead a, button, select, label, summary", script)
+
+
 def pictures_of_all(page):
-    """Steps from the open result to the last. For each: its axes' labels, its count of runs drawn, and its words."""
+    """Steps from the open result to the last. Gives each one's axes but the time line's, runs drawn, and words."""
     return page.evaluate(
         """() => {
             const seen = [];
@@ -74,7 +121,8 @@ def pictures_of_all(page):
                 const plots = [...open.querySelectorAll("svg.plot")];
                 const labels = plot => [...plot.querySelectorAll('[aria-label$="axis label"]')];
                 seen.push({
-                    axes: plots.map(plot => labels(plot).map(label => label.textContent).sort()),
+                    axes: plots.map(plot => labels(plot).map(label => label.textContent).sort())
+                        .filter((_, index) => !plots[index].ariaLabel.startsWith("When")),
                     runs: plots[0]?.querySelectorAll("title").length ?? 0,
                     broken: plots.some(plot => /NaN|undefined|null/.test(plot.outerHTML)),
                     words: open.textContent,

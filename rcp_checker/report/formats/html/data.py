@@ -3,10 +3,13 @@
 import collections
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import figure, printable, signed_percent
-from rcp_checker.judging.result import Result
+from rcp_checker.judging.evidence import Band
+from rcp_checker.judging.positions import without_values
+from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.reference.curve import Curve
@@ -16,6 +19,8 @@ from rcp_checker.report.views.phrases import status_label, tone_of
 
 MOST_EVALS = 300
 """For one run. A picture has no room for more."""
+LAST_DATE_MS = 253_402_300_800_000
+"""The end of the year 9999. A later time is no date, and has no place on a time line."""
 
 Json = dict[str, Any]
 
@@ -26,6 +31,10 @@ def on_curves(entries: Sequence[Entry]) -> dict[Curve, list[Entry]]:
         if entry.result.curve and entry.mark:
             marked[entry.result.curve].append(entry)
     return dict(sorted(marked.items(), key=lambda item: (item[0].benchmark.name, item[0].ruleset)))
+
+
+def curve_anchor(curve: Curve) -> str:
+    return f"curve/{quote(printable(curve.benchmark.name), safe='')}/{curve.ruleset}"
 
 
 def page_data(entries: Sequence[Entry]) -> Any:
@@ -43,6 +52,7 @@ def _listed(entry: Entry) -> Json:
         "name": printable(entry.name),
         "summary": _summary(result),
         "status": result.status,
+        "label": status_label(result),
         "benchmark": result.benchmark and printable(result.benchmark),
         "organisation": result.organisation and printable(result.organisation),
         "attention": result.needs_attention,
@@ -54,6 +64,8 @@ def _listed(entry: Entry) -> Json:
         "margin": result.margin_percent,
         "factor": result.scaling_factor,
         "score": result.score_minutes,
+        "official": result.official_score_minutes,
+        "refused": None if result.not_compliant is None else len(result.not_compliant),
     }
 
 
@@ -65,8 +77,7 @@ def _summary(result: Result) -> str:
 
 def _drawn(result: Result) -> Json:
     """A result that was not measured against a curve still has its runs."""
-    source = result.curve or result.experiment
-    targets = source.benchmark.eval_spec.targets if source and source.benchmark else ()
+    unknown = without_values(result)
     return {
         "unit": result.unit and printable(result.unit),
         "referenceMean": result.rcp_mean,
@@ -74,17 +85,39 @@ def _drawn(result: Result) -> Json:
             {"batch": point.batch_size, "runs": axis_ranges.near_runs(point), "count": len(point.record.runs)}
             for point in axis_ranges.reference_points(result)
         ],
-        "runs": [
-            {"file": printable(run.file), "value": run.value, "trimmed": run.trimmed, "live": run.live}
-            for run in result.runs
-        ],
-        "qualities": [_quality(result, target, index) for index, target in enumerate(targets)],
+        "runs": [_run(run, run not in unknown) for run in result.runs],
+        **training_data(result, result.evidence.band if result.evidence else None),
     }
 
 
-def _quality(result: Result, target: Target, index: int) -> Json:
+def _run(run: RunRecord, has_value: bool) -> Json:
+    start, stop = (ms if ms is not None and 0 <= ms < LAST_DATE_MS else None for ms in (run.start_ms, run.stop_ms))
+    return {
+        "file": printable(run.file),
+        "value": run.value if has_value else None,
+        "converged": run.converged,
+        "trimmed": run.trimmed,
+        "live": run.live,
+        "start": start,
+        "stop": stop,
+        "seed": printable(run.seeds[0]) if len(run.seeds) == 1 else None,
+    }
+
+
+def training_data(result: Result, band: Band | None) -> Json:
+    """The runs' curves for each of the benchmark's targets. `band` belongs to the first target."""
+    source = result.curve or result.experiment
+    targets = source.benchmark.eval_spec.targets if source and source.benchmark else ()
+    missing = axis_ranges.missing_positions(result)
+    return {
+        "qualities": [_quality(result, target, index, None if index else band) for index, target in enumerate(targets)],
+        "hasReference": bool(axis_ranges.reference_points(result)),
+        "withoutPositions": missing and printable(missing),
+    }
+
+
+def _quality(result: Result, target: Target, index: int, band: Band | None) -> Json:
     runs = list(map(_thinned, axis_ranges.training_curves(result, index)))
-    band = result.evidence.band if result.evidence and index == 0 else None
     rows = zip(band.positions, band.low, band.median, band.high, strict=True) if band else ()
     return {
         "metric": printable(target.name),
@@ -108,6 +141,7 @@ def _short(values: Sequence[float]) -> list[float]:
 def _curve(curve: Curve, marked: Sequence[Entry]) -> Json:
     span = axis_ranges.size_span([curve], [size for entry in marked if (size := entry.result.batch_size)])
     return {
+        "anchor": curve_anchor(curve),
         "unit": printable(curve.benchmark.unit),
         "sizes": span,
         "values": axis_ranges.value_span(

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
+from markupsafe import Markup
+
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.views.phrases import below
+from rcp_checker.report.formats.html.markup import prose
+from rcp_checker.report.views.phrases import below, common_root, without_root
 
 
 class Entry(NamedTuple):
@@ -32,7 +35,26 @@ class Entry(NamedTuple):
         return list(dict.fromkeys(finding.code for finding in self.result.findings))
 
 
-def entries_of(shown: Results, root: str) -> Iterator[Entry]:
+class Entries(list[Entry]):
+    """The results on a page, and the links between them."""
+
+    def __init__(self, shown: Results) -> None:
+        self.root = common_root(shown)
+        super().__init__(_entries(shown, self.root))
+        self.anchors = {entry.result.path: entry.anchor for entry in self}
+        self._by_identity = {id(entry.result): entry for entry in self}
+
+    def of(self, result: Result) -> Entry:
+        return self._by_identity[id(result)]
+
+    def linked(self, text: str, result: Result) -> Markup:
+        """A sentence about `result`, in which the name of each result that shares its runs is a link."""
+        twins = (path for path in result.shared_with if path in self.anchors)
+        links = {without_root(path, self.root): self.anchors[path] for path in twins}
+        return prose(without_root(text, self.root), links)
+
+
+def _entries(shown: Results, root: str) -> Iterator[Entry]:
     given = os.path.commonpath([os.path.abspath(path) for path in shown.paths or [root]])
     seen = collections.Counter[str]()
     for result in shown:

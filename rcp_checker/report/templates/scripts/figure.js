@@ -1,10 +1,10 @@
 // The look that all pictures share. The colours are Okabe and Ito's, and a shape or a dash always says the same.
 
-const [BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY, INK] =
-  ["#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#cc79a7", "#595f66", "#1b1f23"];
+const [BLUE, SKY, GREEN, ORANGE, RED, PINK] = ["var(--blue)", "#56b4e9", "#009e73", "#e69f00", "var(--red)", "#cc79a7"];
+const [GREY, INK, PAPER] = ["var(--dim)", "var(--ink)", "var(--paper)"];
 const LIMIT = { stroke: RED, strokeWidth: 1.5, strokeDasharray: "6 3" };
 const REFERENCE = { stroke: BLUE, strokeWidth: 1.5 };
-const FAILS = { fill: RED, fillOpacity: 0.09 };
+const FAILS = { fill: RED, fillOpacity: 0.11 };
 const LOOKS = {
   pass: { fill: GREEN, symbol: d3.symbolCircle },
   "pass, needs attention": { fill: ORANGE, symbol: d3.symbolTriangle },
@@ -23,8 +23,8 @@ function plot({ x, y, label, ...options }) {
   const axis = { tickFormat: tick, labelArrow: "none" };
   const svg = Plot.plot({
     className: "plot",
-    style: { fontSize: "11.5px", fontFamily: "inherit" },
-    marginLeft: 52, marginRight: 14, marginTop: 28, marginBottom: 40,
+    style: { fontSize: "12.5px", fontFamily: "inherit" },
+    marginLeft: 56, marginRight: 18, marginTop: 28, marginBottom: 42,
     x: { labelAnchor: "center", tickSpacing: 70, ...axis, ...x },
     y: { grid: true, tickSpacing: 45, ...axis, ...y },
     ariaLabel: label,
@@ -32,6 +32,27 @@ function plot({ x, y, label, ...options }) {
   });
   svg.setAttribute("role", "group");
   return svg;
+}
+
+const ROW_HEIGHT = 17;
+const MOST_NAMED_ROWS = 45;
+const CHARACTER_WIDTH = 7.5;
+
+/** A plot with a row for each run, whose y is its index. The rows are named as long as there is room. */
+function rowPlot(runs, { seeds = [], marks, ...options }) {
+  const named = runs.length <= MOST_NAMED_ROWS;
+  const names = runs.map(({ file }) => (file.length > 16 ? `…${file.slice(-15)}` : file));
+  const seeded = named && seeds.length > 0 && seeds.every((seed) => seed?.length <= 10);
+  const room = (texts) => 12 + CHARACTER_WIDTH * d3.max(texts, (text) => text.length);
+  const axis = (texts, more) => Plot.axisY({ tickFormat: (row) => texts[row], tickSize: 0, label: null, ...more });
+  return plot({
+    height: 70 + ROW_HEIGHT * Math.min(runs.length, MOST_NAMED_ROWS),
+    marginLeft: named ? room(names) : 18,
+    marginRight: seeded ? Math.max(36, room(seeds)) : 18,
+    y: { type: "band", domain: d3.range(runs.length), padding: 0, grid: named, axis: null },
+    marks: [named ? axis(names) : null, seeded ? axis(seeds, { anchor: "right", label: "seed", labelAnchor: "top" }) : null, marks],
+    ...options,
+  });
 }
 
 function padded(values) {

@@ -2,11 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-
-const { results, curves } = JSON.parse(byId("data").textContent);
-const byAnchor = new Map(results.map((result) => [result.anchor, result]));
-const byMark = new Map(results.filter((result) => result.mark).map((result) => [result.mark, result]));
-const rows = new Map(all("#results tbody tr").map((row) => [row.dataset.result, row]));
+const data = JSON.parse(byId("data").textContent);
 
 /** A string among the children becomes text, never markup. */
 function element(tag, attributes, ...children) {
@@ -14,4 +10,14 @@ function element(tag, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
   return node;
+}
+
+const hint = (text) => element("p", { class: "hint" }, text);
+
+function afterPause(action) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, 150);
+  };
 }

@@ -1,32 +1,53 @@
-// One result's quality as it trained, against the target and the peers' band.
+// The quality of a set's runs as they trained, against the target and the peers' band.
 
 const BAND = { fill: GREY, fillOpacity: 0.18 };
 const LONE_BAND = { stroke: GREY, strokeOpacity: 0.3, strokeWidth: 12 };
 const MEDIAN = { stroke: INK, strokeWidth: 1.3, strokeDasharray: "2 3" };
-const CONVERGED = { stroke: BLUE, strokeWidth: 1.2 };
-const UNFINISHED = { stroke: ORANGE, strokeWidth: 1.6, strokeDasharray: "4 2" };
+const TARGET_LINE = { stroke: GREEN, strokeWidth: 1.5, strokeDasharray: "6 3" };
+const RUN_LINES = {
+  "run that converged": { stroke: BLUE, strokeWidth: 1.2 },
+  "live run": { stroke: PINK, strokeWidth: 1.6 },
+  "live run that is ahead": { stroke: RED, strokeWidth: 2.6 },
+  "run that did not converge": { stroke: ORANGE, strokeWidth: 1.6, strokeDasharray: "4 2" },
+};
 const MOST_DOTTED = 40;
 
-function qualityFigure(result, quality, width, whole) {
-  const [xs, ys] = qualityFrame(quality, whole);
-  const svg = plot({
-    width, height: 280,
-    label: `Each run's ${quality.metric} as it trained`,
-    x: { domain: xs, label: `${result.unit} trained` },
-    y: { domain: ys, label: quality.metric },
-    marks: [
-      Plot.areaY(quality.band, { x: "0", y1: "1", y2: "3", clip: true, ...BAND }),
-      quality.band.length === 1 ? Plot.ruleX(quality.band, { x: "0", y1: "1", y2: "3", clip: true, ...LONE_BAND }) : null,
-      runLines(result, quality, true, CONVERGED),
-      runLines(result, quality, false, UNFINISHED),
-      Plot.line(quality.band, { x: "0", y: "2", clip: true, ...MEDIAN }),
-      Plot.ruleY([quality.target], LIMIT),
-    ],
-  });
-  const caption = [bandCaption(result, quality), " ", quality.near ? zoomLink(result, quality, whole) : ""];
-  return figure(`Training curves: ${quality.metric}`, [svg, qualityLegend(result, quality)], ...caption);
+function runKind({ converged, live, pace }) {
+  if (live) return pace === "ahead" ? "live run that is ahead" : "live run";
+  return converged ? "run that converged" : "run that did not converge";
 }
 
+const hasEvals = (quality) => quality.runs.some((evals) => evals.length);
+
+/** `set` has the unit and the runs. `marks` and `keys` are added to the plot and to its legend. */
+function drawQuality(set, quality, { width, frame: [xs, ys], height = 280, marks = [], keys = [] }) {
+  const { band } = quality;
+  const curves = set.runs.map((run, index) => ({ run, evals: quality.runs[index] })).filter(({ evals }) => evals.length);
+  const kinds = d3.groups(curves, ({ run }) => runKind(run));
+  const svg = plot({
+    width, height,
+    label: `Each run's ${quality.metric} as it trained`,
+    x: { domain: xs, label: `${set.unit} trained` },
+    y: { domain: ys, label: quality.metric },
+    marks: [
+      Plot.areaY(band, { x: "0", y1: "1", y2: "3", clip: true, ...BAND }),
+      band.length === 1 ? Plot.ruleX(band, { x: "0", y1: "1", y2: "3", clip: true, ...LONE_BAND }) : null,
+      kinds.map(([kind, alike]) => runLines(alike, RUN_LINES[kind])),
+      Plot.line(band, { x: "0", y: "2", clip: true, ...MEDIAN }),
+      Plot.ruleY([quality.target], TARGET_LINE),
+      marks,
+    ],
+  });
+  return [svg, legend([
+    ...kinds.map(([kind]) => [kind, RUN_LINES[kind]]),
+    [`target: ${quality.goal}`, TARGET_LINE],
+    band.length && ["90% of peers' runs", BAND],
+    band.length && ["their median", MEDIAN],
+    ...keys,
+  ])];
+}
+
+/** The positions and the qualities to show: all of them, or those near the target. */
 function qualityFrame({ runs, band, target, near }, whole) {
   const evals = [...runs.flat(), ...band.flatMap(([x, low, , high]) => [[x, low], [x, high]])];
   const right = 1.02 * d3.max(evals, ([x]) => x) || 1;
@@ -37,36 +58,19 @@ function qualityFrame({ runs, band, target, near }, whole) {
   return [[d3.min([left, late[0]?.[0]]), right], d3.extent([...span, ...late.map((row) => row[2])])];
 }
 
-function runLines(result, quality, converged, style) {
-  const evals = result.runs.flatMap((run, z) =>
-    hasValue(run) === converged ? quality.runs[z].map(([x, y]) => ({ x, y, z, title: run.file })) : []);
-  const dotted = evals.filter(({ z }) => quality.runs[z].length <= MOST_DOTTED);
+function runLines(curves, style) {
+  const points = ({ run, evals }, z) => evals.map(([x, y]) => ({ x, y, z, title: run.file }));
+  const dotted = curves.filter(({ evals }) => evals.length <= MOST_DOTTED);
   return [
-    Plot.line(evals, { x: "x", y: "y", z: "z", title: "title", strokeOpacity: 0.6, clip: true, ...style }),
-    Plot.dot(dotted, { x: "x", y: "y", r: 1.6, fill: style.stroke, fillOpacity: 0.7, clip: true }),
+    Plot.line(curves.flatMap(points), { x: "x", y: "y", z: "z", title: "title", strokeOpacity: 0.7, clip: true, ...style }),
+    Plot.dot(dotted.flatMap(points), { x: "x", y: "y", r: 1.6, fill: style.stroke, fillOpacity: 0.7, clip: true }),
   ];
 }
 
-function qualityLegend(result, quality) {
-  return legend([
-    result.runs.some(hasValue) && ["run", CONVERGED],
-    !result.runs.every(hasValue) && ["run that has not converged", UNFINISHED],
-    [`target: ${quality.goal}`, LIMIT],
-    quality.band.length && ["90% of peers' runs", BAND],
-    quality.band.length && ["their median", MEDIAN],
-  ]);
-}
-
-function bandCaption(result, quality) {
-  const [first] = result.qualities;
+function bandCaption(set, quality) {
+  const [first] = set.qualities;
   if (quality.band.length) return "A run that nears the target before the band does is faster than the peers.";
   if (first.band.length) return `The peers' band is known for ${first.metric} only.`;
-  if (!result.reference.length) return "No peers' band: this result was not held against the RCPs.";
-  return "No peers' band: no peers have curves near this batch size.";
-}
-
-function zoomLink(result, quality, whole) {
-  const id = `zoom/${result.qualities.indexOf(quality)}/${result.anchor}`;
-  const link = { id, href: `#${result.anchor}`, "data-set": `evals=${whole ? "" : "all"}` };
-  return element("a", link, whole ? "Show the evals near the target" : "Show all evals");
+  if (!set.hasReference) return "There is no peers' band, as these runs were not held against the RCPs.";
+  return "There is no peers' band, as no peers have curves near this batch size.";
 }

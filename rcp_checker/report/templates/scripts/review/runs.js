@@ -44,11 +44,11 @@ function limitLayers({ limit, referenceMean, mean, reference }, [low]) {
 }
 
 const hasValue = (run) => run.value !== null;
-const withoutValue = (run) => (run.live ? "still running" : "did not converge");
+const withoutValue = (run) => (run.live ? "still running" : run.converged ? "no value is logged" : "did not converge");
 
 function runLayers(result, runs, reference, [, high]) {
   const title = (run) => `${run.file}: ${hasValue(run) ? `${inFull(run.value)} ${result.unit}` : withoutValue(run)}`;
-  const fill = (run) => (run.trimmed ? "white" : lookOf(result).fill);
+  const fill = (run) => (run.trimmed ? PAPER : lookOf(result).fill);
   return [
     Plot.dot(reference, { x: "x", y: "value", r: 2.5, strokeWidth: 0.6, ...REFERENCE_RUN }),
     Plot.dot(runs.filter(hasValue), { x: "x", y: "value", r: runs.length > 20 ? 3 : 4.5, fill, stroke: INK, strokeWidth: 0.8, title }),
@@ -60,7 +60,7 @@ function runsLegend(result) {
   const endless = new Set(result.runs.filter((run) => !hasValue(run)).map(withoutValue));
   return legend([
     result.runs.some(hasValue) && ["run", { fill: lookOf(result).fill }],
-    result.runs.some((run) => run.trimmed) && ["trimmed", { fill: "white" }],
+    result.runs.some((run) => run.trimmed) && ["trimmed", { fill: PAPER }],
     endless.size && [[...endless].join(" or "), ENDLESS],
     result.mean !== null && ["mean", MEAN],
     result.limit !== null && ["limit", LIMIT],

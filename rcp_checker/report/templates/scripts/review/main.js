@@ -10,25 +10,32 @@ function render(printing = printMedia.matches) {
   const shown = ordered.filter((result) => alone || matches(result, view.options));
   const open = alone ? results[0] : byAnchor.get(view.anchor);
   if (!alone) showSections(view, ordered, shown, open);
-  if (printing || !open) showCurves(shown, printing);
-  for (const result of new Set([...(printing ? shown : []), open])) {
-    if (result) showPictures(result, view.options, printing);
+  if (!open) showCurves(shown, printing);
+  for (const result of open ? [open] : printing && printsInFull(view.options) ? shown : []) {
+    showPictures(result, view.options, printing);
   }
   for (const mark of all(".mark")) mark.classList.toggle("current", mark.id === view.anchor);
+  const listed = new Set(view.anchor.includes("/crowd/") ? markedAt(view.anchor, shown) : []);
+  for (const spot of all(".spot")) spot.classList.toggle("listed", all(".mark", spot).some((mark) => listed.has(byMark.get(mark.id))));
   updateLinks(view);
   showTip(null);
 }
 
+/** A whole round would fill hundreds of sheets, so only a part of one is printed with each result in full. */
+const printsInFull = (options) => activeFilters(options).length > 0 || Boolean(document.querySelector(".of-one-organisation"));
+
 function showSections({ anchor, options }, ordered, shown, open) {
   document.body.classList.toggle("reading", Boolean(open));
-  document.title = open ? `${open.name} - ${pageTitle}` : pageTitle;
+  document.body.classList.toggle("prints-in-full", printsInFull(options));
+  document.title = [open?.name ?? options.get("organisation"), pageTitle].filter(Boolean).join(" - ");
   for (const result of results) {
     byId(result.anchor).classList.toggle("open", result === open);
     byId(result.anchor).classList.toggle("filtered", !matches(result, options));
   }
   byId("lost").hidden = !/^(result|mark)\//.test(anchor) || byAnchor.has(anchor) || byMark.has(anchor);
   showOverview(options, ordered, shown);
-  if (open) showSteps(open, shown);
+  showCrowd(anchor, shown);
+  if (open) showSteps(open, options, shown);
   const bar = byId("bar");
   document.body.style.setProperty("--bar", `${getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0}px`);
 }
@@ -79,6 +86,7 @@ function onClick(event) {
   const link = event.target.closest('a[href^="#"]');
   const key = event.target.closest("[data-sort]")?.dataset.sort;
   if (key) setOption("sort", currentView().options.get("sort") === key ? `-${key}` : key);
+  if (event.target.id === "unfold") event.target.setAttribute("aria-expanded", byId("bar").classList.toggle("unfolded"));
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   follow(link);
@@ -95,21 +103,13 @@ function onFilter({ target }) {
   setOption(target.name, target.type === "checkbox" ? (target.checked ? "1" : "") : target.value);
 }
 
-function afterPause(action) {
-  let timer;
-  return () => {
-    clearTimeout(timer);
-    timer = setTimeout(action, 150);
-  };
-}
-
 history.scrollRestoration = "manual";
 addEventListener("popstate", arrive);
 addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("pointerover", ({ target }) => showTip(target));
 addEventListener("focusin", ({ target }) => showTip(target));
-addEventListener("scroll", afterPause(savePlace));
+addEventListener("scroll", afterPause(followScroll));
 addEventListener("resize", afterPause(() => render()));
 addEventListener("beforeprint", () => render(true));
 addEventListener("afterprint", () => render(false));

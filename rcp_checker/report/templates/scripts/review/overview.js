@@ -1,11 +1,19 @@
-// The filters, the attention list and the table, as the view has them.
+// The totals, the filters, the attention list and the table, as the view has them.
 
 function showOverview(options, ordered, shown) {
   const anchors = new Set(shown.map((result) => result.anchor));
   for (const line of all("[data-result]")) line.hidden = !anchors.has(line.dataset.result);
+  showTotals(options.get("organisation"));
   showFilters(options, shown);
   showOrder(options, ordered);
   if (byId("attention")) showCauses(options.get("finding"));
+}
+
+/** An organisation that is chosen has totals of its own. */
+function showTotals(organisation) {
+  const [whole, ...own] = all(".totals");
+  const wanted = own.find((totals) => totals.dataset.organisation === organisation) ?? whole;
+  for (const totals of [whole, ...own]) totals.hidden = totals !== wanted;
 }
 
 function showFilters(options, shown) {
@@ -53,16 +61,4 @@ function showCauses(finding) {
     chip.lastElementChild.textContent = count;
   });
   byId("calm").hidden = causes.some((cause) => !cause.hidden);
-}
-
-/** Leads from an open result to its neighbours in the table. */
-function showSteps(result, shown) {
-  const index = shown.indexOf(result);
-  const step = (other, rel, text) => (other ? element("a", { href: `#${other.anchor}`, rel }, text) : "");
-  const steps = index < 0 ? ["The filters hide this result"] : [
-    step(shown[index - 1], "prev", "Previous"),
-    element("span", {}, `${index + 1} of ${shown.length}`),
-    step(shown[index + 1], "next", "Next"),
-  ];
-  byId(result.anchor).querySelector(".steps").replaceChildren(...steps);
 }

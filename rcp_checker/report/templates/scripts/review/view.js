@@ -1,8 +1,8 @@
-// The view is all in the address: #ANCHOR?status=fail&sort=-margin. Here is what it selects, and in which order.
+// The view is all in the address: #ANCHOR?status=fail&sort=-margin. This file says what it selects, and in which order.
 
 const MATCHES = {
   search: (result, text) => text.toLowerCase().split(/\s+/).every((word) => wordsOf(result).includes(word)),
-  status: (result, status) => result.status === status,
+  status: (result, status) => result.label === status,
   benchmark: (result, name) => result.benchmark === name,
   organisation: (result, name) => result.organisation === name,
   finding: (result, code) => result.codes.includes(code),

@@ -1,0 +1,61 @@
+"""The totals at the top of the review. Each count leads to the results that it counts."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import counted, printable
+from rcp_checker.judging.result import Result
+from rcp_checker.judging.results import Results
+from rcp_checker.judging.verdict import STATUSES
+from rcp_checker.report.views.phrases import status_label
+
+
+class Count(NamedTuple):
+    text: str
+    filters: str | None
+    """The query that selects these results. It is None if the page holds none of them."""
+
+
+class Totals(NamedTuple):
+    organisation: str | None
+    """These totals stand in the place of the whole report's while the reader filters by this organisation."""
+    results: Count
+    statuses: list[Count]
+    attention: Count
+    shown: int | None
+    """How many of them are on the page, if the command's options hide some."""
+
+
+def all_totals(shown: Results) -> list[Totals]:
+    """The whole report's totals come first, and each organisation's follow."""
+    checked = grouped(shown.checked, lambda result: result.organisation)
+    on_page = grouped(shown, lambda result: result.organisation)
+    own = [_totals(name, checked[name], results) for name, results in on_page.items() if name]
+    return [_totals(None, shown.checked, shown), *own]
+
+
+def by_status(results: Sequence[Result]) -> dict[str, list[Result]]:
+    """The mildest status comes first. Bypassed results are apart from the others of their status."""
+    return grouped(sorted(results, key=lambda each: (STATUSES.index(each.status), not each.bypassed)), status_label)
+
+
+def _totals(organisation: str | None, checked: Sequence[Result], shown: Sequence[Result]) -> Totals:
+    scope = {"organisation": printable(organisation)} if organisation else {}
+
+    def count(text: str, counts: Callable[[Result], bool], **filters: str) -> Count:
+        return Count(text, urlencode(scope | filters) if any(map(counts, shown)) else None)
+
+    def of_status(label: str, results: list[Result]) -> Count:
+        return count(f"{len(results)} {label}", lambda each: status_label(each) == label, status=label)
+
+    needy = sum(result.needs_attention for result in checked)
+    attention = f"{needy or 'None'} {'need' if needy > 1 else 'needs'} attention"
+    return Totals(
+        organisation,
+        count(counted(len(checked), "result"), lambda _: True),
+        [of_status(label, results) for label, results in by_status(checked).items()],
+        count(attention, lambda each: each.needs_attention, attention="1"),
+        len(shown) if len(shown) < len(checked) else None,
+    )
