@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rcp_checker.cli import options as shared
-from rcp_checker.cli.options import choice, text
+from rcp_checker.cli.options import choice, flag, text
 from rcp_checker.cli.output import chosen_format, deliver, save_plot
 from rcp_checker.report.formats import Report
 
@@ -16,15 +16,22 @@ if TYPE_CHECKING:
 def main(
     base: Annotated[str, typer.Argument(metavar="BASE", help="A folder, tree or log from before the change.")],
     candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="The same from after it.")],
-    metric: Annotated[str | None, text("--metric", "KEY", "Compare this numeric event instead, or KEY.FIELD.")] = None,
-    better: Annotated[str | None, choice("--better", ("higher", "lower"), "The direction of --metric.")] = None,
+    metric: Annotated[
+        str | None, text("--metric", "KEY", "Compare this numeric event, or KEY.FIELD, in place of the training.")
+    ] = None,
+    better: Annotated[str | None, choice("--better", ("higher", "lower"), "Say which way --metric is better.")] = None,
     tolerance: Annotated[
-        float | None, text("--tolerance", "PERCENT", "Exit with 1 on a larger change.", parser=shared.percentage)
+        float | None,
+        text("--tolerance", "PERCENT", "Exit with 1 if a metric changes by more than this.", parser=shared.percentage),
     ] = None,
     fail_on: Annotated[
-        str | None, choice("--fail-on", ("worse", "better"), "Which change fails. Default: worse.")
+        str | None, choice("--fail-on", ("worse", "better"), "Say which change exits with 1. By default, a worse one.")
     ] = None,
+    verbose: Annotated[
+        bool, flag("--verbose", "Also show unchanged pairs, all figures and rank correlations.")
+    ] = False,
     ruleset: shared.Ruleset = None,
+    rcps: shared.Rcps = None,
     benchmarks: shared.Benchmarks = None,
     bert_train_samples: shared.TrainSamples = False,
     format: shared.Format = None,
@@ -32,6 +39,8 @@ def main(
     plot: shared.Plot = None,
 ) -> None:
     """Tell whether a change altered convergence, or only speed.
+
+    It first gives the RCP verdict of each side. That verdict does not change the exit code.
 
     \b
     Examples:
@@ -52,6 +61,7 @@ def main(
         ruleset=ruleset,
         benchmarks=benchmarks,
         bert_train_samples=bert_train_samples,
+        rcps=rcps,
         jobs=shared.JOBS,
         **choices,
     )
@@ -62,7 +72,7 @@ def main(
         return comparison_figure(outcome)
 
     view = grouped_blocks if format == "markdown" else comparison_blocks
-    deliver(Report(outcome, lambda: view(outcome), figure=figure if outcome.pairs else None), format, output)
+    deliver(Report(outcome, lambda: view(outcome, verbose), figure=figure if outcome.pairs else None), format, output)
     if plot and outcome.pairs:
         save_plot(plot, figure)
     raise typer.Exit(outcome.exit_code())

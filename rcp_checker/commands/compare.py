@@ -4,15 +4,25 @@ import math
 import os
 
 from rcp_checker.analysis.compare.comparison import Comparison, FailOn, Threshold, compare_sides
-from rcp_checker.analysis.compare.measure import Better, Metric, Side, measure_event, measure_training, unmeasured
+from rcp_checker.analysis.compare.measure import (
+    Better,
+    Metric,
+    Side,
+    measure_event,
+    measure_training,
+    name_groups,
+    unmeasured,
+)
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.words import unknown
 from rcp_checker.commands.arguments import as_names
 from rcp_checker.commands.session import Session
+from rcp_checker.judging.judge import Judge
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.contents import metric_names, metric_values
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.job_folders import results_or_logs
 from rcp_checker.submission.loading import ReadingOptions
 
 
@@ -28,15 +38,20 @@ def compare(
     benchmarks: PathLike | None = None,
     bert_train_samples: bool = False,
     jobs: int = 1,
+    rcps: PathLike | None = None,
 ) -> Comparison:
-    """Tell whether a change altered convergence, or only speed. Each side is a folder, a tree or a log."""
+    """Tell whether a change altered convergence, or only speed.
+
+    Each side is a log, a folder of logs, a tree of results, or a folder that holds a folder for each job.
+    Each side also gets its RCP verdict, against the shipped RCPs or those of `rcps`.
+    """
     if (metric is None) != (better is None):
         raise UsageError("--metric and --better go together: say whether higher or lower is better.")
     if not 0 <= (tolerance or 0) < math.inf:
         raise UsageError(f"The tolerance is {tolerance}, but must be a percentage, 0 or more.")
     as_names(better, "direction", ("higher", "lower"))
     as_names(fail_on, "change", ("worse", "better"))
-    catalog = Catalog(None, benchmarks)
+    catalog = Catalog(rcps, benchmarks)
     session = Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples), jobs=jobs)
     event = Metric(metric, "", better) if metric and better else None
     gate = Threshold(tolerance or 0, fail_on or "worse") if fail_on or tolerance is not None else None
@@ -44,14 +59,15 @@ def compare(
 
 
 def _side(root: str, session: Session, metric: Metric | None) -> list[Side]:
-    experiments = session.loader.results_or_logs(root)
-    results = [_measured(experiment, root, session.catalog, metric) for experiment in experiments]
+    experiments = results_or_logs(session.loader, root)
+    results = [_measured(experiment, root, session.judge, metric) for experiment in experiments]
     if metric and not any(result.values or result.fault for result in results):
         raise UsageError(f"{root}: {unknown('metric', metric.name, metric_names(experiments))}")
+    name_groups(results)
     return [result for result in results if result.values or result.fault]
 
 
-def _measured(experiment: Experiment, root: str, catalog: Catalog, metric: Metric | None) -> Side:
+def _measured(experiment: Experiment, root: str, judge: Judge, metric: Metric | None) -> Side:
     result = unmeasured(experiment, root if os.path.isfile(root) else experiment.path, root)
     if result.fault:
         return result
@@ -60,7 +76,7 @@ def _measured(experiment: Experiment, root: str, catalog: Catalog, metric: Metri
         if metric:
             measure_event(result, experiment, metric, metric_values(experiment, metric.name))
         else:
-            measure_training(result, experiment, catalog)
+            measure_training(result, experiment, judge)
     except InputError as error:
         result.fault = error.finding
     return result

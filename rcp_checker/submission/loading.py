@@ -5,12 +5,12 @@ import functools
 import itertools
 import os
 import time
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.findings import UsageError, refusal
-from rcp_checker.base.values import grouped, most_common
+from rcp_checker.base.values import most_common
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
@@ -20,11 +20,10 @@ from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
-from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_logs, find_results, joined
+from rcp_checker.submission.discovery import Folder, Ignored, find_logs, find_results
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
 from rcp_checker.submission.run_filter import DEAD_LAUNCH, Policy, classify
-from rcp_checker.submission.settings import configuration
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
@@ -55,7 +54,7 @@ class ReadingOptions:
 
 @dataclass(frozen=True)
 class Loader:
-    """It gives experiments one by one, so that each can be judged while others are still being read."""
+    """Reads logs into experiments. It gives them one by one, so that one can be judged while others are read."""
 
     catalog: Catalog
     options: ReadingOptions = field(default_factory=ReadingOptions)
@@ -80,29 +79,11 @@ class Loader:
         return self.assemble(self._runs_among(folder, logs) for folder, logs in self._read(folders))
 
     def _runs_among(self, folder: Folder, logs: Sequence[Log], named: Collection[str] = ()) -> Read:
-        """If no file is a run, those with events stay, or else all, so that the caller can say what is wrong."""
+        """Keep the runs. If there is none, keep the files with events, or else all, so that the fault is named."""
         files = classify(logs, Policy(self.clock(), named=named))
         kept = files.runs or [log for log in logs if log.has_events] or logs
         ignored = (*files.ignored, *(Ignored(log.name, DEAD_LAUNCH) for log in files.dead_launches))
         return replace(folder, ignored=folder.ignored + ignored), kept
-
-    def results_or_logs(self, root: str) -> list[Experiment]:
-        """The results at or below a path or, if it has none, its logs of any name."""
-        folders = find_results([root])
-        if any(folder.names or folder.unreadable for folder in folders):
-            found = list(self.folders(folders))
-        else:
-            found = list(self.any_logs(find_logs([root]) or folders))
-            # Files of any name may be anything. Folders without events are left out, unless nothing else is there.
-            found = [each for each in found if each.fault or any(run.has_events for run in each.runs)] or found
-        return [self._as_one(alike) for alike in grouped(found, _job_configuration).values()]
-
-    def _as_one(self, jobs: Sequence[Experiment]) -> Experiment:
-        """Runs that each have a folder of their own are read again, to be named from the folder above."""
-        if len(jobs) == 1:
-            return jobs[0]
-        folders = [Folder(job.path, tuple(run.file for run in job.runs)) for job in jobs]
-        return next(self.any_logs([joined(folders, common_folder([job.path for job in jobs]))]))
 
     def pooled(self, paths: Sequence[str], refused: str) -> Experiment:
         """The runs in all files at or below the paths, each named by its path. Files named one by one always count."""
@@ -165,7 +146,11 @@ class Loader:
         return frozenset(filter(None, (entry.usual.eval_spec.samples_event for entry in self.catalog.table.values())))
 
     def assemble(self, read: Iterable[Read], reread: Reread | None = None) -> Iterator[Experiment]:
-        """In order. A ruleset that nothing states depends on all benchmarks found, so from there on they wait."""
+        """Make an experiment of each folder, in order.
+
+        A ruleset that nothing states depends on all the benchmarks that are found. So from the first folder without a
+        stated ruleset on, the experiments wait until everything has been read.
+        """
         waiting: list[tuple[Folder, Sequence[Log], str | None]] = []
         for folder, logs in read:
             stated = self._stated_ruleset(folder)
@@ -213,11 +198,3 @@ class Loader:
             ignored=folder.ignored,
             near_misses=folder.near_misses,
         )
-
-
-def _job_configuration(experiment: Experiment) -> Hashable:
-    """This is equal for folders that each hold one training run with the same hyperparameters, and for no others."""
-    if len(experiment.runs) != 1 or experiment.benchmark is None or experiment.package.organisation:
-        return id(experiment)
-    (run,) = experiment.runs
-    return experiment.name, run.batch_size, configuration(experiment.benchmark.hyperparameters_in(run.settings))

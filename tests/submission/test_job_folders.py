@@ -7,6 +7,7 @@ import pytest
 
 from rcp_checker import UsageError, compare, select
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.submission.job_folders import results_or_logs
 from rcp_checker.submission.loading import Loader
 from tests.support import PASSING, STEP, check_one, event, rcp_tool, run_lines, write_lines
 
@@ -119,7 +120,59 @@ def test_compare_gives_the_figures_that_it_gives_for_one_folder(tmp_path, name):
 def test_jobs_of_another_experiment_are_kept_apart(tmp_path, other):
     write_job_folders(tmp_path, values=VALUES[:3], extra=[event("opt_base_learning_rate", 0.1)])
     write_job_folders(tmp_path, values=VALUES[:2], first=3, **{"extra": [event("opt_base_learning_rate", 0.1)]} | other)
-    assert [len(each.runs) for each in Loader(Catalog()).results_or_logs(str(tmp_path))] == [3, 2]
+    assert [len(each.runs) for each in results_or_logs(Loader(Catalog()), str(tmp_path))] == [3, 2]
+
+
+@pytest.mark.parametrize("name", LOG_NAMES)
+def test_compare_leaves_out_a_dead_launch_in_its_own_folder_and_names_it(tmp_path, name):
+    base, candidate = (write_job_folders(tmp_path / side, name, PASSING) for side in "ab")
+    write_lines(candidate / "job10" / name, run_lines(STEP, 10)[:6])
+    outcome = rcp_tool("compare", base, candidate, "--ruleset", "5.1")
+    assert outcome.code == 0 and f"ended before their run_start: job10/{name}" in outcome.words
+    assert run_counts(base, candidate) == [(10, 10)]
+
+
+@pytest.mark.parametrize("name", LOG_NAMES)
+def test_compare_takes_no_power_log_for_a_run(tmp_path, name):
+    write_job_folders(tmp_path, name, PASSING)
+    for number in range(10):
+        write_lines(tmp_path / f"job{number}/power/node_0.txt", [event("run_start"), event("power_reading", number)])
+    assert run_counts(tmp_path, tmp_path) == [(10, 10)]
+
+
+@pytest.mark.parametrize(
+    ("other", "label"),
+    [
+        ({"batch_size": 64}, "global_batch_size 64"),
+        ({"extra": [event("opt_base_learning_rate", 0.2)]}, "opt_base_learning_rate 0.2"),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 4])
+def test_compare_pairs_each_group_of_jobs_with_its_like(tmp_path, other, label, count):
+    base = write_job_folders(
+        write_job_folders(tmp_path / "a", values=VALUES[:3]), values=VALUES[:count], first=3, **other
+    )
+    candidate = write_job_folders(
+        write_job_folders(tmp_path / "b", values=VALUES[:5], **other), values=VALUES[:6], first=5
+    )
+    assert run_counts(base, candidate) == sorted([(3, 6), (count, 5)])
+    assert f"({label})" in rcp_tool("compare", base, candidate, "--ruleset", "5.1").words
+
+
+def test_compare_pairs_retuned_jobs_by_batch_size_and_names_the_group_without_a_partner(tmp_path):
+    for side, sizes, rate in (("a", (32, 64), 0.1), ("b", (96, 64, 32), 0.2)):
+        for index, size in enumerate(sizes):
+            tuned = {"batch_size": size, "extra": [event("opt_base_learning_rate", rate)]}
+            write_job_folders(tmp_path / side, values=VALUES[: size // 16], first=10 * index, **tuned)
+    found = compare(tmp_path / "a", tmp_path / "b", ruleset="5.1")
+    assert [(pair.metrics[0].base.runs, pair.metrics[0].candidate.runs) for pair in found.pairs] == [(2, 2), (4, 4)]
+    assert found.only_in_candidate == (f"{tmp_path / 'b'} (global_batch_size 96)",)
+
+
+def test_folders_with_several_logs_of_any_name_stay_results_of_their_own(tmp_path):
+    for number in range(5):
+        write_lines(tmp_path / ("east" if number < 2 else "west") / f"{number}.log", run_lines(15 * STEP, number))
+    assert run_counts(tmp_path, tmp_path) == [(2, 2), (3, 3)]
 
 
 def test_compare_never_pools_the_results_of_a_submission(tmp_path):

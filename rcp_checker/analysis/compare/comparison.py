@@ -5,14 +5,14 @@ import math
 import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from rcp_checker.analysis.compare.measure import CONVERGENCE, Better, Metric, Side, metric_label
+from rcp_checker.analysis.compare.measure import CONVERGENCE, Better, Metric, RcpVerdict, Side, metric_label
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import figure
 from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
-from rcp_checker.submission.settings import diff_settings
+from rcp_checker.submission.settings import configuration, diff_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ class Threshold:
     fail_on: FailOn
 
 
-@json_keys("metric unit better base candidate change_percent interval_percent verdict runs_needed failed")
+@json_keys("metric unit better base candidate change_percent interval_percent verdict runs_needed failed void")
 @dataclass(frozen=True, kw_only=True)
 class Change:
     """One metric of one pair. Percentages are of the base's mean, and their sign is that of the metric itself."""
@@ -45,19 +45,35 @@ class Change:
     verdict: ChangeVerdict
     runs_needed: int | None
     failed: bool
+    void: bool = False
+    """Whether the metric is better, but the candidate does not pass the RCP test, so that this is no improvement."""
+
+    @property
+    def label(self) -> str:
+        """The verdict as a reader is told it."""
+        return f"{self.better}, but rejected" if self.void else self.verdict.replace("-", " ")
 
 
 @json_keys("key base candidate")
 @dataclass(frozen=True)
 class SettingChange:
-    """None on a side that does not log the key."""
+    """A setting that differs. Its value is None on a side that does not log it."""
 
     key: str
     base: Any = field(hash=False)
     candidate: Any = field(hash=False)
 
 
-@json_keys("benchmark system base candidate metrics notes settings_changed")
+class Remark(NamedTuple):
+    text: str
+    evidence: str = ""
+    """A statistic behind the remark, which changes no decision."""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.evidence}".strip()
+
+
+@json_keys("benchmark system base candidate metrics notes settings_changed base_rcp candidate_rcp group")
 @dataclass(frozen=True)
 class Pair:
     benchmark: str | None
@@ -65,8 +81,28 @@ class Pair:
     base: str
     candidate: str
     metrics: tuple[Change, ...]
-    notes: tuple[str, ...]
+    remarks: tuple[Remark, ...]
     settings_changed: tuple[SettingChange, ...] = ()
+    base_rcp: RcpVerdict | None = None
+    candidate_rcp: RcpVerdict | None = None
+    group: str | None = None
+    """Which of the jobs these are, where those below one folder make several results."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(map(str, self.remarks))
+
+    @property
+    def rejected(self) -> bool:
+        """Whether the candidate does not pass the RCP test."""
+        return bool(self.candidate_rcp and self.candidate_rcp.rejected)
+
+    @property
+    def unchanged(self) -> bool:
+        """There is nothing to decide if both sides have one RCP verdict, not a rejection, and no metric moves."""
+        base, candidate = (verdict and verdict.status for verdict in (self.base_rcp, self.candidate_rcp))
+        steady = (each.verdict == "within-noise" or each.base.values == each.candidate.values for each in self.metrics)
+        return base == candidate and not self.rejected and all(steady)
 
 
 @json_keys("pairs only_in_base only_in_candidate findings gate")
@@ -112,7 +148,7 @@ def compare_sides(base: Sequence[Side], candidate: Sequence[Side], gate: Thresho
             units = [next(iter(side.values)).unit for side in (first, second)]
             message = f"It counts {units[1]}, and {first.path} counts {units[0]}, so they cannot be compared."
             findings.append(Finding.of("unit-mismatch", message, second.path))
-    unpaired = (tuple(side.path for side in sides if not side.fault) for sides in (only_base, only_candidate))
+    unpaired = (tuple(side.name for side in sides if not side.fault) for sides in (only_base, only_candidate))
     return Comparison(tuple(pairs), next(unpaired), next(unpaired), tuple(findings), gate)
 
 
@@ -122,9 +158,18 @@ def _placed(side: Side, fault: Finding) -> Finding:
 
 
 def _match(base: Sequence[Side], candidate: Sequence[Side]) -> tuple[list[tuple[Side, Side]], list[Side], list[Side]]:
-    """By place in the tree, then by benchmark and system. A system that the user named tells nothing apart."""
+    """Pair results by their place in the tree, and the rest by benchmark and system.
+
+    Jobs have no fixed place, so they pair first by their hyperparameters and then by their batch size. A system whose
+    own folder the user named does not have to be the same on both sides.
+    """
+    for_jobs: list[Callable[[Side], Hashable]] = [
+        lambda side: (side.benchmark, side.batch_size, configuration(side.hyperparameters)),
+        lambda side: (side.benchmark, side.batch_size),
+    ]
     named_system = any(all(s.system not in s.relative.split(os.sep) for s in side) for side in (base, candidate))
     keys: list[Callable[[Side], Hashable]] = [
+        *(for_jobs if any(side.of_jobs for side in (*base, *candidate)) else ()),
         lambda side: (side.benchmark, side.relative),
         lambda side: (side.benchmark, side.system),
         lambda side: (side.benchmark, None if named_system else side.system),
@@ -144,28 +189,36 @@ def _unique(sides: Sequence[Side], key: Callable[[Side], Hashable]) -> dict[Hash
 
 
 def _pair(base: Side, candidate: Side, gate: Threshold | None) -> Pair:
-    notes = [
-        f"{name}: {note}"
+    remarks = [
+        remark._replace(text=f"{name}: {remark.text}")
         for name, side in (("Base", base), ("Candidate", candidate))
-        for note in (*side.notes, *_dependence(side))
+        for remark in (*map(Remark, side.notes), *_dependence(side))
     ]
     if base.batch_size != candidate.batch_size:
-        notes.append(
-            f"The batch size goes from {figure(base.batch_size)} to {figure(candidate.batch_size)}, "
-            "which alters convergence by itself."
-        )
+        sizes = f"from {figure(base.batch_size)} to {figure(candidate.batch_size)}"
+        remarks.append(Remark(f"The batch size goes {sizes}, which alters convergence by itself."))
     shared = [metric for metric in base.values if metric in candidate.values]
     changes = tuple(_change(metric, base.values[metric], candidate.values[metric], gate) for metric in shared)
     if base.unreliable != candidate.unreliable:
         changes = tuple(_decided(c, candidate.unreliable, gate) if c.metric == CONVERGENCE else c for c in changes)
-    system = base.system if base.system == candidate.system else None
+    if candidate.rcp_verdict and candidate.rcp_verdict.rejected:
+        changes = tuple(replace(change, void=change.verdict == "improved") for change in changes)
     return Pair(
-        base.benchmark, system, base.path, candidate.path, changes, tuple(notes), _settings_changed(base, candidate)
+        benchmark=base.benchmark,
+        system=base.system if base.system == candidate.system else None,
+        base=base.path,
+        candidate=candidate.path,
+        metrics=changes,
+        remarks=tuple(remarks),
+        settings_changed=_settings_changed(base, candidate),
+        base_rcp=base.rcp_verdict,
+        candidate_rcp=candidate.rcp_verdict,
+        group=candidate.group or base.group,
     )
 
 
 def _settings_changed(base: Side, candidate: Side) -> tuple[SettingChange, ...]:
-    """Those that both sides log come first."""
+    """The settings that differ. Those that both sides log come first."""
     keys = diff_settings((base, candidate), lambda side: side.settings, absence_counts=True)
     changed = [SettingChange(key, base.settings.get(key), candidate.settings.get(key)) for key in keys]
     return tuple(sorted(changed, key=lambda each: each.base is None or each.candidate is None))
@@ -206,9 +259,9 @@ def _change(metric: Metric, base_values: list[float], candidate_values: list[flo
     )
 
 
-def _dependence(side: Side) -> Iterator[str]:
+def _dependence(side: Side) -> Iterator[Remark]:
     """The first sign that the repeats are not independent. A run that needed more samples is no such sign."""
-    consequence = "The repeats are not independent (a warm cache, say), so the interval is too narrow."
+    consequence = "So the runs are not independent, perhaps because of a warm cache, and the interval is too narrow."
     samples = next((values for metric, values in side.values.items() if metric.name == CONVERGENCE), None)
     usual_first = not samples or len(samples) < 2 or min(samples[1:]) <= samples[0] <= max(samples[1:])
     for metric, values in side.values.items() if side.ordered else ():
@@ -217,8 +270,9 @@ def _dependence(side: Side) -> Iterator[str]:
         name = metric_label(metric.name)
         if trend := drift(values):
             way = "rises" if trend[0] > 0 else "falls"
-            yield f"{name} drifts: it {way} with run order (Kendall's tau {trend[0]:.2f}). {consequence}"
+            evidence = f"The rank correlation with the runs' order (Kendall's tau) is {trend[0]:.2f}."
+            yield Remark(f"The {name} drifts: it {way} from run to run. {consequence}", evidence)
             return
         if (usual_first or metric.better == "higher") and (offset := first_run_offset(values)):
-            yield f"the first run stands apart: its {name} is {offset:+.1%} from the others' mean. {consequence}"
+            yield Remark(f"The first run's {name} is {offset:+.1%} from the mean of the others. {consequence}")
             return

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.base.words import listed
+from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.audits.runs import duplicate_runs
-from rcp_checker.mllog.log import BENCHMARK
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.verdict import Provisional, Status
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
 from rcp_checker.mllog.run import Run
-from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.settings import usual_settings
+from rcp_checker.submission.run_filter import DEAD_LAUNCH
+from rcp_checker.submission.settings import diff_settings, usual_settings
 
 Better = Literal["higher", "lower"]
 
@@ -27,24 +31,51 @@ class Metric:
 CONVERGENCE, TIME, THROUGHPUT = "samples_to_converge", "time_to_train", "throughput"
 
 
+@json_keys("status reason ruleset ruleset_assumed")
+@dataclass(frozen=True)
+class RcpVerdict:
+    """What `rcp-check` says of one side."""
+
+    status: Status
+    reason: str
+    ruleset: str | None
+    ruleset_assumed: bool
+
+    @property
+    def rejected(self) -> bool:
+        """Whether these runs could not be submitted, however fast they are."""
+        return self.status in ("fail", "missing-rcp", "invalid")
+
+
 @dataclass
 class Side:
     """One result on one side of a comparison. With a `fault` it has no measurements."""
 
     path: str
     relative: str
-    """Its path below the one named."""
+    """Its path below the one that the user named."""
     benchmark: str | None
     system: str | None
     batch_size: float | None = None
     values: dict[Metric, list[float]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    hyperparameters: dict[str, Any] = field(default_factory=dict)
+    of_jobs: bool = False
+    """Whether its runs were gathered from a folder for each job."""
+    group: str | None = None
+    """What tells it from the other results with the same path, if there are any."""
     ordered: bool = False
     """Whether start times gave the order of the values."""
     unreliable: bool = False
     """Whether a larger share of its runs failed to converge than the rules allow."""
     notes: list[str] = field(default_factory=list)
     fault: Finding | None = None
+    rcp_verdict: RcpVerdict | None = None
+    """This is None where another metric than training is compared."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path} ({self.group})" if self.group else self.path
 
 
 def unmeasured(experiment: Experiment, path: str, root: str) -> Side:
@@ -52,7 +83,23 @@ def unmeasured(experiment: Experiment, path: str, root: str) -> Side:
     relative = os.path.relpath(path, root)
     result = Side(path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault)
     result.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
+    result.hyperparameters = experiment.benchmark.hyperparameters_in(result.settings) if experiment.benchmark else {}
+    result.batch_size, result.of_jobs = experiment.usual_batch_size, experiment.in_scratch
+    if dead := [each.file for each in experiment.ignored if each.reason == DEAD_LAUNCH]:
+        result.notes.append(f"These launches are left out, as they ended before their run_start: {listed(dead)}.")
     return result
+
+
+def name_groups(results: Sequence[Side]) -> None:
+    """The jobs below one folder can make several results, which their path then does not tell apart."""
+
+    def stated(result: Side) -> dict[str, Any]:
+        return {"benchmark": result.benchmark, BATCH_SIZE: result.batch_size} | result.hyperparameters
+
+    for alike in grouped(results, lambda result: result.path).values():
+        keys = diff_settings(alike, stated, absence_counts=True)
+        for result in alike:
+            result.group = listed((f"{key} {stated(result).get(key, 'not logged')}" for key in keys), 4) or None
 
 
 def _in_order(result: Side, experiment: Experiment) -> Sequence[Run]:
@@ -64,17 +111,17 @@ def measure_event(result: Side, experiment: Experiment, metric: Metric, values: 
     if found := [value for file in files if (value := values[file]) is not None]:
         result.values[metric] = found
     if missing := [file for file in files if values[file] is None]:
-        result.notes.append(f"Left out, as they log no {metric.name}: {listed(missing)}.")
+        result.notes.append(f"These logs are left out, as they have no {metric.name}: {listed(missing)}.")
 
 
-def measure_training(result: Side, experiment: Experiment, catalog: Catalog) -> None:
+def measure_training(result: Side, experiment: Experiment, judge: Judge) -> None:
     """Raises InputError where there is nothing to measure."""
     runs = _in_order(result, experiment)
     experiment = experiment.only([run.file for run in runs])
     if result.benchmark is None:
         message = f"No {BENCHMARK} is logged. To compare other logs, give --metric and --better."
         raise InputError("missing-key", message, runs[0].file)
-    benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
+    benchmark = judge.catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
     result.batch_size = experiment.one_batch_size()
     if experiment.faults:
         raise InputError.about(experiment.faults[0])
@@ -82,8 +129,9 @@ def measure_training(result: Side, experiment: Experiment, catalog: Catalog) -> 
     timed = [(run.value, run.minutes) for run in converged if run.minutes]
     if not converged:
         raise InputError("too-few-converged", "No run converged, so there is nothing to compare.")
+    result.rcp_verdict = _rcp_verdict(experiment, judge)
     if left_out := [run.file for run in runs if not (run.converged and (run.minutes or not timed))]:
-        result.notes.append(f"Left out, as they did not converge or have no time: {listed(left_out)}.")
+        result.notes.append(f"These runs are left out, as they did not converge or have no time: {listed(left_out)}.")
     if late := [run for run in converged if experiment.policy and experiment.policy.earlier_success(run)]:
         result.notes.append(
             f"{len(late)} of {len(runs)} runs trained on past the target, and count to their end, which overstates "
@@ -107,6 +155,14 @@ def measure_training(result: Side, experiment: Experiment, catalog: Catalog) -> 
         Metric(TIME, "minutes", "lower"): [minutes for _, minutes in timed],
         Metric(THROUGHPUT, f"{benchmark.unit}/s", "higher"): [value / (60 * minutes) for value, minutes in timed],
     }
+
+
+def _rcp_verdict(experiment: Experiment, judge: Judge) -> RcpVerdict:
+    verdict = judge(experiment).verdict
+    reason = verdict.reason
+    if isinstance(verdict, Provisional) and (limit := verdict.basis.limit) and not limit.passes(verdict.mean):
+        reason += f" The mean so far, {figure(verdict.mean)}, is below the limit of {figure(limit.min_mean)}."
+    return RcpVerdict(verdict.status, reason, experiment.ruleset, experiment.ruleset_assumed)
 
 
 def metric_label(name: str) -> str:

@@ -52,16 +52,16 @@ def _draw_runs(axes: Axes, change: Change) -> None:
     name = short(metric_label(change.metric), 40)
     axes.set_xticks((0, 1), ("base", "candidate"))
     axes.set_ylabel(f"{change.unit or name} ({change.better} is better)")
-    axes.set_title(f"{name}\n{signed_percent(change.change_percent)}, {change.verdict.replace('-', ' ')}")
+    axes.set_title(f"{name}\n{signed_percent(change.change_percent)}, {change.label}")
     axes.yaxis.set_major_formatter(TICKS)
 
 
 def _draw_intervals(axes: Axes, pairs: tuple[Pair, ...], index: int) -> None:
     for row, change in enumerate(pair.metrics[index] for pair in pairs):
-        colour, marker = _VERDICT_MARKS[change.verdict]
+        colour, marker = (ORANGE, "v") if change.void else _VERDICT_MARKS[change.verdict]
         if math.isfinite(change.change_percent):
             axes.plot(change.interval_percent or (), [row] * len(change.interval_percent or ()), color=colour)
-            axes.plot(change.change_percent, row, marker, color=colour, label=change.verdict.replace("-", " "))
+            axes.plot(change.change_percent, row, marker, color=colour, label=change.label)
     first = pairs[0].metrics[index]
     axes.axvline(0, color="black", linewidth=0.8)
     axes.set_yticks(range(len(pairs)), [short(pair_label(pair), 50) if index == 0 else "" for pair in pairs])

@@ -1,0 +1,64 @@
+"""`rcp-tool compare` gives the RCP verdicts first, and keeps what changes no decision for --verbose."""
+
+import pytest
+
+import rcp_checker
+from rcp_checker.report.plot.changes import comparison_figure
+from tests.commands.test_compare import MINUTES, write_runs
+from tests.support import FAILING, PASSING, rcp_tool
+
+FASTER = [0.8 * time for time in MINUTES]
+
+
+def compare(base, candidate, *options):
+    return rcp_tool("compare", base, candidate, "--ruleset", "5.1", *options)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_candidate_that_fails_is_never_called_improved(tmp_path, format):
+    outcome = compare(write_runs(tmp_path / "a"), write_runs(tmp_path / "b", FASTER, FAILING), "--format", format)
+    assert outcome.words.startswith("The candidate fails the RCP test. The base passes")
+    assert "improved" not in outcome.words.lower() and "but rejected" in outcome.words and outcome.code == 0
+
+
+def test_the_json_and_the_picture_say_so_too(tmp_path):
+    sides = write_runs(tmp_path / "a"), write_runs(tmp_path / "b", FASTER, FAILING)
+    (pair,) = compare(*sides, "--format", "json").json["pairs"]
+    assert (pair["base_rcp"]["status"], pair["candidate_rcp"]["status"]) == ("pass", "fail")
+    assert [metric["void"] for metric in pair["metrics"]] == [True] * 3
+    titles = [axes.get_title() for axes in comparison_figure(rcp_checker.compare(*sides, ruleset="5.1")).axes]
+    assert ["but rejected" in title for title in titles] == [True] * 3
+
+
+def test_a_candidate_that_passes_has_improved(tmp_path):
+    words = compare(write_runs(tmp_path / "a"), write_runs(tmp_path / "b", FASTER)).words
+    assert words.startswith("Each side passes the RCP test.") and "The time to train improved (-20.0%)" in words
+
+
+def test_too_few_runs_for_a_verdict_are_still_held_against_the_limit(tmp_path):
+    words = compare(write_runs(tmp_path / "a"), write_runs(tmp_path / "b", FASTER[:5], FAILING)).words
+    assert words.startswith("The candidate has no RCP verdict yet") and "is below the limit of 173,650" in words
+
+
+def test_a_rejection_says_if_its_ruleset_is_assumed(tmp_path):
+    sides = write_runs(tmp_path / "a"), write_runs(tmp_path / "b", FASTER, FAILING)
+    assert "assumed" in rcp_tool("compare", *sides).words and "assumed" not in compare(*sides).words
+
+
+def test_unchanged_pairs_are_shown_only_with_verbose(tmp_path):
+    for name, minutes, values in (("same", MINUTES, PASSING), ("faster", FASTER, PASSING), ("zfails", FASTER, FAILING)):
+        write_runs(tmp_path / "a" / name)
+        write_runs(tmp_path / "b" / name, minutes, values)
+    sides = tmp_path / "a", tmp_path / "b"
+    words = compare(*sides).words
+    assert "Nothing changed in 1 pair" in words and "b/same" not in words
+    assert words.index("b/zfails") < words.index("b/faster")
+    assert (
+        "b/same" in compare(*sides, "--verbose").words and len(compare(*sides, "--format", "json").json["pairs"]) == 3
+    )
+
+
+def test_a_rank_correlation_is_shown_only_with_verbose(tmp_path):
+    sides = write_runs(tmp_path / "a"), write_runs(tmp_path / "b", [12 - 0.3 * number for number in range(10)])
+    assert "drifts" in compare(*sides).words and "Kendall" not in compare(*sides).words
+    assert "Kendall" in compare(*sides, "--verbose").words and "Kendall" in compare(*sides, "--format", "json").out
