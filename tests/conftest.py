@@ -32,11 +32,13 @@ def published(tmp_path_factory):
 @pytest.fixture(scope="session")
 def reference_logs(tmp_path_factory):
     """The reference owners' logs behind some shipped 6.1 points, as BENCHMARK/BATCH_SIZE."""
-    if not (archive := PUBLISHED.parent / "reference_logs.tar.xz").exists():
-        pytest.skip("the owners' logs are absent; put reference_logs.tar.xz beside the folder RCP_PUBLISHED")
+    archives = [PUBLISHED.parent / f"{name}.tar.xz" for name in ("reference_logs", "reference_logs_dlrmv4")]
+    if not all(archive.exists() for archive in archives):
+        pytest.skip("the owners' logs are absent; put both reference_logs*.tar.xz beside the folder RCP_PUBLISHED")
     folder = tmp_path_factory.mktemp("owners")
-    with tarfile.open(archive) as tar:
-        tar.extractall(folder, filter="data")
+    for archive in archives:
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="data")
     yield folder / "reference_logs"
     shutil.rmtree(folder)
 

@@ -127,6 +127,7 @@ def test_the_json_keys_are_those_described():
         "rcp-tool plan llama31_8b --throughput 32=46 --accelerators 8",
         "rcp-tool show",
         "rcp-tool show llama31_8b --batch-size 32",
+        "rcp-tool show llama31_8b --results sample_logs",
         "rcp-tool select sample_logs/extra_runs",
         "rcp-tool compare sample_logs/llama31_8b sample_logs/too_fast --tolerance 1",
         "rcp-tool author sample_logs/reference --pilot",

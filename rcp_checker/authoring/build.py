@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rcp_checker.authoring.layout import rewritten
-from rcp_checker.authoring.lint import lint_file
+from rcp_checker.authoring.lint import Linter
 from rcp_checker.authoring.merging import Records, in_order_of, with_point
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, require_whole
 from rcp_checker.base.findings import Finding, UsageError, any_blocking, refusal
@@ -33,6 +33,8 @@ class Request:
     commit: str | None = None
     credits: dict[str, str | None] = field(default_factory=dict)
     """Creator, When, Platform and Precision."""
+    checkout: str | None = None
+    """The checkout of mlcommons/logging that --rules names."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Draft:
 def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: Request) -> Draft:
     ruleset, groups = str(logs.experiment.ruleset), logs.groups(spec)
     require_whole(groups, logs.benchmark, spec)
-    notes = [*(note for group in groups for note in group.notes), *logs.passed_over()]
+    notes = [*(note for group in groups for note in group.notes), *logs.remarks]
     file, merged_from = RcpFile(""), None
     if request.merge:
         file, source = catalog.file(logs.benchmark.name, ruleset)
@@ -73,7 +75,10 @@ def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: Re
         records, remarks = with_point(records, _fields(group, logs, spec, request), group, file.records)
         notes += remarks
     text = rewritten(file.text, records) if request.merge else dump_records(records)
-    return _draft(text, {group.batch_size for group in groups}, catalog, ruleset, merged_from, notes)
+    linter = _linter(text, catalog, ruleset, request.checkout)
+    by_size = {record.batch_size: record for record in linter.file.records}
+    notes += [breach for group in groups for breach in logs.book.of_runs(group.runs, by_size[group.batch_size])]
+    return _draft(text, linter, {group.batch_size for group in groups}, merged_from, notes)
 
 
 def _require_consent(old: Record, group: PointRuns, request: Request) -> None:
@@ -106,7 +111,7 @@ def _seeds(seeds: Sequence[str]) -> list[int | str]:
     return [int(seed) if seed.isdecimal() and len(seed) < 30 else seed[:80] for seed in seeds[:MOST_SEEDS]]
 
 
-def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
+def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None, checkout: str | None) -> Draft:
     """Every run times its batch size. All else stays as it is."""
     require_usable(file.path, file.faults)
     records = {
@@ -125,31 +130,28 @@ def in_samples(file: RcpFile, catalog: Catalog, ruleset: str | None) -> Draft:
         target, _ = catalog.ruleset_for(name, None)
     if (unit := catalog.benchmark(name, target).unit) != "samples":
         raise UsageError(f"{name} counts {unit}, so its runs are not to be converted to samples.")
-    draft = _draft(
-        rewritten(file.text, records), {record.batch_size for record in file.records}, catalog, target, None, []
-    )
-    wrong = [finding for finding in draft.findings if finding.code == "wrong-unit"]
-    if wrong and not any(finding.code == "wrong-unit" for finding in lint_file(file, catalog, target)):
-        raise refusal(f"{file.path} does not seem to count steps. After the conversion:", wrong)
-    return draft
+    text = rewritten(file.text, records)
+    linter = _linter(text, catalog, target, checkout)
+    if (wrong := linter.unit_warnings()) and not Linter.of(file, catalog, target, checkout).unit_warnings():
+        raise refusal(f"{file.path} does not seem to count steps. After the conversion:", map(_unplaced, wrong))
+    return _draft(text, linter, {record.batch_size for record in file.records}, None, [])
 
 
-def _draft(
-    text: str, sizes: set[int], catalog: Catalog, ruleset: str, merged_from: str | None, notes: list[Finding]
-) -> Draft:
+def _linter(text: str, catalog: Catalog, ruleset: str, checkout: str | None) -> Linter:
     file = parse_records(text.encode(), "")
     if file.faults:
         raise refusal("The new file would not be usable:", file.faults)
-    written = tuple(record for record in file.records if record.batch_size in sizes)
-    findings = (*_news(file, sizes, catalog, ruleset), *notes)
-    name = catalog.benchmark_of(file).name
-    return Draft(text, name, written, len(file.records) - len(written), merged_from, findings)
+    return Linter.of(file, catalog, ruleset, checkout)
 
 
-def _news(file: RcpFile, sizes: set[int], catalog: Catalog, ruleset: str) -> Iterator[Finding]:
-    """What lint says of the new points, and of what they do to the others. In our layout a line tells the point."""
-    ours = parse_records(dump_records({record.name: record.fields for record in file.records}).encode(), "")
-    old_lines = {record.line for record in ours.records if record.batch_size not in sizes}
-    for found in lint_file(ours, catalog, ruleset):
-        if found.line not in old_lines or found.code in ("pruned-point", "copied-runs"):
-            yield Finding(found.code, found.severity, found.message)
+def _draft(text: str, linter: Linter, sizes: set[int], merged_from: str | None, notes: list[Finding]) -> Draft:
+    """`sizes` are those of the points that are new or changed."""
+    records = linter.file.records
+    written = tuple(record for record in records if record.batch_size in sizes)
+    findings = (*map(_unplaced, linter.findings(only=sizes)), *notes)
+    return Draft(text, linter.benchmark.name, written, len(records) - len(written), merged_from, findings)
+
+
+def _unplaced(finding: Finding) -> Finding:
+    """A draft is not a file yet, so its findings name none."""
+    return Finding(finding.code, finding.severity, finding.message)

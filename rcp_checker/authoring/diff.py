@@ -1,19 +1,18 @@
-"""What a new RCP file changes: its points, the limit, and the verdicts of real results."""
+"""What a new RCP file changes: its points, and the limit that they set."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from rcp_checker.authoring.hyperparameters import same_value
+from rcp_checker.authoring.impact import Affected, differ
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import Result, result_of
-from rcp_checker.judging.verdict import Status
+from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.reference.curve import Curve, Point, Source
+from rcp_checker.reference.records import Record
 from rcp_checker.stats.official import Method
-from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,22 +51,9 @@ class LimitChange:
     change_percent: float | None
 
 
-@json_keys("path batch_size mean old_status new_status old_scaling_factor new_scaling_factor")
-@dataclass(frozen=True)
-class Affected:
-    path: str
-    batch_size: float | None
-    mean: float | None
-    old_status: Status
-    new_status: Status
-    old_scaling_factor: float | None
-    new_scaling_factor: float | None
-    result: Result = field(repr=False)
-
-
 @json_keys(
     "benchmark ruleset unit method old new added removed changed newly_pruned no_longer_pruned limits",
-    "results_checked affected findings",
+    "results_checked affected displaced findings",
 )
 @dataclass(frozen=True, kw_only=True)
 class Diff(Outcome):
@@ -85,6 +71,9 @@ class Diff(Outcome):
     limits: tuple[LimitChange, ...]
     results_checked: int | None = None
     affected: tuple[Affected, ...] = ()
+    """The results whose verdict or scaling factor changes."""
+    displaced: tuple[Affected, ...] = ()
+    """Those that keep both, and change their rank because another result does."""
     findings: tuple[Finding, ...] = ()
     tree: str = field(default="", repr=False)
     old_curve: Curve | None = field(repr=False)
@@ -155,22 +144,39 @@ def _limit_changes(old: Curve | None, new: Curve, sizes: Sequence[int]) -> Itera
     for size in sorted({*sizes, *((low + high) // 2 for low, high in itertools.pairwise(sizes))}):
         limits = (curve.limit_at(size) if curve else None for curve in (old, new))
         before, after = (limit.min_mean if limit else None for limit in limits)
-        if _differ(before, after):
+        if differ(before, after):
             change = 100 * (after - before) / before if before and after is not None else None
             yield LimitChange(size, before, after, change)
 
 
-def _differ(before: float | None, after: float | None) -> bool:
-    return before != after if before is None or after is None else not math.isclose(before, after, rel_tol=1e-9)
+def unchanged_runs(old: Curve | None, new: Curve) -> Iterator[Finding]:
+    """Other hyperparameters hardly ever give the very same runs, so such a point was probably not measured again."""
+    for after in (point.record for point in new.points):
+        point = old.point_at(after.batch_size) if old else None
+        if point and _same_runs(point.record, after) and (changes := _changed_values(point.record, after)):
+            message = (
+                f"its hyperparameters change, but its {counted(len(after.runs), 'run')} stay the same: "
+                f"{listed(changes)}. Measure the point again with the new values. If the old ones were only written "
+                "down wrongly, say so in the pull request."
+            )
+            yield after.finding("unchanged-runs", message)
 
 
-def with_results(found: Diff, experiments: Sequence[Experiment], before: Judge, after: Judge) -> Diff:
-    findings, affected = list(found.findings), []
-    for experiment in experiments:
-        old, new = result_of(before(experiment)), result_of(after(experiment))
-        if new.status == "error":
-            findings.append(Finding.of("not-checked", new.reason, new.path))
-        elif old.status != new.status or _differ(old.scaling_factor, new.scaling_factor):
-            factors = (old.scaling_factor, new.scaling_factor)
-            affected.append(Affected(new.path, new.batch_size, new.mean, old.status, new.status, *factors, new))
-    return replace(found, results_checked=len(experiments), affected=tuple(affected), findings=tuple(findings))
+def _same_runs(before: Record, after: Record) -> bool:
+    """With few evals, new runs can have the old values. The digests of their logs then tell them apart."""
+    old_logs, new_logs = _digests(before), _digests(after)
+    return sorted(before.runs) == sorted(after.runs) and not (old_logs and new_logs and old_logs.isdisjoint(new_logs))
+
+
+def _digests(record: Record) -> set[str]:
+    match record.fields.get("Provenance"):
+        case {"runs": list(runs)}:
+            return {str(run["sha256"]) for run in runs if isinstance(run, dict) and "sha256" in run}
+    return set()
+
+
+def _changed_values(before: Record, after: Record) -> list[str]:
+    """A key that only one side lists says more or less about the runs, and does not contradict the other side."""
+    old, new = before.hyperparameters, after.hyperparameters
+    shared = (key for key in new if key in old and not same_value(old[key], new[key]))
+    return [f"{key} goes from {quoted(old[key])} to {quoted(new[key])}" for key in shared]

@@ -1,49 +1,95 @@
-"""Lint RCP files. What makes a file wrong is an error; what is only suspicious is a warning or a note."""
+"""Lint RCP files. What makes a file wrong is an error, and what is only suspicious is a warning or a note."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import functools
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from rcp_checker.authoring import lint_warnings
 from rcp_checker.authoring.copies import copied_runs
 from rcp_checker.authoring.recheck import against_logs
 from rcp_checker.authoring.reference_runs import ReferenceLogs
+from rcp_checker.authoring.rule_checks import RuleBook, too_few_batch_sizes
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.curve import Source, build_curve
+from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import record_errors, unusable
-from rcp_checker.reference.records import RcpFile
+from rcp_checker.reference.records import RcpFile, Record
 from rcp_checker.reference.targets import target_faults
 from rcp_checker.submission.contents import digests
 from rcp_checker.submission.pooled_logs import PooledLogs
 
 
-def lint_file(
-    file: RcpFile, catalog: Catalog, ruleset: str | None, logs: PooledLogs | None = None
-) -> Iterator[Finding]:
-    yield from file.faults
-    if not file.records:
-        return
-    try:
-        name = catalog.benchmark_of(file).name
-    except InputError as error:
-        yield replace(error.finding, line=file.records[0].line)
-        return
-    ruleset, _ = catalog.ruleset_for(name, ruleset, [file.path] if file.path else [])
-    benchmark = catalog.benchmark(name, ruleset)
-    sound = {}
-    for record in file.records:
-        if faults := list(unusable((record,), benchmark)):
+@dataclass(frozen=True)
+class Linter:
+    """The checks of one file whose benchmark is known, under one ruleset."""
+
+    file: RcpFile
+    benchmark: Benchmark
+    ruleset: str
+    catalog: Catalog
+    checkout: str | None
+    """A checkout of mlcommons/logging whose compliance rules apply, in place of the installed ones."""
+
+    @classmethod
+    def of(cls, file: RcpFile, catalog: Catalog, ruleset: str | None, checkout: str | None) -> "Linter":
+        """The file must have a record. Raises InputError if the table lacks its benchmark."""
+        try:
+            name = catalog.benchmark_of(file).name
+        except InputError as error:
+            raise InputError.about(replace(error.finding, line=file.records[0].line)) from error
+        chosen, _ = catalog.ruleset_for(name, ruleset, [file.path] if file.path else [])
+        return cls(file, catalog.benchmark(name, chosen), chosen, catalog, checkout)
+
+    @functools.cached_property
+    def book(self) -> RuleBook:
+        return RuleBook.of(self.benchmark, self.ruleset, self.checkout)
+
+    def findings(self, only: Collection[int] | None = None) -> Iterator[Finding]:
+        """With `only`: what concerns the points at these batch sizes, or the file as a whole.
+
+        Pruning and copied runs are matters between points, so those are reported of every point.
+        """
+        records = [record for record in self.file.records if only is None or record.batch_size in only]
+        for record in records:
+            yield from self._of_record(record)
+        if self._curve:
+            sizes = {record.batch_size for record in records}
+            yield from lint_warnings.wrong_unit(self._curve, self._shipped, sizes)
+            yield from lint_warnings.of_curve(self._curve, sizes)
+            yield from copied_runs(self._sound)
+        yield from too_few_batch_sizes(self.file)
+        yield from self.book.notes
+
+    def unit_warnings(self) -> list[Finding]:
+        """The signs that the runs count something else than the benchmark's unit."""
+        sizes = {record.batch_size for record in self._sound}
+        return list(lint_warnings.wrong_unit(self._curve, self._shipped, sizes)) if self._curve else []
+
+    def against(self, logs: PooledLogs) -> Iterator[Finding]:
+        experiment = logs.experiment(self.benchmark.name, self.ruleset)
+        return against_logs(self.file, ReferenceLogs(experiment, self.benchmark, digests(experiment), self.book))
+
+    def _of_record(self, record: Record) -> Iterator[Finding]:
+        if faults := list(unusable((record,), self.benchmark)):
             yield from faults
-            continue
-        sound[record.batch_size] = record
-        yield from record_errors(record, benchmark)
-        yield from target_faults(record, benchmark)
-        yield from lint_warnings.of_record(record, benchmark, catalog.table)
-    if sound:
-        curve = build_curve(benchmark, ruleset, list(sound.values()), Source(file.path, file.sha256, shipped=False))
-        yield from lint_warnings.of_curve(curve, shipped=catalog.curve_if_any(name, ruleset))
-        yield from copied_runs(list(sound.values()))
-    if logs:
-        experiment = logs.experiment(name, ruleset)
-        own = ReferenceLogs(experiment, benchmark, digests(experiment))
-        yield from against_logs(file, own)
+            return
+        yield from record_errors(record, self.benchmark)
+        yield from target_faults(record, self.benchmark)
+        yield from self.book.of_record(record)
+        yield from lint_warnings.of_record(record, self.benchmark, self.catalog.table)
+
+    @functools.cached_property
+    def _sound(self) -> list[Record]:
+        """The records that give a limit, one for each batch size."""
+        usable = (record for record in self.file.records if not any(unusable((record,), self.benchmark)))
+        return list({record.batch_size: record for record in usable}.values())
+
+    @functools.cached_property
+    def _curve(self) -> Curve | None:
+        source = Source(self.file.path, self.file.sha256, shipped=False)
+        return build_curve(self.benchmark, self.ruleset, self._sound, source) if self._sound else None
+
+    @property
+    def _shipped(self) -> Curve | None:
+        return self.catalog.curve_if_any(self.benchmark.name, self.ruleset)

@@ -70,20 +70,22 @@ def _off_grid(record: Record) -> Iterator[Finding]:
         yield record.finding("off-grid", message)
 
 
-def of_curve(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
-    yield from _wrong_unit(curve, shipped)
-    yield from _odd_hyperparameters(curve)
+def of_curve(curve: Curve, sizes: Collection[int]) -> Iterator[Finding]:
+    """About the points at these batch sizes. Any point may be pruned by one of them, so each pruned one is named."""
+    yield from _odd_hyperparameters(curve, sizes)
     for point in curve.points:
         if point.pruned_by:
             message = (
                 f"it is pruned by {listed(point.pruned_by)}, so no check uses it: its mean of {figure(point.mean)} is "
-                "above what they imply. Tune it, or accept that it has no effect."
+                "above what those points imply. Tune its hyperparameters, or accept that it has no effect."
             )
             yield point.record.finding("pruned-point", message)
-        yield from _self_failure(point, curve)
+        if point.batch_size in sizes:
+            yield from _self_failure(point, curve)
 
 
-def _wrong_unit(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
+def wrong_unit(curve: Curve, shipped: Curve | None, sizes: Collection[int]) -> Iterator[Finding]:
+    """About the points at these batch sizes."""
     if _falls_like_steps(curve.points):
         first, last = curve.points[0], curve.points[-1]
         message = (
@@ -91,11 +93,11 @@ def _wrong_unit(curve: Curve, shipped: Curve | None) -> Iterator[Finding]:
             f"{last.batch_size}, as it does when runs are counted in steps. Pruning then drops the smaller batch "
             "sizes. `rcp-tool author --steps-to-samples` converts the file."
         )
-        yield first.record.finding("wrong-unit", message)
+        yield from [first.record.finding("wrong-unit", message)] if first.batch_size in sizes else []
         return
     peers = shipped.points if shipped else curve.points
     usual = statistics.median_high(point.mean for point in peers)
-    for point in curve.points:
+    for point in (each for each in curve.points if each.batch_size in sizes):
         ratio = max(usual, point.mean) / min(usual, point.mean)
         like_steps = point.batch_size > 4 and 0.5 <= ratio / point.batch_size <= 2
         if ratio > UNIT_RATIO or (like_steps and ratio > UNIT_RATIO / 2):
@@ -116,7 +118,7 @@ def _falls_like_steps(points: tuple[Point, ...]) -> bool:
     return 3 * STEPS_SLOPE < slope < STEPS_SLOPE
 
 
-def _odd_hyperparameters(curve: Curve) -> Iterator[Finding]:
+def _odd_hyperparameters(curve: Curve, sizes: Collection[int]) -> Iterator[Finding]:
     keys = {point.batch_size: tuple(sorted(point.record.hyperparameters)) for point in curve.points}
     usual = set(most_common(list(keys.values())) or ())
     for point in curve.points:
@@ -124,7 +126,7 @@ def _odd_hyperparameters(curve: Curve) -> Iterator[Finding]:
         parts = [
             f"{verb} {listed(sorted(odd), 4)}" for verb, odd in (("lacks", usual - own), ("adds", own - usual)) if odd
         ]
-        if parts:
+        if parts and point.batch_size in sizes:
             message = (
                 f"unlike the usual point of the file, its Hyperparams {' and '.join(parts)}. List the same keys in all."
             )
@@ -139,7 +141,7 @@ def _self_failure(point: Point, curve: Curve) -> Iterator[Finding]:
     if resampled_failure(*test, SCREENING_DRAWS) > ALPHA / 2 and (risk := resampled_failure(*test)) > ALPHA:
         message = (
             f"the reference itself would fail here {chance(risk)} of the time, and the test is meant for "
-            f"{ALPHA:.0%}: its own runs, resampled, against the limit of {figure(limit.min_mean)}. More runs or "
-            "more frequent evals would help."
+            f"{ALPHA:.0%}. More runs or more frequent evals would help. The figure comes from drawing results from "
+            f"its own runs, and holding them against the limit of {figure(limit.min_mean)}."
         )
         yield point.record.finding("reference-fails", message)

@@ -14,7 +14,7 @@ from rcp_checker.authoring.reference_values import eval_before, went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import dataframe, json_keys
-from rcp_checker.base.words import counted, listed
+from rcp_checker.base.words import counted
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
@@ -25,6 +25,7 @@ from rcp_checker.stats.crossing import crossing
 from rcp_checker.stats.official import prune
 from rcp_checker.stats.projection import LEAST_RUNS, project, spread_of
 from rcp_checker.stats.sampling import Floats, interval
+from rcp_checker.submission.pooled_logs import every_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,8 +95,8 @@ def pilot_of(logs: ReferenceLogs, specs: Sequence[EvalSpec], catalog: Catalog) -
 def _left_out(group: PointRuns, spec: EvalSpec) -> Iterator[Finding]:
     if files := [run.file for run in group.missed]:
         message = (
-            f"Left out, with no eval that has {spec.goal}: {counted(len(files), 'run')}, {listed(files, 3)}. "
-            "If they are slower than the others, the figures are too low."
+            f"The figures leave out {counted(len(files), 'run')} in which no eval has {spec.goal}, and are too low "
+            f"if such runs are the slower ones. The logs are {every_path(files)}."
         )
         yield Finding.of("not-converged", message, severity="warning")
 

@@ -2,20 +2,16 @@
 
 import collections
 import functools
-import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from rcp_checker.authoring.hyperparameters import same_value
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.values import canonical
 from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.records import RcpFile, Record
 from rcp_checker.reference.targets import spec_of
-
-ROUNDING = 5e-3
-"""Owners write a hyperparameter with as few as three digits."""
+from rcp_checker.submission.pooled_logs import every_path
 
 
 def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
@@ -24,6 +20,8 @@ def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
         spec = spec_of(record, logs.benchmark) or logs.benchmark.eval_spec
         if group := next((each for each in groups(spec) if each.batch_size == record.batch_size), None):
             yield from _of_point(record, group, spec.goal)
+            for breach in logs.book.of_runs(group.runs, record):
+                yield record.finding(breach.code, str(breach))
         else:
             absent.append(record.name)
     if absent:
@@ -32,7 +30,7 @@ def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
         )
     sizes = {record.batch_size for record in file.records}
     if spare := [run.file for run in logs.experiment.runs if run.batch_size not in sizes]:
-        message = f"The file has no point at the batch size of {counted(len(spare), 'log')}: {listed(spare, 3)}."
+        message = f"The file has no point at the batch size of {counted(len(spare), 'log')}: {every_path(spare)}."
         yield Finding.of("unused-logs", message, file.path)
 
 
@@ -71,13 +69,6 @@ def _exact(value: float) -> str:
 
 def _other_hyperparameters(record: Record, runs: Sequence[Run]) -> Iterator[str]:
     for key, stated in record.hyperparameters.items():
-        if odd := [run for run in runs if key in run.settings and not _same(stated, run.settings[key])]:
+        if odd := [run for run in runs if key in run.settings and not same_value(stated, run.settings[key])]:
             logged = listed(dict.fromkeys(quoted(run.settings[key]) for run in odd), 3)
             yield f"{key} is {quoted(stated)} in the file, but {logged} in {listed((run.file for run in odd), 3)}"
-
-
-def _same(stated: Any, logged: Any) -> bool:
-    one, other = canonical(stated), canonical(logged)
-    if isinstance(one, float) and isinstance(other, float):
-        return math.isclose(one, other, rel_tol=ROUNDING)
-    return one == other

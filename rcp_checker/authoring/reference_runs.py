@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rcp_checker.authoring.reference_values import at_target, remarks
-from rcp_checker.base.findings import Finding, UsageError, refusal
+from rcp_checker.authoring.rule_checks import RuleBook
+from rcp_checker.base.findings import Finding, refusal
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, listed, natural_key, quoted
 from rcp_checker.judging.audits.runs import duplicate_runs
@@ -48,6 +49,9 @@ class ReferenceLogs:
     experiment: Experiment
     benchmark: Benchmark
     digests: Mapping[str, str]
+    book: RuleBook
+    remarks: tuple[Finding, ...] = ()
+    """These name the files that were passed over, and any working name of the benchmark."""
 
     def groups(self, spec: EvalSpec) -> list[PointRuns]:
         policy = replace(self.experiment.policy or ValuePolicy(spec), spec=spec)
@@ -75,18 +79,6 @@ class ReferenceLogs:
             if len(files) > 1:
                 message = f"{listed(files)} are one run: they hold the same text. Replace each copy with a run."
                 yield Finding.of("duplicate-run", message, files[1])
-
-    def passed_over(self) -> list[Finding]:
-        others = listed(sorted(each.file for each in self.experiment.ignored))
-        return [Finding.of("not-a-log", f"Left out, as they hold no run of their own: {others}.")] if others else []
-
-
-def require_one_benchmark(experiment: Experiment) -> str:
-    examples = {run.config.benchmark: run.file for run in experiment.runs if run.config.benchmark}
-    if len(examples) > 1:
-        found = listed(f"{name} (such as {file})" for name, file in examples.items())
-        raise UsageError(f"An RCP file is for one benchmark, and these logs are of {found}. Name the logs of one.")
-    return experiment.one_benchmark()
 
 
 def require_sound(groups: Sequence[PointRuns], others: Sequence[Finding] = ()) -> None:

@@ -30,13 +30,14 @@ def heading_of(logs: ReferenceLogs, findings: Sequence[Finding]) -> dict[str, An
     """The fields of `Study`."""
     benchmark, ruleset = logs.benchmark, str(logs.experiment.ruleset)
     assumed = [assumed_ruleset(ruleset)] if logs.experiment.ruleset_assumed else []
+    breaches = [*logs.book.of_runs(logs.experiment.runs), *logs.book.notes]
     return {
         "benchmark": benchmark.name,
         "ruleset": ruleset,
         "unit": benchmark.unit,
         "table_target": benchmark.eval_spec.goal,
         "reference_runs": 2 * benchmark.runs,
-        "findings": tuple(dict.fromkeys([*findings, *logs.passed_over(), *assumed])),
+        "findings": tuple(dict.fromkeys([*findings, *breaches, *logs.remarks, *assumed])),
     }
 
 

@@ -14,11 +14,17 @@ if TYPE_CHECKING:
 
 
 def main(
-    new: Annotated[str, typer.Argument(metavar="NEW", help="An RCP file.")],
-    old: Annotated[str | None, typer.Argument(metavar="OLD", help="Default: the shipped ruleset.")] = None,
-    results: Annotated[str | None, text("--results", "TREE", "List whose verdict or factor changes.")] = None,
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The RCP file that is proposed.")],
+    old: Annotated[
+        str | None,
+        typer.Argument(metavar="OLD", help="The file that it replaces. By default, that is the shipped one."),
+    ] = None,
+    results: Annotated[
+        str | None, text("--results", "TREE", "Show whose verdict, score and rank would change in this round.")
+    ] = None,
     ruleset: shared.Ruleset = None,
     method: shared.MethodName = "official",
+    rules: shared.Rules = None,
     benchmarks: shared.Benchmarks = None,
     bert_train_samples: shared.TrainSamples = False,
     format: shared.Format = None,
@@ -43,6 +49,7 @@ def main(
         method=shared.method_of(method),
         benchmarks=benchmarks,
         bert_train_samples=bert_train_samples,
+        rules=rules,
         jobs=shared.JOBS,
     )
 

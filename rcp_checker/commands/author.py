@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
-from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs, require_one_benchmark
+from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
+from rcp_checker.authoring.rule_checks import RuleBook
 from rcp_checker.authoring.target_option import Given, goals
 from rcp_checker.base.access import observed
 from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
@@ -17,6 +18,7 @@ from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
 from rcp_checker.submission.contents import digests
 from rcp_checker.submission.loading import ReadingOptions
+from rcp_checker.submission.pooled_logs import PooledLogs
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.pilot import Pilot
@@ -41,40 +43,38 @@ def author(
     bert_train_samples: bool = False,
     output: PathLike | None = None,
     jobs: int = 1,
+    benchmark: str | None = None,
+    rules: PathLike | None = None,
 ) -> "Draft | Pilot | TargetChoice":
     """Make an RCP file from reference logs. It is written only if `output` is given.
 
     With `pilot`, or with several targets, the outcome is a report instead, and nothing is written.
+    `benchmark` says what the logs are of, if they use a working name that the table lacks. `rules` is a checkout of
+    mlcommons/logging whose compliance rules apply in place of the installed ones.
     """
     paths, catalog = as_paths(*logs), Catalog(rcps, benchmarks)
     credits = {"Creator": creator, "When": when, "Platform": platform, "Precision": precision}
+    request = Request(merge, replace, commit, credits, None if rules is None else os.fspath(rules))
     if rcps and not (merge or pilot):
         raise UsageError("--rcps goes with --merge or --pilot: it names the file to start from.")
     if not steps_to_samples:
         reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
-        outcome = _from_logs(
-            _read(Session(catalog, reading, jobs=jobs), paths),
-            catalog,
-            target,
-            pilot,
-            Request(merge, replace, commit, credits),
-        )
-    elif len(paths) != 1 or merge or commit or pilot or target is not None or any(credits.values()):
+        pool = PooledLogs.read(Session(catalog, reading, jobs=jobs).loader, paths, REFUSED, benchmark)
+        outcome = _from_logs(_reference_logs(pool, catalog, request.checkout), catalog, target, pilot, request)
+    elif len(paths) != 1 or merge or commit or pilot or benchmark or target is not None or any(credits.values()):
         raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")
     else:
-        outcome = in_samples(read_records(paths[0]), catalog, ruleset)
+        outcome = in_samples(read_records(paths[0]), catalog, ruleset, request.checkout)
     if output and isinstance(outcome, Draft):
         _save(outcome, os.fspath(output), catalog, replace)
     return outcome
 
 
-def _read(session: Session, paths: list[str]) -> ReferenceLogs:
-    experiment = session.loader.pooled(paths, REFUSED)
-    experiment.require_events()
-    benchmark = session.catalog.benchmark(
-        require_one_benchmark(experiment), experiment.ruleset, experiment.runs[0].file
-    )
-    return ReferenceLogs(experiment, benchmark, digests(experiment))
+def _reference_logs(pool: PooledLogs, catalog: Catalog, checkout: str | None) -> ReferenceLogs:
+    experiment = pool.only_experiment()
+    benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
+    book = RuleBook.of(benchmark, str(experiment.ruleset), checkout)
+    return ReferenceLogs(experiment, benchmark, digests(experiment), book, tuple(pool.remarks([benchmark.name])))
 
 
 def _from_logs(
@@ -111,7 +111,7 @@ def _require_nothing_lost(draft: Draft, present: RcpFile) -> None:
     """Writing over a file replaces its points too, so that needs the same consent."""
     path = present.path
     if present.faults:
-        raise UsageError(f"{path} exists, and is no sound RCP file. Give --replace to write over it.")
+        raise UsageError(f"{path} exists, and is not a sound RCP file. Give --replace to write over it.")
     new = [record.fields for record in parse_records(draft.text.encode(), path).records]
     if lost := [record.name for record in present.records if record.fields not in new]:
         raise UsageError(

@@ -1,17 +1,18 @@
 """`rcp-tool lint`."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from rcp_checker.authoring.lint import lint_file
+from rcp_checker.authoring.lint import Linter
 from rcp_checker.base.files import PathLike, Paths, as_paths
-from rcp_checker.base.findings import Finding, UsageError, any_blocking
+from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog, rcp_files, shipped_name
-from rcp_checker.reference.records import read_records
+from rcp_checker.reference.records import RcpFile, read_records
 from rcp_checker.reference.rulesets import SHIPPED, ruleset_in_path
 from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.pooled_logs import PooledLogs
@@ -46,25 +47,64 @@ def lint(
     benchmarks: PathLike | None = None,
     bert_train_samples: bool = False,
     jobs: int = 1,
+    benchmark: str | None = None,
+    rules: PathLike | None = None,
 ) -> Lint:
     """Find the mistakes in RCP files, or in folders of them. With none, in the shipped data.
 
-    With `logs`, the points are also derived from those again.
+    With `logs`, the points are also derived from those again, and `benchmark` says what the logs are of if they use a
+    working name that the table lacks. `rules` is a checkout of mlcommons/logging whose compliance rules apply in place
+    of the installed ones.
     """
+    if benchmark is not None and not logs:
+        raise UsageError("--benchmark goes with --logs: it says which benchmark those logs are of.")
     paths, catalog = as_paths(*files), Catalog(None, benchmarks)
-    session = Session(catalog, ReadingOptions(bert_train_samples=bert_train_samples), jobs=jobs)
-    pool = PooledLogs.read(session.loader, as_paths(logs)) if logs else None
-    names, points, findings, unopened = [], 0, list[Finding](), False
-    for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths))):
-        name = str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}"
-        file = read_records(str(path))
-        found = sorted(lint_file(file, catalog, ruleset, pool), key=lambda finding: finding.line or 0)
-        findings += [replace(finding, file=name) for finding in found]
-        names.append(name)
-        points += len(file.records)
-        unopened |= not file.opened
-    findings += pool.passed_over() if pool else []
-    return Lint(tuple(names), points, None if paths else shipped_name(), tuple(findings), unopened)
+    loader = Session(catalog, ReadingOptions(bert_train_samples=bert_train_samples), jobs=jobs).loader
+    pool = PooledLogs.read(loader, as_paths(logs), "These logs cannot be read:", benchmark) if logs else None
+    request = _Request(catalog, ruleset, None if rules is None else os.fspath(rules), pool)
+    linted = [
+        request.linted(str(path), str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}")
+        for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths)))
+    ]
+    findings = [finding for each in linted for finding in each.findings]
+    general = [*dict.fromkeys(finding for finding in findings if finding.file is None)]
+    general += pool.remarks({each.benchmark for each in linted if each.benchmark}) if pool else []
+    return Lint(
+        files=tuple(each.name for each in linted),
+        points=sum(len(each.file.records) for each in linted),
+        source=None if paths else shipped_name(),
+        findings=(*(finding for finding in findings if finding.file is not None), *general),
+        unopened=not all(each.file.opened for each in linted),
+    )
+
+
+class _Linted(NamedTuple):
+    name: str
+    file: RcpFile
+    benchmark: str | None
+    findings: list[Finding]
+    """Those that name no file are about the call, such as a note that no rule files are installed."""
+
+
+class _Request(NamedTuple):
+    catalog: Catalog
+    ruleset: str | None
+    checkout: str | None
+    logs: PooledLogs | None
+
+    def linted(self, path: str, name: str) -> _Linted:
+        """`name` is what the findings call the file."""
+        file = read_records(path)
+        benchmark, found = self._beyond_structure(file) if file.records else (None, [])
+        by_line = sorted([*file.faults, *found], key=lambda finding: finding.line or 0)
+        return _Linted(name, file, benchmark, [replace(each, file=each.file and name) for each in by_line])
+
+    def _beyond_structure(self, file: RcpFile) -> tuple[str | None, list[Finding]]:
+        try:
+            linter = Linter.of(file, self.catalog, self.ruleset, self.checkout)
+        except InputError as error:
+            return None, [error.finding]
+        return linter.benchmark.name, [*linter.findings(), *(linter.against(self.logs) if self.logs else ())]
 
 
 def _files(paths: Sequence[str], ruleset: str | None) -> Iterator[Path]:

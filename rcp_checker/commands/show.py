@@ -1,18 +1,22 @@
 """`rcp-tool show`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
+from rcp_checker.authoring.coverage import Coverage, coverage_of, left_out
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.commands.arguments import as_batch_sizes, require_interval
 from rcp_checker.commands.session import Session
+from rcp_checker.commands.submitted import submitted
 from rcp_checker.judging.judgement import JudgingOptions
 from rcp_checker.reference.catalog import Catalog, Round, shipped_name
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.reference.faults import record_errors
+from rcp_checker.reference.rulesets import assumed_ruleset, facts_of
 from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.loading import ReadingOptions
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
 
     from rcp_checker.judging.evidence import Forecast
 
-NEEDS_BENCHMARK = "--batch-size, --eval-interval and --plot need a BENCHMARK. `rcp-tool show` lists them."
+NEEDS_BENCHMARK = "--batch-size, --eval-interval, --results and --plot need a BENCHMARK. `rcp-tool show` lists them."
 
 
 @json_keys("source rulesets custom")
@@ -54,7 +58,7 @@ class PointView:
     hyperparameters: dict[str, Any]
 
 
-@json_keys("benchmark usage ruleset unit required_runs target method rcp_source points at notes findings")
+@json_keys("benchmark usage ruleset unit required_runs target method rcp_source points at notes findings coverage")
 @dataclass(frozen=True, kw_only=True)
 class Overview(Outcome):
     benchmark: str
@@ -70,6 +74,8 @@ class Overview(Outcome):
     notes: tuple[str, ...]
     findings: tuple[Finding, ...]
     curve: Curve = field(repr=False)
+    coverage: Coverage | None = None
+    """How the RCPs served the results that were given, if any were."""
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each point."""
@@ -86,28 +92,50 @@ def show(
     rcps: PathLike | None = None,
     benchmarks: PathLike | None = None,
     prune: bool = True,
+    results: PathLike | None = None,
+    bert_train_samples: bool = False,
+    jobs: int = 1,
 ) -> Overview | Listing:
-    """A benchmark's RCPs, and the risk at each `batch_size`. Without a benchmark, the rulesets and their benchmarks."""
+    """Show a benchmark's RCPs, the risk at each `batch_size`, and how the RCPs served the round at `results`.
+
+    Without a benchmark, the outcome lists the rulesets and their benchmarks.
+    """
     require_interval(eval_interval)
     catalog, sizes = Catalog(rcps, benchmarks), as_batch_sizes(batch_size)
     if benchmark is not None:
-        reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True))
-        return _overview(
-            *Session(catalog, reading, JudgingOptions(method, prune)).curve(benchmark), sizes, eval_interval
-        )
-    if sizes or eval_interval is not None:
+        reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
+        session = Session(catalog, reading, JudgingOptions(method, prune), jobs)
+        if results is None:
+            return _overview(*session.curve(benchmark), None, sizes, eval_interval)
+        return _overview(*_with_results(session, benchmark, os.fspath(results)), sizes, eval_interval)
+    if sizes or eval_interval is not None or results is not None:
         raise UsageError(NEEDS_BENCHMARK)
     wanted = catalog.parse_ruleset(ruleset)
     rounds = tuple(each for each in catalog.rounds() if wanted in (None, each.ruleset))
     return Listing(shipped_name(), rounds, tuple(sorted(name for name, held_for in catalog.custom if not held_for)))
 
 
+def _with_results(session: Session, benchmark: str, tree: str) -> tuple[Curve, list[Finding], Coverage]:
+    found = submitted(session, tree, session.catalog.benchmark(benchmark).name)
+    curve, _ = session.under(found.ruleset).curve(benchmark)
+    judgements = list(map(session.judge, found.experiments))
+    assumed = [assumed_ruleset(found.ruleset)] if found.ruleset_assumed else []
+    coverage = coverage_of(curve, tree, judgements, facts_of(found.ruleset).scales_scores)
+    return curve, [*found.findings, *left_out(judgements), *assumed], coverage
+
+
 def _overview(
-    curve: Curve, notes: Sequence[Finding], batch_sizes: Sequence[int], eval_interval: float | None
+    curve: Curve,
+    notes: Sequence[Finding],
+    coverage: Coverage | None,
+    batch_sizes: Sequence[int],
+    eval_interval: float | None,
 ) -> Overview:
     benchmark = curve.benchmark
     errors = [error for point in curve.points for error in record_errors(point.record, benchmark)]
-    findings = [Finding.of("faulty-rcp", f"Lint error {error.code}. {error.message}") for error in errors]
+    findings = [
+        Finding.of("faulty-rcp", f"A point has the lint error {error.code}. {error.message}") for error in errors
+    ]
     findings += [fault for point in curve.points for fault in target_faults(point.record, benchmark)]
     return Overview(
         benchmark=benchmark.name,
@@ -127,6 +155,7 @@ def _overview(
         ),
         findings=(*findings, *notes),
         curve=curve,
+        coverage=coverage,
     )
 
 

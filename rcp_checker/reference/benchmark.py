@@ -50,6 +50,11 @@ class Benchmark:
     samples_per_unit: float | None = None
     smallest_batch_size: float = 0
     tied_settings: tuple[TiedSetting, ...] = ()
+    working_names: tuple[str, ...] = ()
+    """What the reference's own logs call the benchmark. A submission may not use these names."""
+
+    def has_working_name(self, name: str) -> bool:
+        return letters(name) in map(letters, self.working_names)
 
     def samples_in_a_unit(self, batch_size: float) -> float | None:
         return {"samples": 1, "steps": batch_size}.get(self.unit, self.samples_per_unit)

@@ -148,9 +148,15 @@ class Catalog:
             return name
         return next((known for known in self.table if letters(known) == letters(name)), name)
 
+    def with_working_name(self, name: str) -> str | None:
+        """The benchmark whose reference logs use this name for it, if there is one."""
+        return next((real for real, entry in self.table.items() if entry.usual.has_working_name(name)), None)
+
     def benchmark(self, name: str, ruleset: str | None = None, file: str | None = None) -> Benchmark:
         if (name := self.spelled(name)) not in self.table:
-            advice = "Describe a new one in a table, as `rcp-check --benchmarks` takes it."
+            advice = "To add a benchmark, describe it in a table and give that with --benchmarks."
+            if real := self.with_working_name(name):
+                advice = f"{name} is the reference's working name for {real}, and only `author` and `lint` accept it."
             message = f"{unknown('benchmark', name, sorted(self.table))} {advice}"
             raise InputError("unknown-benchmark", message, file)
         return self.table[name].under(ruleset)

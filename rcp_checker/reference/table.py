@@ -76,12 +76,13 @@ class _Benchmark(_Varying, kw_only=True, frozen=True):
     samples_event: Text | None = None
     has_rcps: Flag | None = None
     aliases: Names | None = None
+    working_names: Names | None = None
     exceptions: Annotated[tuple[_Exception, ...], Meta(max_length=100, description="a list of up to 100 tables")] = ()
 
 
 class _Table(Keys, frozen=True):
     benchmarks: Annotated[dict[str, Any], Meta(description="a table of tables")]
-    format_version: Annotated[int, Meta(ge=1, le=2, description="1 or 2, the newest that this release reads")] = 1
+    format_version: Annotated[int, Meta(ge=1, le=3, description="1, 2 or 3, the newest that this release reads")] = 1
 
 
 class Entry:

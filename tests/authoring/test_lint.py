@@ -9,6 +9,7 @@ from tests.support import PASSING, STEP, check_one, finding, rcp_check, rcp_tool
 RUNS = [13 * STEP] * 4 + [14 * STEP] * 6 + [15 * STEP] * 6 + [16 * STEP] * 4
 SOUND = record(32, RUNS)
 TEXT = json.dumps(SOUND, indent=1)
+LARGER = [record(size, [run + more * STEP for run in RUNS[::way]]) for size, more, way in ((64, 1, -1), (128, 4, 1))]
 
 
 def lint(*arguments):
@@ -20,8 +21,11 @@ def text_of(*records):
     return json.dumps({name: keys for each in records for name, keys in each.items()}, indent=1)
 
 
+WHOLE = text_of(SOUND, *LARGER)
+
+
 @pytest.mark.parametrize(
-    "data", [TEXT.encode(), TEXT.encode("utf-8-sig"), TEXT.encode("utf-16"), TEXT.replace("\n", "\r\n").encode()]
+    "data", [WHOLE.encode(), WHOLE.encode("utf-8-sig"), WHOLE.encode("utf-16"), WHOLE.replace("\n", "\r\n").encode()]
 )
 def test_a_sound_file_is_silent_however_it_was_saved(tmp_path, data):
     (tmp_path / "new.json").write_bytes(data)

@@ -67,7 +67,7 @@ def test_with_real_logs(reference_logs, tmp_path):
 
 def test_each_real_folder_gives_exactly_the_shipped_runs(reference_logs):
     folders = sorted(reference_logs.glob("*/*"))
-    assert len(folders) >= 5
+    assert len(folders) >= 6 and reference_logs / "dlrmv4" / "16384" in folders
     for folder in folders:
         shipped = json.loads((SHIPPED / "training_6.1.0" / f"rcps_{folder.parent.name}.json").read_bytes())
         outcome = rcp_tool("author", folder, "--ruleset", "6.1")

@@ -128,7 +128,7 @@ def test_another_spelling_works_in_every_command(tmp_path):
         rcp_tool("diff", rcps, "--results", result),
     ]
     assert [outcome.code for outcome in outcomes] == [0] * 6
-    assert "logs-agree" in outcomes[-2].out and "of 1 change" in outcomes[-1].out
+    assert "logs-agree" in outcomes[-2].out and "Of the 1 llama31_8b result" in outcomes[-1].words
 
 
 @pytest.mark.parametrize("target", ["3.55", "log perplexity=3.55", "Log_Perplexity=3.55"])

@@ -23,7 +23,10 @@ def test_points_without_logs_are_named_and_no_error(tmp_path):
     new = write_rcps(tmp_path / "new.json", record(48, sorted(VALUES)), record(64, RUNS))
     outcome = rcp_checker.lint(new, logs=[tmp_path / "logs"])
     assert outcome.exit_code() == 0 and "ref_48" in finding(outcome, "logs-agree").message
-    assert "ref_64" in finding(outcome, "no-logs").message and "20 logs" in finding(outcome, "unused-logs").message
+    assert "ref_64" in finding(outcome, "no-logs").message
+    other_size, other_benchmark = (each.message for each in outcome.findings if each.code == "unused-logs")
+    assert all(f"{number}.log" in other_size for number in range(20, 40))
+    assert "flux1" in other_benchmark and all(f"{number:02}.log" in other_benchmark for number in range(20))
     assert rcp_tool("lint", new, "--logs", tmp_path / "absent").code == 2
 
 

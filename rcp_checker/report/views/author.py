@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rcp_checker.authoring.build import Draft
 from rcp_checker.authoring.pilot import Pilot, ProjectedPoint
 from rcp_checker.authoring.target_choice import Candidate, TargetChoice
+from rcp_checker.base.findings import gravest_first
 from rcp_checker.base.words import chance, counted, figure, listed
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 
@@ -14,24 +15,25 @@ WORTH_SAYING = 0.01
 
 def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
     points = [
-        f"{record.name}: {counted(len(record.runs), 'run')} at batch size {record.batch_size}, from "
-        f"{figure(min(record.runs))} to {figure(max(record.runs))}"
+        f"{record.name} has {counted(len(record.runs), 'run')} at batch size {record.batch_size}, from "
+        f"{figure(min(record.runs))} to {figure(max(record.runs))}."
         for record in draft.written
     ]
-    kept = [f"{counted(draft.kept, 'point')} kept from {draft.merged_from}"] if draft.merged_from else []
-    title = f"Wrote {output}" if output else "Nothing is written without --output FILE. The file would hold:"
-    return [Heading(title, 3), *note_items([*points, *kept]), *finding_items(draft.findings)]
+    kept = [f"It keeps {counted(draft.kept, 'point')} from {draft.merged_from}."] if draft.merged_from else []
+    title = f"Wrote {output}." if output else "The file was printed and not saved. To save it, give --output FILE."
+    title += " It has errors, so mend them before it is used." * draft.exit_code()
+    return [Heading(title, 3), *note_items([*points, *kept]), *finding_items(gravest_first(draft.findings))]
 
 
 def study_blocks(study: Pilot | TargetChoice) -> list[Block]:
     if isinstance(study, Pilot):
         title, body = "Pilot", [block for point in study.points for block in _point_blocks(point, study)]
-        closing = "A pilot writes no file. Intervals are 95% intervals."
+        closing = "A pilot writes no file. Each interval is a 95% interval."
     else:
         title, body = "Targets", _candidates(study)
-        closing = "No file is written. Give one --target to make it."
+        closing = "No file is written. To make one, give a single --target."
     heading = Heading(f"{title} for {study.benchmark}, {study.ruleset}, in {study.unit}", 1)
-    return [heading, *body, *finding_items(study.findings), Para(closing, "dim")]
+    return [heading, *body, *finding_items(gravest_first(study.findings)), Para(closing, "dim")]
 
 
 def _candidates(choice: TargetChoice) -> list[Block]:
@@ -43,18 +45,19 @@ def _candidates(choice: TargetChoice) -> list[Block]:
 
     header = ("target", "met", "past", "mean", "stdev", "limit", "fails", "by runs")
     legend = (
-        "Fails: the chance of failing for a submission that converges as the reference does. By runs: "
-        f"the same from the runs themselves, resampled. The table's target is {choice.table_target}."
+        '"Met" counts the runs that reached the target, and "past" those that trained on after it. "Fails" is the '
+        'chance that a submission fails although it converges as the reference does, and "by runs" is the same chance '
+        f"when results are drawn from these very runs. The benchmark's own target is {choice.table_target}."
     )
     return [Table(header, "<>>>>>>>", [row(each) for each in choice.points], "point"), Para(legend)]
 
 
 def _point_blocks(point: ProjectedPoint, pilot: Pilot) -> list[Block]:
     title = f"Batch size {figure(point.batch_size)}: {len(point.values)} of {pilot.reference_runs} runs"
-    other = f", and not the table's {pilot.table_target}" * (point.target != pilot.table_target)
+    other = f", and not the benchmark's own, {pilot.table_target}" * (point.target != pilot.table_target)
     facts = [("Target", point.target + other), ("Runs", "; ".join(map(figure, point.values)) or "none met the target")]
     if point.mean is None:
-        return [Heading(title, 3), Facts(facts), Para("It takes two converged runs to say more.", "strong")]
+        return [Heading(title, 3), Para("It takes two converged runs to say what to expect.", "strong"), Facts(facts)]
     facts += [
         ("Likely mean", _estimate(point.mean, point.mean_interval)),
         ("Likely limit", _estimate(point.min_mean, point.min_mean_interval)),
@@ -63,7 +66,7 @@ def _point_blocks(point: ProjectedPoint, pilot: Pilot) -> list[Block]:
         *_pruning(point),
         ("Evals", _evals(point)),
     ]
-    return [Heading(title, 3), Facts(facts), Para(_advice(point, pilot), "strong")]
+    return [Heading(title, 3), Para(_advice(point, pilot), "strong"), Facts(facts)]
 
 
 def _estimate(value: float | None, interval: tuple[float, float] | None) -> str:

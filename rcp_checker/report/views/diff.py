@@ -1,10 +1,11 @@
 """`rcp-tool diff`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from rcp_checker.authoring.diff import Affected, Diff, FieldChange, PointChange
-from rcp_checker.base.words import figure, fixed, listed, signed_percent
+from rcp_checker.authoring.diff import Diff, FieldChange, PointChange
+from rcp_checker.authoring.impact import Affected
+from rcp_checker.base.words import counted, figure, fixed, listed, signed_percent
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.phrases import below, source_label
 
@@ -12,15 +13,85 @@ CELL = 16
 
 
 def diff_blocks(diff: Diff) -> list[Block]:
+    """The conclusion and its cause, then what needs a look, then whom it affects, and last each change in the file."""
+    cause = " ".join([_about_points(diff), *_about_the_limit(diff)])
+    opening = [cause] if diff.results_checked is None else [" ".join(_about_results(diff)), cause]
     facts = [
+        ("Ruleset", diff.ruleset),
+        ("Method", diff.method),
         ("Old", source_label(diff.old) if diff.old else "no RCPs"),
         ("New", source_label(diff.new)),
-        ("Method", diff.method),
     ]
-    blocks: list[Block] = [Heading(f"RCP changes for {diff.benchmark}, {diff.ruleset}", 1), Facts(facts)]
-    blocks += [Heading("Points", 3), *(note_items(_point_lines(diff)) or [Para("No point differs.")])]
+    return [
+        Para(opening[0], "strong"),
+        *map(Para, opening[1:]),
+        *finding_items(diff.findings),
+        *_result_blocks(diff),
+        *_point_blocks(diff),
+        *_limit_blocks(diff),
+        Heading("What was compared", 3),
+        Facts(facts),
+    ]
+
+
+def _about_results(diff: Diff) -> Iterator[str]:
+    if not diff.results_checked:
+        yield f"No result of {diff.benchmark} was found in {diff.tree}, so the effect on results is unknown."
+        return
+    among = f"Of the {counted(diff.results_checked, f'{diff.benchmark} result')} in {diff.tree}"
+    everyone = (*diff.affected, *diff.displaced)
+    scores = [change for each in everyone if (change := each.score_change_percent) is not None]
+    counts = {
+        "verdict": sum(each.verdict_changes for each in everyone),
+        "score": len(scores),
+        "rank": sum(each.place_changes for each in everyone),
+    }
+    if not any(counts.values()):
+        yield f"{among}, none would change its verdict, score or rank."
+        return
+    verdict, score, rank = (
+        f"{count or 'none'} {'their' if count > 1 else 'its'} {name}" for name, count in counts.items()
+    )
+    yield f"{among}, {verdict.replace(' ', ' would change ', 1)}, {score}, and {rank}."
+    if lost := sum(each.old_status == "pass" != each.new_status for each in everyone):
+        yield f"{counted(lost, 'result')} that passed would no longer pass."
+    if scores:
+        yield f"Scores would change by {_range(scores)}, where lower is better."
+
+
+def _range(percentages: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(map(signed_percent, (min(percentages), max(percentages)))))
+
+
+def _about_points(diff: Diff) -> str:
+    kinds = {"adds": diff.added, "removes": diff.removed, "changes": diff.changed}
+    parts = [f"{verb} {counted(len(points), 'point')}" for verb, points in kinds.items() if points]
+    if not parts:
+        return f"The new file changes no RCP of {diff.benchmark}."
+    pruning = f", and {len(diff.newly_pruned)} would be newly pruned" * bool(diff.newly_pruned)
+    return f"For {diff.benchmark}, the new file {' and '.join(parts)}{pruning}."
+
+
+def _about_the_limit(diff: Diff) -> Iterator[str]:
+    if not diff.limits:
+        yield "The limit does not move."
+    if moves := [each.change_percent for each in diff.limits if each.change_percent is not None]:
+        yield f"The limit moves by {_range(moves)}, where higher is stricter."
+    if gained := [each.batch_size for each in diff.limits if each.old_min_mean is None]:
+        yield f"Batch sizes up to {figure(max(gained))} now have a limit."
+    if any(each.new_min_mean is None for each in diff.limits):
+        yield f"Batch sizes above {figure(diff.new_curve.kept[-1].batch_size)} no longer have a limit."
+
+
+def _point_blocks(diff: Diff) -> list[Block]:
+    lines = note_items(_point_lines(diff))
+    blocks: list[Block] = [Heading("Points", 3), *lines] if lines else []
     for point in diff.changed:
         blocks += [Heading(f"Changes in {point.name}", 3), *_change_blocks(point.changes)]
+    return blocks
+
+
+def _limit_blocks(diff: Diff) -> list[Block]:
     rows = [
         Row(
             (*map(figure, (each.batch_size, each.old_min_mean, each.new_min_mean)), signed_percent(each.change_percent))
@@ -28,14 +99,7 @@ def diff_blocks(diff: Diff) -> list[Block]:
         for each in diff.limits
     ]
     table = Table(("batch size", "old", "new", "change"), ">>>>", rows)
-    blocks += [
-        Heading(f"Limit in {diff.unit} (a higher one is stricter)", 3),
-        table if rows else Para("It does not move."),
-    ]
-    if diff.results_checked is not None:
-        title = f"Results: {len(diff.affected)} of {diff.results_checked} change their verdict or factor"
-        blocks += [Heading(title, 3), _affected_table(diff)] if diff.affected else [Heading(title)]
-    return [*blocks, *finding_items(diff.findings)]
+    return [Heading(f"The limit, in {diff.unit}", 3), table] if rows else []
 
 
 def _point_lines(diff: Diff) -> list[str]:
@@ -74,17 +138,42 @@ def _shown(value: object) -> str:
     return "absent" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _affected_table(diff: Diff) -> Table:
-    root = "" if below(diff.affected[0].path, diff.tree) == "." else diff.tree
+def _result_blocks(diff: Diff) -> list[Block]:
+    """Changed verdicts come first, and then changed ranks."""
+    everyone = sorted((*diff.affected, *diff.displaced), key=lambda e: (not e.verdict_changes, not e.place_changes))
+    if not everyone:
+        return []
+    root = "" if below(everyone[0].path, diff.tree) == "." else diff.tree
+    header = ("batch size", "verdict", "scaling factor", "score (minutes)", "rank")
+    legend = (
+        "A rank is the place among the results with the same benchmark, division, and number and model of "
+        "accelerators. A result that does not pass has no score, and one without a system description has no rank."
+    )
+    table = Table(header, "><>>>", [_result_row(each, root) for each in everyone], "result")
+    return [Heading("The results that change", 3), table, Para(legend, "dim")]
 
-    def row(each: Affected) -> Row:
-        same = each.old_status == each.new_status
-        status = each.new_status if same else f"{each.old_status} to {each.new_status}"
-        factor = f"{fixed(each.old_scaling_factor, 4)} to {fixed(each.new_scaling_factor, 4)}"
-        return Row(
-            (figure(each.batch_size), figure(each.mean), status, factor),
-            None if same else "warn",
-            below(each.path, root),
-        )
 
-    return Table(("batch size", "mean", "status", "factor"), ">><>", [row(each) for each in diff.affected], "result")
+def _result_row(each: Affected, root: str) -> Row:
+    cells = (
+        figure(each.batch_size),
+        _from_to(each.old_status, each.new_status),
+        _from_to(fixed(each.old_scaling_factor, 4), fixed(each.new_scaling_factor, 4)),
+        _from_to(_minutes(each.old_score_minutes), _minutes(each.new_score_minutes)),
+        _rank_cell(each),
+    )
+    return Row(cells, "warn" if each.verdict_changes or each.place_changes else None, below(each.path, root))
+
+
+def _minutes(score: float | None) -> str:
+    return "none" if score is None else fixed(score)
+
+
+def _rank_cell(each: Affected) -> str:
+    old, new = each.old_rank, each.new_rank
+    if old and new and old.of == new.of:
+        return f"{_from_to(str(old.place), str(new.place))} of {new.of}"
+    return _from_to(str(old or "none"), str(new or "none"))
+
+
+def _from_to(old: str, new: str) -> str:
+    return new if old == new else f"{old} to {new}"

@@ -1,27 +1,38 @@
 """`rcp-tool lint`."""
 
 import collections
-import itertools
 from collections.abc import Iterator
 
-from rcp_checker.base.findings import SEVERITIES, Finding, any_blocking
+from rcp_checker.base.findings import SEVERITIES, Finding, gravest_first
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.lint import Lint
 from rcp_checker.report.document import Block, Heading, Para, finding_items
 
 FOLD_FROM = 3
+LONG_REPORT = 20
+"""With this many findings the answer has scrolled out of view, so it is said again at the end."""
 
 
 def lint_blocks(lint: Lint) -> list[Block]:
-    """Files with errors come last, where a terminal leaves them in view."""
-    files = [list(findings) for _, findings in itertools.groupby(lint.findings, key=lambda finding: finding.file)]
-    blocks: list[Block] = []
-    for findings in sorted(files, key=lambda findings: any_blocking(findings, strict=False)):
-        blocks += [Heading(findings[0].file or "Logs", 3), *finding_items(_folded(findings))]
+    """The answer, and then the findings file by file, with the gravest first."""
+    answer = Para(_answer(lint), "strong")
+    blocks: list[Block] = [answer]
+    for file, findings in grouped(gravest_first(lint.findings), lambda finding: finding.file).items():
+        blocks += [Heading(file or "Not about one file", 3), *finding_items(_folded(findings))]
+    return [*blocks, answer] if len(lint.findings) >= LONG_REPORT else blocks
+
+
+def _answer(lint: Lint) -> str:
     counts = collections.Counter(finding.severity for finding in lint.findings)
-    found = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES)
+    errors, warnings, notes = (counted(counts[severity], severity) for severity in SEVERITIES)
     scope = f"{counted(lint.points, 'point')} in {counted(len(lint.files), 'file')}"
-    return [*blocks, Para(f"{scope}{f' of {lint.source}' if lint.source else ''}: {found}.", "strong")]
+    verdict = "Nothing is wrong."
+    if counts["error"]:
+        verdict = "Mend the errors before these RCPs are used."
+    elif counts["warning"]:
+        verdict = "The RCPs can be used, but look at the warnings first."
+    return f"{verdict} Linting {scope}{f' of {lint.source}' * bool(lint.source)} gave {errors}, {warnings} and {notes}."
 
 
 def _folded(findings: list[Finding]) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rcp_checker.base.words import figure, fixed, listed
 from rcp_checker.commands.show import Listing, Overview, PointView
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
+from rcp_checker.report.views.coverage import coverage_answer, coverage_tables
 from rcp_checker.report.views.evidence import risk_facts
 from rcp_checker.report.views.phrases import match_phrase, schedule_phrase, source_label
 
@@ -17,29 +18,45 @@ if TYPE_CHECKING:
 def listing_blocks(listing: Listing) -> list[Block]:
     rounds = [(f"{each.usage} {each.ruleset}", ", ".join(each.benchmarks)) for each in listing.rulesets]
     rounds += [("--rcps", ", ".join(listing.custom))] if listing.custom else []
-    hint = Para("`rcp-tool show BENCHMARK --ruleset R` prints one curve.")
+    hint = Para("To see the RCPs of one of them, run `rcp-tool show BENCHMARK --ruleset R`.")
     return [Heading(f"Rulesets and their RCPs, from {listing.source}", 1), *([Facts(rounds)] if rounds else []), hint]
 
 
 def overview_blocks(overview: Overview) -> list[Block]:
-    facts = [
-        ("Result", f"{overview.required_runs} runs to {overview.target}, counted in {overview.unit}"),
-        ("Method", overview.method),
-        ("RCP data", source_label(overview.rcp_source)),
-    ]
-    header = ("batch size", "runs", "mean", "stdev", "limit", "")
-    blocks: list[Block] = [
+    """What was asked comes first: how the RCPs served a round, and the risk at a batch size. The RCPs follow."""
+    coverage = overview.coverage
+    return [
         Heading(f"{overview.benchmark}, {overview.usage} {overview.ruleset}", 1),
-        Facts(facts),
-        Table(header, ">>>>><", [_row(point) for point in overview.points]),
-        *note_items(overview.notes),
-        Heading("Runs by batch size: value (count)", 3),
-        Facts([(figure(point.batch_size), _run_counts(point)) for point in overview.points]),
-        *_hyperparameter_blocks(overview.points),
+        *(coverage_answer(coverage, overview.benchmark) if coverage else ()),
+        *finding_items(overview.findings),
+        *(coverage_tables(coverage, overview.unit) if coverage else ()),
+        *(block for forecast in overview.at for block in _forecast_blocks(forecast, overview.unit)),
+        *_point_blocks(overview),
+        *([] if coverage else _detail_blocks(overview.points)),
     ]
-    for forecast in overview.at:
-        blocks += _forecast_blocks(forecast, overview.unit)
-    return [*blocks, *finding_items(overview.findings)]
+
+
+def _point_blocks(overview: Overview) -> list[Block]:
+    header = ("batch size", "runs", "mean", "stdev", "limit", "")
+    reading = (
+        f"A result is {overview.required_runs} runs, each trained until it has {overview.target}. It passes if the "
+        f"mean number of {overview.unit} that they needed is at or above the limit for its batch size."
+    )
+    return [
+        Heading(f"The RCPs, in {overview.unit}", 3),
+        Table(header, ">>>>><", [_row(point) for point in overview.points]),
+        Para(reading),
+        *note_items(overview.notes),
+        Facts([("Method", overview.method), ("RCP data", source_label(overview.rcp_source))]),
+    ]
+
+
+def _detail_blocks(points: tuple[PointView, ...]) -> list[Block]:
+    return [
+        Heading("Where the reference's runs converged, and how many did so there", 3),
+        Facts([(figure(point.batch_size), _run_counts(point)) for point in points]),
+        *_hyperparameter_blocks(points),
+    ]
 
 
 def _row(point: PointView) -> Row:
@@ -64,7 +81,7 @@ def _hyperparameter_blocks(points: tuple[PointView, ...]) -> list[Block]:
 
 
 def _forecast_blocks(forecast: "Forecast", unit: str) -> list[Block]:
-    facts = [("Match", "above the largest RCP: any result is missing-rcp")]
+    facts = [("Match", "It is above the largest RCP, so any result here is missing-rcp.")]
     if forecast.min_mean is not None:
         source = match_phrase(forecast.match, forecast.rcp_batch_sizes).removeprefix("interpolated ")
         facts = [
