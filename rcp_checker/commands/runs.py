@@ -10,11 +10,13 @@ from rcp_checker.analysis.forecast.gate import STOP_BELOW, Decision, GateOptions
 from rcp_checker.analysis.forecast.groups import JudgedGroup, judged
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus, live_status
 from rcp_checker.analysis.forecast.sweep import ranked
+from rcp_checker.analysis.peers.band import band_of
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import listed
 from rcp_checker.commands.session import Session
+from rcp_checker.judging.evidence import Band
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.discovery import Ignored
@@ -68,6 +70,11 @@ class Runs(Outcome):
     def decision_on(self, group: Group) -> Decision:
         """What the gate would say if the group had the folder to itself."""
         return self.decision if len(self.groups) == 1 else decide(group, self.options)
+
+    def band_of(self, group: Group) -> Band | None:
+        """The band in which the peers' curves lie, if any peers are near the group's batch size."""
+        basis = group.judged.judgement.basis
+        return band_of(basis, self.peers) if basis else None
 
     def exit_code(self, strict: bool = False) -> int:
         """A forecast never sets it: only a finding does, or the verdict on a set that has ended."""

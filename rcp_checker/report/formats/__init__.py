@@ -58,7 +58,13 @@ def _html(report: Report) -> str:
 
     if isinstance(report.outcome, Results):
         return review_page(report.outcome)
-    return document_page(report.document(), report.figure, report.reload_seconds)
+    from rcp_checker.commands.runs import Runs
+
+    if isinstance(report.outcome, Runs):
+        from rcp_checker.report.formats.html.runs import runs_page
+
+        return runs_page(report.outcome, report.document(), report.reload_seconds)
+    return document_page(report.document(), report.figure)
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {

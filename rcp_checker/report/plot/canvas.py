@@ -1,16 +1,18 @@
 """The look that all plots share, and turning a figure into bytes."""
 
 import collections
+import contextvars
 import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from rcp_checker.base.words import compact, printable
 
@@ -26,7 +28,7 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "legend.fontsize": 8,
+    "legend.fontsize": 9,
     "legend.frameon": False,
     "text.parse_math": False,  # A dollar sign in a folder's name is text.
     "text.usetex": False,
@@ -34,19 +36,43 @@ _STYLE: Any = {
     "svg.hashsalt": "rcp-check",
 }
 
+PHONE_INCHES = 3.8
+"""A screen of 390 px shows a figure of this width at its true size, where 9 pt are 12 px."""
 
-def render(draw: Callable[[], Figure], format: str) -> bytes:
+Layout = Literal["file", "page", "phone"]
+"""A file holds its own caption. A page has the caption as text, and a phone has one narrow column."""
+_LAYOUT = contextvars.ContextVar[Layout]("layout", default="file")
+
+
+def render(draw: Callable[[], Figure], format: str, layout: Layout = "file") -> bytes:
     """The same figure always gives the same bytes."""
     stream = io.BytesIO()
     metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) if format == "svg" else {"Software": None}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        draw().savefig(stream, format=format, dpi=110, metadata=metadata)
+        figure = contextvars.copy_context().run(_drawn, draw, layout)
+        figure.savefig(stream, format=format, dpi=110, metadata=metadata)
     return stream.getvalue()
 
 
+def _drawn(draw: Callable[[], Figure], layout: Layout) -> Figure:
+    _LAYOUT.set(layout)
+    figure = draw()
+    if on_phone():
+        figure.set_figwidth(PHONE_INCHES)
+        for axes in figure.axes:
+            lines = (textwrap.fill(line, 32) for line in axes.get_title("left").splitlines())
+            axes.set_title("\n".join(lines))
+    return figure
+
+
+def on_phone() -> bool:
+    """Whether the figure that is being drawn is for a narrow screen."""
+    return _LAYOUT.get() == "phone"
+
+
 def panels(count: int, columns: int = 2, width: float = 6.2, height: float = 4.2) -> tuple[Figure, list[Axes]]:
-    columns = min(columns, count)
+    columns = 1 if on_phone() else min(columns, count)
     rows = -(-count // columns)
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
@@ -54,6 +80,9 @@ def panels(count: int, columns: int = 2, width: float = 6.2, height: float = 4.2
 
 def caption(figure: Figure, sentences: Sequence[str]) -> Figure:
     """How to read the figure, below it."""
+    if _LAYOUT.get() != "file":
+        figure.set_label(" ".join(sentences))
+        return figure
     width, height = figure.get_size_inches()
     lines = [line for sentence in sentences for line in textwrap.wrap(sentence, int(width * 15.5))]
     figure.set_size_inches(width, height + 0.15 * len(lines))
@@ -65,7 +94,11 @@ def legend_below(axes: Axes, columns: int = 3) -> None:
     """Below the axis, where it covers no data. Each label stands once."""
     handles, labels = axes.get_legend_handles_labels()
     entries = dict(zip(labels, handles, strict=True))
-    axes.legend(entries.values(), entries.keys(), loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=columns)
+    below = axes.transAxes + ScaledTranslation(0, -0.45, axes.figure.dpi_scale_trans)
+    place: Any = {"loc": "upper center", "bbox_to_anchor": (0.45, 0), "bbox_transform": below, "columnspacing": 1}
+    if on_phone():
+        columns = 2 if max(map(len, entries), default=0) <= 16 else 1
+    axes.legend(entries.values(), entries.keys(), ncols=columns, **place)
 
 
 def short(text: str, length: int = 60) -> str:

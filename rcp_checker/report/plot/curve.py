@@ -9,7 +9,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.axis_ranges import Span, lines_of, size_span, size_ticks, value_span
-from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, TICKS, legend_below
+from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, TICKS, legend_below, on_phone
 from rcp_checker.report.plot.marks import Mark, draw_marks, off_scale
 
 HOW_TO_READ = (
@@ -31,14 +31,14 @@ def draw_curve(
         axes.axvline(size, color=GREY, linestyle="-.", linewidth=0.8, label="batch size asked for")
     draw_marks(axes, marks)
     axes.set_title(f"{curve.benchmark.name}, {curve.benchmark.usage} {curve.ruleset}")
-    legend_below(axes, 4)
+    legend_below(axes)
 
 
 def _frame(axes: Axes, curves: Sequence[Curve], span: Span, means: Sequence[float]) -> None:
     axes.set_xscale("log", base=2)
     axes.set(xlim=span, ylim=value_span(curves, means))
     axes.set(xlabel="global batch size (samples per step)", ylabel=f"{curves[0].benchmark.unit} to converge")
-    ticks = FixedLocator(size_ticks(curves, span))
+    ticks = FixedLocator(size_ticks(curves, span, 5 if on_phone() else 12))
     axes.xaxis.set(major_locator=ticks, minor_locator=NullLocator(), major_formatter="{x:,.0f}")
     axes.yaxis.set_major_formatter(TICKS)
 

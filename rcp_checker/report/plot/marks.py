@@ -47,4 +47,4 @@ def _place(axes: Axes, mark: Mark) -> tuple[float, float]:
 def off_scale(axes: Axes, size: float, value: float) -> None:
     above = value > axes.get_ylim()[1]
     text, place = f"{'↑' if above else '↓'} {compact(value)}", (size, 0.97 if above else 0.03)
-    axes.annotate(text, place, (7, -3), xycoords=("data", "axes fraction"), textcoords="offset points", fontsize=8)
+    axes.annotate(text, place, (7, -3), xycoords=("data", "axes fraction"), textcoords="offset points")

@@ -74,9 +74,7 @@ def _fit(axes: Axes, result: Result, column: int) -> list[str]:
     )
     axes.barh(evals, 0.7 * shares / shares.max(), height, column - 0.4, color=(BLUE, 0.45), label=f"fit ({fit.family})")
     for position, share in zip(evals, shares, strict=True) if len(evals) <= 10 else ():
-        axes.text(
-            column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", fontsize=8, bbox=_BLANK
-        )
+        axes.text(column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", bbox=_BLANK)
     return ["fitted\nreference"]
 
 

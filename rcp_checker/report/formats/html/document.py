@@ -1,9 +1,7 @@
 """Any document as a page. It needs no script."""
 
-import base64
-import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.report.document import Block, Heading, Para, Table
 from rcp_checker.report.formats.html.templates import render
@@ -11,32 +9,45 @@ from rcp_checker.report.formats.html.templates import render
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from rcp_checker.report.plot.embedding import Picture
 
-def document_page(blocks: Sequence[Block], figure: "Callable[[], Figure] | None", reload_seconds: float | None) -> str:
-    """The picture stands between the opening words and the first section."""
+
+class Parts(NamedTuple):
+    """A picture stands between the opening words and the first section."""
+
+    headline: Heading | Para
+    opening: list[Block]
+    sections: list[Block]
+
+
+def document_page(blocks: Sequence[Block], figure: "Callable[[], Figure] | None") -> str:
+    return render("document.html", parts=parts_of(blocks), picture=_picture(figure))
+
+
+def document_fragment(blocks: Sequence[Block], figure: "Callable[[], Figure] | None") -> str:
+    """The same for a notebook's cell. It has no script, and its styles reach nothing outside it."""
+    return render("notebook.html", parts=parts_of(blocks), picture=_picture(figure))
+
+
+def parts_of(blocks: Sequence[Block]) -> Parts:
+    """A long report repeats its headline at the end for a terminal's sake, and a page does not."""
     headline = _headline(blocks)
-    rest = [block for block in blocks if block is not headline]
+    rest = [block for block in blocks if not (isinstance(block, Heading | Para) and block.text == headline.text)]
     opening = next((index for index, block in enumerate(rest) if isinstance(block, Heading | Table)), len(rest))
-    return render(
-        "document.html",
-        headline=headline or Heading("rcp-tool"),
-        opening=rest[:opening],
-        picture=_picture(figure) if figure else None,
-        sections=rest[opening:],
-        reload_seconds=reload_seconds and math.ceil(reload_seconds),
-    )
+    return Parts(headline, rest[:opening], rest[opening:])
 
 
-def _headline(blocks: Sequence[Block]) -> Heading | Para | None:
-    """The title that it opens with, or else its totals, which a terminal may want at the end."""
+def _headline(blocks: Sequence[Block]) -> Heading | Para:
+    """The title or the answer that it opens with, or else its totals, which a terminal may want at the end."""
     if blocks and isinstance(blocks[0], Heading) and blocks[0].level == 1:
         return blocks[0]
-    totals = (block for block in blocks if isinstance(block, Para) and block.tone == "strong")
-    return next(totals, None)
+    answers = (block for block in blocks if isinstance(block, Para) and block.tone in ("strong", "bad", "good"))
+    return next(answers, Heading("rcp-tool"))
 
 
-def _picture(figure: "Callable[[], Figure]") -> str:
-    """As an image, so that nothing in it can act on the page."""
-    from rcp_checker.report.plot import canvas
+def _picture(figure: "Callable[[], Figure] | None") -> "Picture | None":
+    if figure is None:
+        return None
+    from rcp_checker.report.plot.embedding import picture_of
 
-    return "data:image/svg+xml;base64," + base64.b64encode(canvas.render(figure, "svg")).decode()
+    return picture_of(figure)

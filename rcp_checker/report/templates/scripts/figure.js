@@ -19,6 +19,12 @@ const lookOf = (result) => LOOKS[kindOf(result)] ?? { fill: GREY, symbol: d3.sym
 const inFull = d3.format(",.10~r");
 const tick = (value) => (Math.abs(value) >= 1e3 ? d3.format(".5~s") : d3.format(".5~g"))(value);
 
+// Two pictures of this width fit a sheet side by side without being scaled down, so their type keeps its size.
+const PRINT_WIDTH = 330;
+
+/** The width of one column of a box of pictures. */
+const pictureWidth = (box, printing) => (printing ? PRINT_WIDTH : Math.floor(parseFloat(getComputedStyle(box).gridTemplateColumns)));
+
 function plot({ x, y, label, ...options }) {
   const axis = { tickFormat: tick, labelArrow: "none" };
   const svg = Plot.plot({
@@ -36,7 +42,7 @@ function plot({ x, y, label, ...options }) {
 
 const ROW_HEIGHT = 17;
 const MOST_NAMED_ROWS = 45;
-const CHARACTER_WIDTH = 7.5;
+const CHARACTER_WIDTH = 8;
 
 /** A plot with a row for each run, whose y is its index. The rows are named as long as there is room. */
 function rowPlot(runs, { seeds = [], marks, ...options }) {

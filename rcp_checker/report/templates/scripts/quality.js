@@ -67,6 +67,12 @@ function runLines(curves, style) {
   ];
 }
 
+/** Says why curves are missing, if any are. `withoutEvals` is the sentence for a set that has no eval at all. */
+function missingCurves(set, withoutEvals) {
+  if (set.withoutPositions) return hint(set.withoutPositions);
+  return !set.qualities.some(hasEvals) && hint(withoutEvals);
+}
+
 function bandCaption(set, quality) {
   const [first] = set.qualities;
   if (quality.band.length) return "A run that nears the target before the band does is faster than the peers.";

@@ -1,7 +1,5 @@
 // Which pictures are drawn, and when: on screen those in view, at their true width, and for print all.
 
-// Two pictures of this width fit a sheet side by side without being scaled down, so their type keeps its size.
-const PRINT_WIDTH = 330;
 const drawnAs = new WeakMap();
 
 /** What has not changed stays, and with it the focus. */
@@ -28,7 +26,7 @@ function showCurves(shown, printing) {
 
 function showPictures(result, options, printing) {
   const box = byId(result.anchor).querySelector(".pictures");
-  const width = printing ? PRINT_WIDTH : Math.floor(parseFloat(getComputedStyle(box).gridTemplateColumns));
+  const width = pictureWidth(box, printing);
   const whole = options.get("evals") === "all";
   redraw(box, `${width} ${whole}`, () => picturesOf(result, width, whole));
 }
@@ -42,7 +40,7 @@ function picturesOf(result, width, whole) {
     result.curve !== null && placeFigure(result, width),
     result.runs.some((run) => run.start !== null) && timelineFigure(result, width),
     !hasRuns && hint("There is no picture of the runs' values, as none has one."),
-    result.withoutPositions ? hint(result.withoutPositions) : !logged.length && hint("There are no training curves, as no eval could be read."),
+    missingCurves(result, "There are no training curves, as no eval could be read."),
   ].filter(Boolean);
 }
 

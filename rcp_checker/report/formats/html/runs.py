@@ -1,0 +1,54 @@
+"""The page of `rcp-tool runs`: its document, and two pictures of each set that the browser draws."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from rcp_checker.analysis.forecast.live_status import Group, RunStatus
+from rcp_checker.base.outcome import plain
+from rcp_checker.base.words import printable
+from rcp_checker.commands.runs import Runs
+from rcp_checker.judging.positions import without_values
+from rcp_checker.report.document import Block
+from rcp_checker.report.formats.html.data import Json, training_data
+from rcp_checker.report.formats.html.document import parts_of
+from rcp_checker.report.formats.html.templates import render
+from rcp_checker.report.views.runs_pictures import drawn_sets, is_sweep, sets_left_out
+
+
+def runs_page(outcome: Runs, blocks: Sequence[Block], reload_seconds: float | None) -> str:
+    """The time is given to the minute, so that a watch need not write the file again at each refresh."""
+    sets = drawn_sets(outcome)
+    return render(
+        "runs.html",
+        parts=parts_of(blocks),
+        written=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(outcome.now_ms / 1000)),
+        reload_seconds=reload_seconds and math.ceil(reload_seconds),
+        names=[name for name, _ in sets],
+        left_out=sets_left_out(outcome),
+        pictures_last=is_sweep(outcome),
+        data=plain([_set(group, outcome) for _, group in sets]),
+    )
+
+
+def _set(group: Group, outcome: Runs) -> Json:
+    result, by_file = group.result, {run.file: run for run in group.runs}
+    unknown = without_values(result)
+    return {
+        "unit": group.unit and printable(group.unit),
+        "limit": group.min_mean,
+        "runs": [_run(by_file[run.file], run not in unknown) for run in result.runs],
+        **training_data(result, outcome.band_of(group)),
+    }
+
+
+def _run(run: RunStatus, has_value: bool) -> Json:
+    return {
+        "file": printable(run.file),
+        "converged": run.state == "converged",
+        "live": run.live,
+        "pace": run.pace,
+        "position": run.position,
+        "value": run.value if has_value else None,
+        "predicted": run.predicted,
+    }
