@@ -11,6 +11,7 @@ from rcp_checker.authoring.lint import Linter
 from rcp_checker.authoring.merging import Records, in_order_of, with_point
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, require_whole
 from rcp_checker.base.findings import Finding, UsageError, any_blocking, refusal
+from rcp_checker.base.outcome import ShownInNotebooks
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.eval_spec import EvalSpec
@@ -38,7 +39,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Draft:
+class Draft(ShownInNotebooks):
     """A file's text, ready to print or to write."""
 
     text: str

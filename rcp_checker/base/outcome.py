@@ -29,7 +29,16 @@ def json_keys(*names: str) -> Callable[[Class], Class]:
     return register
 
 
-class Outcome:
+class ShownInNotebooks:
+    """A notebook shows it as its report, with its plot."""
+
+    def _repr_html_(self) -> str:
+        from rcp_checker.report.notebook import cell_html  # The one import that points upwards.
+
+        return cell_html(self)
+
+
+class Outcome(ShownInNotebooks):
     """The base of every command's outcome. `json_keys` says what its JSON holds."""
 
     def to_dict(self) -> dict[str, Any]:

@@ -78,9 +78,6 @@ def main(
 
 
 def _figure(overview: "Overview") -> "Figure":
-    from rcp_checker.report.plot.coverage import coverage_figure
     from rcp_checker.report.plot.figures import overview_figure
 
-    if overview.coverage and overview.coverage.results:
-        return coverage_figure(overview.curve, overview.coverage, [each.batch_size for each in overview.at])
     return overview_figure(overview)

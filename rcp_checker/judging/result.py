@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
-from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.outcome import ShownInNotebooks, json_keys
 from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.score import Score, TimeToTrain, WeakScaling
 from rcp_checker.judging.verdict import Basis, Invalid, Measured, Status, Unchecked, Verdict
@@ -56,7 +56,7 @@ class RunRecord:
     "not_compliant seeds_accepted official_score_minutes energy_joules",
 )
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(ShownInNotebooks):
     """A verdict with its figures. docs/json.md describes each field, and one that is unknown is None."""
 
     path: str

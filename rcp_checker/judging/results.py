@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from rcp_checker.base.outcome import dataframe, versioned
+from rcp_checker.base.outcome import ShownInNotebooks, dataframe, versioned
 from rcp_checker.judging.result import Result
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def result_row(result: Result) -> dict[str, Any]:
     }
 
 
-class Results(tuple[Result, ...]):
+class Results(tuple[Result, ...], ShownInNotebooks):
     """A tuple of Result."""
 
     checked: tuple[Result, ...]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.positions import without_positions
 from rcp_checker.judging.result import Result, RunRecord
+from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.reference.curve import Curve, Point
 from rcp_checker.reference.faults import far_runs
 
@@ -75,6 +76,12 @@ def reference_points(result: Result) -> tuple[Point, ...]:
     if not (result.curve and (size := result.batch_size)):
         return ()
     return (result.curve.nearest(size),)
+
+
+def targets_of(result: Result) -> Sequence[Target]:
+    """A result that was not measured against a curve has them too, if its benchmark is known."""
+    source = result.curve or result.experiment
+    return source.benchmark.eval_spec.targets if source and source.benchmark else ()
 
 
 def training_curves(result: Result, index: int) -> list[list[tuple[float, float]]]:

@@ -39,11 +39,12 @@ def in_view(locator):
     )
 
 
+SCROLLS = """() => document.documentElement.scrollWidth > innerWidth || [...document.body.querySelectorAll("*")]
+    .some(node => /auto|scroll/.test(getComputedStyle(node).overflow) && node.checkVisibility())"""
+
+
 def scrolls_sideways_or_inside(page):
-    return page.evaluate(
-        """() => document.documentElement.scrollWidth > innerWidth || [...document.body.querySelectorAll("*")]
-            .some(node => /auto|scroll/.test(getComputedStyle(node).overflow) && node.checkVisibility())"""
-    )
+    return page.evaluate(SCROLLS)
 
 
 def reached_by_marks(page):
@@ -70,38 +71,38 @@ def reached_by_marks(page):
     )
 
 
+ILLEGIBLE = r"""least => {
+    const channels = (colour) => colour.match(/[\d.]+/g).map(Number);
+    const linear = (value) => (value <= 10 ? value / 3294 : ((value / 255 + 0.055) / 1.055) ** 2.4);
+    const light = (colour) => [0.2126, 0.7152, 0.0722]
+        .reduce((sum, weight, at) => sum + weight * linear(channels(colour)[at]), 0.05);
+    const behind = (node) => {
+        const colour = getComputedStyle(node).backgroundColor;
+        return channels(colour)[3] === 0 ? behind(node.parentElement) : colour;
+    };
+    const faults = [], range = new Range(), walker = document.createTreeWalker(document.body, 4);
+    for (let text; (text = walker.nextNode()); ) {
+        const node = text.parentElement, style = getComputedStyle(node);
+        if (!text.data.trim() || node.matches("title") || !node.checkVisibility()) continue;
+        const size = parseFloat(style.fontSize) * (node.getScreenCTM?.().a ?? 1);
+        const ink = node.ownerSVGElement ? style.fill : style.color;
+        const ratio = light(ink === "currentcolor" ? style.color : ink) / light(behind(node));
+        if (size < least - 0.05) faults.push(`${size} px: ${text.data}`);
+        if (Math.max(ratio, 1 / ratio) < 4.5) faults.push(`faint: ${text.data}`);
+        for (const {index, 0: number} of text.data.matchAll(/(?<![\w.])\d[\d,.]*(e-)?\d[kMG%]?(?!\w)/g)) {
+            range.setStart(text, index);
+            range.setEnd(text, index + number.length);
+            const lines = new Set([...range.getClientRects()].map(box => Math.round(box.top)));
+            if (lines.size > 1 && !node.ownerSVGElement) faults.push(`broken: ${number}`);
+        }
+    }
+    return faults;
+}"""
+
+
 def illegible(page, least=12):
     """What is in view and cannot be read: type under `least` px, faint type, and a number that spans two lines."""
-    return page.evaluate(
-        r"""least => {
-            const channels = (colour) => colour.match(/[\d.]+/g).map(Number);
-            const linear = (value) => (value <= 10 ? value / 3294 : ((value / 255 + 0.055) / 1.055) ** 2.4);
-            const light = (colour) => [0.2126, 0.7152, 0.0722]
-                .reduce((sum, weight, at) => sum + weight * linear(channels(colour)[at]), 0.05);
-            const behind = (node) => {
-                const colour = getComputedStyle(node).backgroundColor;
-                return channels(colour)[3] === 0 ? behind(node.parentElement) : colour;
-            };
-            const faults = [], range = new Range(), walker = document.createTreeWalker(document.body, 4);
-            for (let text; (text = walker.nextNode()); ) {
-                const node = text.parentElement, style = getComputedStyle(node);
-                if (!text.data.trim() || node.matches("title") || !node.checkVisibility()) continue;
-                const size = parseFloat(style.fontSize) * (node.getScreenCTM?.().a ?? 1);
-                const ink = node.ownerSVGElement ? style.fill : style.color;
-                const ratio = light(ink === "currentcolor" ? style.color : ink) / light(behind(node));
-                if (size < least - 0.05) faults.push(`${size} px: ${text.data}`);
-                if (Math.max(ratio, 1 / ratio) < 4.5) faults.push(`faint: ${text.data}`);
-                for (const {index, 0: number} of text.data.matchAll(/(?<![\w.])\d[\d,.]*\d[kMG%]?(?!\w)/g)) {
-                    range.setStart(text, index);
-                    range.setEnd(text, index + number.length);
-                    const lines = new Set([...range.getClientRects()].map(box => Math.round(box.top)));
-                    if (lines.size > 1 && !node.ownerSVGElement) faults.push(`broken: ${number}`);
-                }
-            }
-            return faults;
-        }""",
-        least,
-    )
+    return page.evaluate(ILLEGIBLE, least)
 
 
 def small_targets(page):
@@ -139,3 +140,15 @@ def axes_due(result):
     unit, targets = result.unit, result.curve.benchmark.eval_spec.targets
     place = [sorted(["global batch size", f"{unit} to converge"])] if result.mean is not None else []
     return [[f"{unit} to converge"], *(sorted([f"{unit} trained", target.name]) for target in targets), *place]
+
+
+def plot_type_sizes(page):
+    """The size in px, as it is shown, of each text in the plots that come as images."""
+    return page.eval_on_selector_all(
+        "img",
+        r"""images => images.flatMap(image => {
+            const source = atob(image.currentSrc.split(",")[1]);
+            const scale = image.width / source.match(/viewBox="0 0 ([\d.]+)/)[1];
+            return [...source.matchAll(/font-size: ([\d.]+)px/g)].map(([, size]) => size * scale);
+        })""",
+    )

@@ -1,25 +1,17 @@
 """The pages of rcp-tool, and what all pages embed."""
 
 import hashlib
-import os
 
 import pytest
 
 from rcp_checker.report.document import Heading, Para, Row, Table
 from rcp_checker.report.formats import FORMATS, Report
 from rcp_checker.report.formats.html.templates import TEMPLATES
-from tests.report.pages import PHONE, scrolls_sideways_or_inside, texts
+from tests.report.pages import PHONE, illegible, plot_type_sizes, scrolls_sideways_or_inside, texts
 from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool
 
 NAME = "<img src=x onerror=alert(1)> `a` \x1b"
 RCPS = ROOT / "rcps" / "training_5.1.0" / "rcps_llama31_8b.json"
-
-
-def write_page(file, blocks, reload_seconds=None):
-    """Replaced in one step, as --watch does."""
-    file.with_suffix(".new").write_text(FORMATS["html"](Report(None, lambda: blocks, reload_seconds=reload_seconds)))
-    os.replace(file.with_suffix(".new"), file)
-    return file
 
 
 @pytest.mark.parametrize(
@@ -31,6 +23,7 @@ def write_page(file, blocks, reload_seconds=None):
         (["diff", RCPS, ROOT / "rcps" / "training_6.1.0" / RCPS.name, "--results", SAMPLES], 1),
         (["select", SAMPLES / "extra_runs"], 0),
         (["show", "llama31_8b", "--batch-size", "48"], 0),
+        (["show", "llama31_8b", "--results", SAMPLES], 1),
         (["lint", RCPS], 0),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
@@ -38,33 +31,24 @@ def write_page(file, blocks, reload_seconds=None):
 def test_a_page_says_all_that_the_text_does_and_fits_a_phone(visit, tmp_path, arguments, pictures):
     text = rcp_tool(*arguments, "--ruleset", "5.1")
     assert rcp_tool(*arguments, "--ruleset", "5.1", "--output", tmp_path / "page.html").code == text.code < 2
-    page = visit(tmp_path / "page.html")
+    page = visit(tmp_path / "page.html", color_scheme="dark")
     assert set(text.out.replace("`", "").split()) - set(page.inner_text("main").split()) <= {"-"}
     assert page.eval_on_selector_all("img", "all => all.map(img => img.naturalWidth > 300)") == [True] * pictures
-    page.set_viewport_size({"width": PHONE, "height": 800})
-    assert not scrolls_sideways_or_inside(page)
+    assert min(plot_type_sizes(page), default=12) >= 11.9
+    page = visit(tmp_path / "page.html", width=PHONE)
+    assert not scrolls_sideways_or_inside(page) and illegible(page) == []
+    sizes = plot_type_sizes(page)
+    assert bool(sizes) == bool(pictures) and min(sizes, default=12) >= 11.9
 
 
 def test_a_users_text_is_text_in_each_block(visit, tmp_path):
     table = Table((NAME, "value"), "<>", [Row((NAME, NAME), group=NAME), Row(("", "1"), group="long name")])
     blocks = [Heading(NAME, 1), Para(f"{NAME}: run `rcp-tool select`."), table]
-    page = visit(write_page(tmp_path / "page.html", blocks))
+    (tmp_path / "page.html").write_text(FORMATS["html"](Report(None, lambda: blocks)))
+    page = visit(tmp_path / "page.html")
     shown = NAME.replace("\x1b", "\\x1b")
     assert page.title() == shown and page.inner_text("main").count(shown) == 6
     assert (texts(page, "code"), texts(page, "tr:last-child td")) == (["rcp-tool select"], ["long name", "1"])
-
-
-def test_a_live_page_reloads_itself_in_place_until_the_last_write(visit, tmp_path):
-    def write(state, reload_seconds):
-        return write_page(tmp_path / "live.html", [Heading(state, 1), *[Para("filler")] * 100], reload_seconds)
-
-    page = visit(write("running", 0.5))
-    page.mouse.wheel(0, 600)
-    page.wait_for_function("() => scrollY === 600")
-    write("converged", None)
-    page.get_by_role("heading", name="converged").wait_for()
-    page.wait_for_function("() => scrollY > 500")
-    assert "reload" not in page.content()
 
 
 def test_the_libraries_are_unmodified_and_their_licences_are_in_the_page():

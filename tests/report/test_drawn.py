@@ -42,8 +42,11 @@ def test_every_eval_of_every_run_is_drawn_as_logged(result):
 
 def test_each_metric_has_its_own_axes():
     *_, fid, clip = review_figure([check_one(SAMPLES / "stable_diffusion", "4.0", pictures=True)]).axes
-    assert all(60 < line[-1][1] <= 90 for line in drawn(fid, "run")) and fid.get_ylabel() == "FID"
-    assert all(0.15 <= line[-1][1] < 0.2 for line in drawn(clip, "run")) and len(drawn(clip, "run")) == 10
+    assert all(60 < line[-1][1] <= 90 for line in drawn(fid, "run that converged")) and fid.get_ylabel() == "FID"
+    assert (
+        all(0.15 <= line[-1][1] < 0.2 for line in drawn(clip, "run that converged"))
+        and len(drawn(clip, "run that converged")) == 10
+    )
 
 
 def test_a_diff_draws_the_old_limit_and_the_new(tmp_path):

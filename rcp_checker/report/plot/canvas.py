@@ -19,6 +19,8 @@ from rcp_checker.base.words import compact, printable
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Shape or line style always says the same.
 BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7", "#555555"
 STATUS_MARKS = {"pass": (GREEN, "^"), "fail": (RED, "X"), "missing-rcp": (PINK, "D"), "incomplete": (ORANGE, "s")}
+BLANK = {"color": "white", "pad": 0.5}
+"""A box behind a text, so that no line runs through it."""
 TICKS = FuncFormatter(lambda value, _: compact(value))
 
 _STYLE: Any = {

@@ -9,7 +9,20 @@ from matplotlib.figure import Figure
 from rcp_checker.analysis.compare.comparison import Change, Comparison, Pair
 from rcp_checker.analysis.compare.measure import metric_label
 from rcp_checker.base.words import signed_percent
-from rcp_checker.report.plot.canvas import BLUE, GREEN, GREY, ORANGE, RED, TICKS, caption, panels, short, spread
+from rcp_checker.report.plot.canvas import (
+    BLANK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    TICKS,
+    caption,
+    on_phone,
+    panels,
+    short,
+    spread,
+)
 from rcp_checker.report.views.compare import pair_label
 
 _VERDICT_MARKS = {
@@ -31,13 +44,14 @@ def comparison_figure(comparison: Comparison) -> Figure:
         return caption(
             figure, ["Each point is a run, and each line its side's mean. Titles give the change of the mean."]
         )
-    figure, all_axes = panels(metrics, 3, width=4.2 if metrics > 1 else 8, height=1.8 + 0.22 * len(pairs))
+    height = 1.8 + (0.4 if on_phone() else 0.22) * len(pairs)
+    figure, all_axes = panels(metrics, 3, width=4.2 if metrics > 1 else 8, height=height)
     for index, axes in enumerate(all_axes):
         _draw_intervals(axes, pairs, index)
     entries = {
         label: handle for axes in all_axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries.keys(), loc="outside upper right", ncols=4)
+    figure.legend(entries.values(), entries.keys(), loc="outside upper right", ncols=2 if on_phone() else 4)
     reading = "Each mark is a result's change, and its line the 95% interval. One that crosses zero is within noise."
     rest = len(comparison.pairs) - len(pairs)
     return caption(figure, [reading + (f" {rest} more results are not drawn." if rest else "")])
@@ -64,6 +78,17 @@ def _draw_intervals(axes: Axes, pairs: tuple[Pair, ...], index: int) -> None:
             axes.plot(change.change_percent, row, marker, color=colour, label=change.label)
     first = pairs[0].metrics[index]
     axes.axvline(0, color="black", linewidth=0.8)
-    axes.set_yticks(range(len(pairs)), [short(pair_label(pair), 50) if index == 0 else "" for pair in pairs])
-    axes.set(ylim=(len(pairs) - 0.5, -0.5), xlabel=f"change in % ({first.better} is better)")
+    _name_rows(axes, pairs, index)
+    axes.set(ylim=(len(pairs) - 0.5, -0.75), xlabel=f"change in % ({first.better} is better)")
     axes.set_title(short(metric_label(first.metric), 40))
+
+
+def _name_rows(axes: Axes, pairs: tuple[Pair, ...], index: int) -> None:
+    """Beside the first panel, or on a phone above each row of each panel."""
+    if not on_phone():
+        axes.set_yticks(range(len(pairs)), [short(pair_label(pair), 50) if index == 0 else "" for pair in pairs])
+        return
+    axes.set_yticks([])
+    for row, pair in enumerate(pairs):
+        name = short(pair_label(pair), 46)
+        axes.text(0.01, row - 0.25, name, transform=axes.get_yaxis_transform(), in_layout=False, bbox=BLANK)

@@ -1,17 +1,22 @@
 """The figure of `rcp-tool show --results`: a round's results on the curve, their number, and what scaling cost."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rcp_checker.authoring.coverage import Coverage
 from rcp_checker.base.words import figure as in_words
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.plot.canvas import BLUE, GREY, ORANGE, caption
 from rcp_checker.report.plot.curve import HOW_TO_READ, draw_curve
 from rcp_checker.report.plot.marks import Mark
+
+if TYPE_CHECKING:
+    from rcp_checker.authoring.coverage import Coverage
 
 _COUNTS = "Second plot: A hollow mark is a batch size that was submitted, and at which no RCP is in use."
 _COSTS = "Third plot: Each mark is an accepted result, and its height is what the scaling factor added to its time."

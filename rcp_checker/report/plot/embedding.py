@@ -12,13 +12,16 @@ PIXELS_PER_INCH = 96
 
 
 class Picture(NamedTuple):
-    """The images are data URIs, so that nothing in them can act on the page."""
-
     wide: str
     narrow: str
     width: int
     """The wide image needs this many pixels, or else its type shrinks."""
     caption: str
+
+
+def image_of(draw: Callable[[], Figure], layout: Layout = "file") -> str:
+    """A data URI. Nothing in an image can act on the page that shows it."""
+    return "data:image/svg+xml;base64," + base64.b64encode(render(draw, "svg", layout)).decode()
 
 
 def picture_of(draw: Callable[[], Figure]) -> Picture:
@@ -28,8 +31,5 @@ def picture_of(draw: Callable[[], Figure]) -> Picture:
         figures.append(draw())
         return figures[-1]
 
-    def image(layout: Layout) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(render(kept, "svg", layout)).decode()
-
-    wide, narrow = image("page"), image("phone")
+    wide, narrow = image_of(kept, "page"), image_of(draw, "phone")
     return Picture(wide, narrow, round(PIXELS_PER_INCH * figures[0].get_figwidth()), str(figures[0].get_label()))

@@ -10,6 +10,7 @@ from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.plot import runs
 from rcp_checker.report.plot.canvas import caption, panels, short
+from rcp_checker.report.plot.coverage import coverage_figure
 from rcp_checker.report.plot.curve import HOW_TO_READ, draw_curve
 from rcp_checker.report.plot.marks import Mark
 from rcp_checker.report.views.phrases import status_label
@@ -46,15 +47,18 @@ def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
     for index, axes in enumerate(rest):
         if len(rest) == 1:
             axes.set_subplotspec(axes.get_gridspec()[1, :])  # type: ignore[index]
-        runs.draw_quality(axes, result, curve, index)
+        runs.draw_quality(axes, result, index)
     figure.suptitle(f"{status_label(result).upper()}: {short(result.path, 100)}", fontweight="bold")
     specs = {"Top left": HOW_TO_READ, "Top right": runs.RUNS_HOW_TO_READ, "Below": runs.QUALITY_HOW_TO_READ}
     return caption(figure, [f"{place}: {text}" for place, text in specs.items()])
 
 
 def overview_figure(overview: "Overview") -> Figure:
+    sizes = [forecast.batch_size for forecast in overview.at]
+    if overview.coverage and overview.coverage.results:
+        return coverage_figure(overview.curve, overview.coverage, sizes)
     figure, (axes,) = panels(1, width=7.5, height=5)
-    draw_curve(axes, overview.curve, sizes=[forecast.batch_size for forecast in overview.at])
+    draw_curve(axes, overview.curve, sizes=sizes)
     return caption(figure, [HOW_TO_READ])
 
 

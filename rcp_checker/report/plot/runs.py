@@ -9,9 +9,28 @@ from matplotlib.axes import Axes
 from rcp_checker.base.words import printable
 from rcp_checker.judging.positions import without_values
 from rcp_checker.judging.result import Result
-from rcp_checker.reference.curve import Curve
-from rcp_checker.report.axis_ranges import missing_positions, near_runs, near_target, reference_points, training_curves
-from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, spread
+from rcp_checker.report.axis_ranges import (
+    missing_positions,
+    near_runs,
+    near_target,
+    reference_points,
+    targets_of,
+    training_curves,
+)
+from rcp_checker.report.plot.canvas import (
+    BLANK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    RED,
+    SKY,
+    STATUS_MARKS,
+    TICKS,
+    legend_below,
+    spread,
+)
 
 RUNS_HOW_TO_READ = (
     "Each point is a run, and the verdict compares the thick line, their olympic mean, with the dashed limit. Bars "
@@ -20,7 +39,8 @@ RUNS_HOW_TO_READ = (
 QUALITY_HOW_TO_READ = (
     "Each line is one run's quality at its evals, and should end at the first eval that meets the target."
 )
-_BLANK = {"color": "white", "pad": 0.5}
+_LIVE, _CONVERGED = ("-", PINK, "live run"), ("-", BLUE, "run that converged")
+_NOT_CONVERGED = (":", ORANGE, "run that did not converge")
 
 
 def draw_runs(axes: Axes, result: Result) -> None:
@@ -74,33 +94,25 @@ def _fit(axes: Axes, result: Result, column: int) -> list[str]:
     )
     axes.barh(evals, 0.7 * shares / shares.max(), height, column - 0.4, color=(BLUE, 0.45), label=f"fit ({fit.family})")
     for position, share in zip(evals, shares, strict=True) if len(evals) <= 10 else ():
-        axes.text(column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", bbox=_BLANK)
+        axes.text(column - 0.37 + 0.7 * share / shares.max(), position, f"{share:.0%}", va="center", bbox=BLANK)
     return ["fitted\nreference"]
 
 
-def draw_quality(axes: Axes, result: Result, curve: Curve, index: int) -> None:
+def draw_quality(axes: Axes, result: Result, index: int) -> None:
     """For the benchmark's target of this index."""
-    target = curve.benchmark.eval_spec.targets[index]
+    target = targets_of(result)[index]
     curves = training_curves(result, index)
     if missing := missing_positions(result):
         text = textwrap.fill(printable(missing), 70)
-        axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes, bbox=_BLANK)
+        axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes, bbox=BLANK)
         if not any(curves):
             axes.set_axis_off()
             return
     for run, evals in zip(result.runs, curves, strict=True):
-        style, label = ("-", "run") if run.converged else (":", "run that did not converge")
-        axes.plot(
-            [x for x, _ in evals],
-            [y for _, y in evals],
-            style,
-            marker=".",
-            color=BLUE,
-            alpha=0.6,
-            linewidth=0.9,
-            label=label,
-        )
-    axes.axhline(target.value, color=RED, linestyle="--", linewidth=1.4, label=f"target: {target}")
+        style, colour, label = _LIVE if run.live else _CONVERGED if run.converged else _NOT_CONVERGED
+        positions, qualities = [x for x, _ in evals], [y for _, y in evals]
+        axes.plot(positions, qualities, style, marker=".", color=colour, alpha=0.6, linewidth=0.9, label=label)
+    axes.axhline(target.value, color=GREEN, linestyle="--", linewidth=1.4, label=f"target: {target}")
     if near := near_target(curves, target.value):
         axes.set_ylim(*near[1])
         axes.set_xlim(left=max(axes.get_xlim()[0], near[0]))

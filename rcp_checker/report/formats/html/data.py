@@ -106,9 +106,7 @@ def _run(run: RunRecord, has_value: bool) -> Json:
 
 def training_data(result: Result, band: Band | None) -> Json:
     """The runs' curves for each of the benchmark's targets. `band` belongs to the first target."""
-    source = result.curve or result.experiment
-    targets = source.benchmark.eval_spec.targets if source and source.benchmark else ()
-    missing = axis_ranges.missing_positions(result)
+    targets, missing = axis_ranges.targets_of(result), axis_ranges.missing_positions(result)
     return {
         "qualities": [_quality(result, target, index, None if index else band) for index, target in enumerate(targets)],
         "hasReference": bool(axis_ranges.reference_points(result)),

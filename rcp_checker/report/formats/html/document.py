@@ -24,11 +24,6 @@ def document_page(blocks: Sequence[Block], figure: "Callable[[], Figure] | None"
     return render("document.html", parts=parts_of(blocks), picture=_picture(figure))
 
 
-def document_fragment(blocks: Sequence[Block], figure: "Callable[[], Figure] | None") -> str:
-    """The same for a notebook's cell. It has no script, and its styles reach nothing outside it."""
-    return render("notebook.html", parts=parts_of(blocks), picture=_picture(figure))
-
-
 def parts_of(blocks: Sequence[Block]) -> Parts:
     """A long report repeats its headline at the end for a terminal's sake, and a page does not."""
     headline = _headline(blocks)

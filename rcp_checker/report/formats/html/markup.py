@@ -11,6 +11,9 @@ from rcp_checker.base.words import printable
 _COMMAND = r"`((?:rcp-check|rcp-tool|pip install) [^`]*|printf \S+ > package_checker_params)`"
 _OPTION = r"(?<!\S)(--[a-z][a-z_-]*[a-z](?: [A-Z][A-Z=]*)?)\b"
 
+# A browser would break a number at the minus of its exponent, or wherever a long KEY=VALUE meets the margin.
+_NUMBER = r"((?<==)-?\d[\d.]{0,24}(?:e[-+]?\d+)?|(?<![\w.])\d[\d.]{0,24}e-\d+)(?![\w.]*\w)"
+
 
 def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
     """A sentence that may quote a user. `links` gives an anchor for each name that is to be a link."""
@@ -18,9 +21,11 @@ def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
     names = [rf"(?<!\S)({re.escape(name)})(?=[.,]?(?:\s|$))" for name in sorted(anchors, key=len, reverse=True)]
 
     def tagged(found: str) -> Markup:
-        return Markup('<a href="#{}">{}</a>').format(anchors[found], found) if found in anchors else _code(found)
+        if found in anchors:
+            return Markup('<a href="#{}">{}</a>').format(anchors[found], found)
+        return Markup('<span class="whole">{}</span>').format(found) if found.lstrip("-")[0].isdigit() else _code(found)
 
-    return _replaced("|".join([*names, _COMMAND, _OPTION]), tagged, text)
+    return _replaced("|".join([*names, _COMMAND, _OPTION, _NUMBER]), tagged, text)
 
 
 def advice(text: str) -> Markup:

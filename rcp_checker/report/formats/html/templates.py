@@ -1,6 +1,7 @@
 """The templates, with what they may call."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -15,6 +16,7 @@ from rcp_checker.report.views.phrases import status_label, tone_of
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 PHONE_COLUMNS = 42
+PHONE_VALUE_COLUMNS = 24
 
 
 def render(name: str, **values: object) -> str:
@@ -36,7 +38,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(counted=counted, figure=figure, fixed=fixed, percent=signed_percent)
     environment.filters.update(advice=advice, breakable=breakable, prose=prose)
     environment.filters.update(label=status_label, tone=tone_of, kind=lambda block: type(block).__name__)
-    environment.tests.update(wide=_is_wide)
+    environment.tests.update(wide=_is_wide, long=_has_long_word)
     return environment
 
 
@@ -45,6 +47,11 @@ def _is_wide(table: Table) -> bool:
     columns = zip(table.header, *(row.cells for row in table.rows), strict=True)
     widths = [max(map(len, " ".join(column).split()), default=0) + 1 for column in columns]
     return bool(table.group_header) or sum(widths) > PHONE_COLUMNS
+
+
+def _has_long_word(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether a phone has no room for one of the values beside its label. A path may break anywhere."""
+    return any(len(word) > PHONE_VALUE_COLUMNS and "/" not in word for _, value in pairs for word in value.split())
 
 
 def _asset(name: str) -> Markup:

@@ -19,12 +19,11 @@ function progressFigure(set, quality, width) {
   const latest = set.runs.flatMap((run, index) => (run.live ? quality.runs[index].slice(-1) : []));
   const predicted = set.runs.filter((run) => run.predicted);
   const [[, right], ys] = qualityFrame(quality, false);
-  const frame = [
-    [0, d3.max([right, 1.03 * d3.max([set.limit, ...predicted.map((run) => run.predicted.value)])])],
-    d3.extent([...ys, ...padded([quality.target, ...latest.map(([, y]) => y)]).filter(() => latest.length)]),
-  ];
+  const last = d3.max([right, set.limit, ...predicted.map((run) => run.predicted.value)]);
+  const around = latest.length ? padded([quality.target, ...latest.map(([, y]) => y)]) : [];
+  const frame = [[0, 1.02 * last], d3.extent([...ys, ...around])];
   const marks = [limitRule(set), predictedDots(set, predicted, () => quality.target)];
-  const keys = [set.limit !== null && ["limit", LIMIT], predicted.length && ["predicted end", PREDICTED]];
+  const keys = [set.limit !== null && ["limit for the mean", LIMIT], predicted.length && ["predicted end", PREDICTED]];
   const drawing = drawQuality(set, quality, { width, frame, height: 320, marks, keys });
   return figure(`Training curves: ${quality.metric}`, drawing, bandCaption(set, quality));
 }
@@ -51,7 +50,7 @@ function endsFigure(set, width) {
     ended.length && ["converged", ENDED],
     predicted.length && ["predicted end", PREDICTED],
     predicted.some((run) => run.predicted.high !== null) && ["its 90% interval", INTERVAL],
-    set.limit !== null && ["limit", LIMIT],
+    set.limit !== null && ["limit for the mean", LIMIT],
   ]);
   const reading = "The mean of all runs must reach the limit. A single run may end before it, and still counts.";
   return figure("Where each run ends", [svg, key], set.limit === null ? "This set has no limit." : reading);
