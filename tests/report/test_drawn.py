@@ -35,7 +35,7 @@ def test_the_runs_stand_against_the_limit(result):
 
 
 def test_every_eval_of_every_run_is_drawn_as_logged(result):
-    lines = drawn(review_figure([result]).axes[2], "run")
+    lines = drawn(review_figure([result]).axes[2], "run that converged")
     assert [[x for x, _ in line] for line in lines] == [list(range(STEP, run.value + 1, STEP)) for run in result.runs]
     assert all(line[0][1] > 5 and line[-2][1] > 3.3 >= line[-1][1] > 3.2 for line in lines)
 

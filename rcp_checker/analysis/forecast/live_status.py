@@ -1,6 +1,6 @@
 """Where a group of runs stands while its jobs are going. docs/json.md describes each field."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.evidence import ChanceBasis, Lead, Withheld
 from rcp_checker.judging.judgement import Judgement
-from rcp_checker.judging.positions import constant_position
+from rcp_checker.judging.positions import constant_position, without_values
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import NEWER, Basis, Status
 from rcp_checker.mllog.liveness import MINUTE_MS
@@ -108,7 +108,7 @@ def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -
         settings=result.settings,
         status=judged.status,
         findings=judged.findings,
-        runs=tuple(map(_so_far, judged.experiment.runs)),
+        runs=_without_false_values(map(_so_far, judged.experiment.runs), result),
         reason=judged.reason,
         result=result,
         judged=judged,
@@ -131,6 +131,14 @@ def _so_far(run: Run) -> RunStatus:
         minutes=run.minutes if timeline.stop_ms else elapsed,
         eval_position=eval_position,
         last_event_ms=timeline.last_ms or timeline.stop_ms,
+    )
+
+
+def _without_false_values(runs: Iterable[RunStatus], result: Result) -> tuple[RunStatus, ...]:
+    """Where every eval logs the same position, that position tells neither where a run is nor where it ended."""
+    files = {run.file for run in without_values(result)}
+    return tuple(
+        replace(run, position=None, eval_position=None, value=None) if run.file in files else run for run in runs
     )
 
 

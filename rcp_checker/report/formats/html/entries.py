@@ -60,4 +60,6 @@ def _entries(shown: Results, root: str) -> Iterator[Entry]:
     for result in shown:
         key = quote(os.fsencode(os.path.relpath(result.path, given)), safe="/+")
         seen[key] += 1  # Logs that are named one by one have their folder's path.
-        yield Entry(result, below(result.path, root), key if seen[key] == 1 else f"{key}:{seen[key]}")
+        name = below(result.path, root)
+        name = os.path.basename(os.path.abspath(result.path)) if os.path.basename(name) in (".", "..") else name
+        yield Entry(result, name, key if seen[key] == 1 else f"{key}:{seen[key]}")

@@ -8,7 +8,6 @@ from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
 from rcp_checker.commands.runs import Runs
-from rcp_checker.judging.positions import without_values
 from rcp_checker.report.document import Block
 from rcp_checker.report.formats.html.data import Json, training_data
 from rcp_checker.report.formats.html.document import parts_of
@@ -33,22 +32,21 @@ def runs_page(outcome: Runs, blocks: Sequence[Block], reload_seconds: float | No
 
 def _set(group: Group, outcome: Runs) -> Json:
     result, by_file = group.result, {run.file: run for run in group.runs}
-    unknown = without_values(result)
     return {
         "unit": group.unit and printable(group.unit),
         "limit": group.min_mean,
-        "runs": [_run(by_file[run.file], run not in unknown) for run in result.runs],
+        "runs": [_run(by_file[run.file]) for run in result.runs],
         **training_data(result, outcome.band_of(group)),
     }
 
 
-def _run(run: RunStatus, has_value: bool) -> Json:
+def _run(run: RunStatus) -> Json:
     return {
         "file": printable(run.file),
         "converged": run.state == "converged",
         "live": run.live,
         "pace": run.pace,
         "position": run.position,
-        "value": run.value if has_value else None,
+        "value": run.value,
         "predicted": run.predicted,
     }
