@@ -35,4 +35,4 @@ def test_a_wheel_works_from_any_directory(tmp_path):
         return subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=environment, text=True)
 
     assert python("-c", "from rcp_checker.reference.catalog import SHIPPED; print(SHIPPED)").startswith(str(tmp_path))
-    assert "1 pass" in python("-m", "rcp_checker", SAMPLES / "llama31_8b", "--format", "html")
+    assert ">pass</span>" in python("-m", "rcp_checker", SAMPLES / "llama31_8b", "--format", "html")
