@@ -30,6 +30,7 @@ def main(
     verbose: Annotated[
         bool, flag("--verbose", "Also show unchanged pairs, all figures and rank correlations.")
     ] = False,
+    running: shared.Running = None,
     ruleset: shared.Ruleset = None,
     rcps: shared.Rcps = None,
     benchmarks: shared.Benchmarks = None,
@@ -62,6 +63,7 @@ def main(
         benchmarks=benchmarks,
         bert_train_samples=bert_train_samples,
         rcps=rcps,
+        running=running,
         jobs=shared.JOBS,
         **choices,
     )

@@ -39,11 +39,15 @@ def compare(
     bert_train_samples: bool = False,
     jobs: int = 1,
     rcps: PathLike | None = None,
+    running: bool | None = None,
 ) -> Comparison:
     """Tell whether a change altered convergence, or only speed.
 
     Each side is a log, a folder of logs, a tree of results, or a folder that holds a folder for each job.
     Each side also gets its RCP verdict, against the shipped RCPs or those of `rcps`.
+
+    `running` says whether logs without a run_stop are of live jobs. By default their events' times decide. With a
+    tolerance they count as failed, so that a job that has just crashed cannot slip through as a live one.
     """
     if (metric is None) != (better is None):
         raise UsageError("--metric and --better go together: say whether higher or lower is better.")
@@ -52,9 +56,12 @@ def compare(
     as_names(better, "direction", ("higher", "lower"))
     as_names(fail_on, "change", ("worse", "better"))
     catalog = Catalog(rcps, benchmarks)
-    session = Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples), jobs=jobs)
     event = Metric(metric, "", better) if metric and better else None
     gate = Threshold(tolerance or 0, fail_on or "worse") if fail_on or tolerance is not None else None
+    if running is None and (gate or event):
+        running = False
+    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
+    session = Session(catalog, reading, jobs=jobs)
     return compare_sides(_side(os.fspath(base), session, event), _side(os.fspath(candidate), session, event), gate)
 
 

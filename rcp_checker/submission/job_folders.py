@@ -13,14 +13,14 @@ from rcp_checker.submission.discovery import Folder, common_folder, find_logs, f
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.package import read_package
-from rcp_checker.submission.settings import configuration
+from rcp_checker.submission.scratch import by_configuration
 
 
 def results_or_logs(loader: Loader, root: str) -> list[Experiment]:
     """The results at or below a path or, if it has none, its logs of any name.
 
-    A folder with several runs is a result by itself. Folders that hold one run each are joined into one result for each
-    benchmark, batch size and set of hyperparameters, and such a result is `in_scratch`.
+    A folder with several result_*.txt files is a result by itself. Folders that hold one run each are joined. Their
+    runs, and logs of any name in one folder, are then grouped as `rcp-tool runs` groups them.
     """
     results = find_results([root])
     if any(folder.names or folder.unreadable for folder in results):
@@ -32,8 +32,8 @@ def results_or_logs(loader: Loader, root: str) -> list[Experiment]:
         folders = [folder for folder in find_logs([root]) if not _holds_power_logs(folder, root)] or results
         apart, jobs = [each for each in folders if each.fault], [each for each in folders if not each.fault]
         if len(jobs) < 2:
-            return list(loader.any_logs(folders))
-    return [*loader.folders(apart), *_of_jobs(loader, jobs, root)]
+            return [group for each in loader.any_logs(folders) for group in _groups(each)]
+    return [*loader.folders(apart), *(group for each in _of_jobs(loader, jobs, root) for group in _groups(each))]
 
 
 def _holds_power_logs(folder: Folder, root: str) -> bool:
@@ -47,7 +47,7 @@ def _of_jobs(loader: Loader, folders: Sequence[Folder], root: str) -> list[Exper
     """
     (everything,) = loader.any_logs([joined(folders, root)])
     by_folder = grouped(everything.runs, lambda run: os.path.dirname(run.file))
-    alike = grouped(by_folder.values(), lambda runs: _configuration(runs, loader.catalog) or runs[0].file).values()
+    alike = grouped(by_folder.values(), lambda runs: _joined_under(runs, loader.catalog)).values()
     results = [_folder([run for runs in each for run in runs], root) for each in alike]
     found = [
         replace(experiment, in_scratch=len(each) > 1)
@@ -57,12 +57,17 @@ def _of_jobs(loader: Loader, folders: Sequence[Folder], root: str) -> list[Exper
     return [replace(found[0], ignored=everything.ignored), *found[1:]]
 
 
-def _configuration(runs: Sequence[Run], catalog: Catalog) -> Hashable:
-    """What the folders of one result have in common. It is None unless a folder holds exactly one training run."""
+def _joined_under(runs: Sequence[Run], catalog: Catalog) -> Hashable:
+    """Folders with one training run each are joined by its benchmark. Any other folder stays by itself."""
     name = runs[0].config.benchmark
-    if len(runs) != 1 or name is None or name not in catalog.table:
-        return None
-    return name, runs[0].batch_size, configuration(catalog.benchmark(name).hyperparameters_in(runs[0].settings))
+    return name if len(runs) == 1 and name in catalog.table else tuple(run.file for run in runs)
+
+
+def _groups(experiment: Experiment) -> list[Experiment]:
+    """Logs of no training benchmark have no configuration to be grouped by. Only one group names what was ignored."""
+    if experiment.benchmark is None or len(groups := by_configuration(experiment)) < 2:
+        return [experiment]
+    return [groups[0], *(replace(each, ignored=()) for each in groups[1:])]
 
 
 def _folder(runs: Sequence[Run], root: str) -> Folder:

@@ -70,7 +70,7 @@ class Scratch:
             ((Folder(self.root, whole=False), logs) for logs in by_name.values()),
             lambda log, rules: self._followers[log.name].hold_against(rules),
         )
-        return Contents([part for experiment in experiments for part in _by_configuration(experiment)], ignored)
+        return Contents([part for experiment in experiments for part in by_configuration(experiment)], ignored)
 
     def _poll(self) -> tuple[list[Log], list[Ignored]]:
         folder, counters = joined(find_logs(self._paths), self.root), self._loader.counters
@@ -91,7 +91,7 @@ def _doubtful(family: Sequence[Log]) -> list[Log]:
     return [log for log in in_order if log.fault or (has_result_name(log) and not (log.blank or log.has_events))]
 
 
-def _by_configuration(experiment: Experiment) -> list[Experiment]:
+def by_configuration(experiment: Experiment) -> list[Experiment]:
     """A run that has not logged all of its configuration joins the largest group that it does not contradict."""
     keys = mixed_settings(experiment.runs, experiment.benchmark).keys()
 

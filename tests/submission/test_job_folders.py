@@ -9,7 +9,7 @@ from rcp_checker import UsageError, compare, select
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.job_folders import results_or_logs
 from rcp_checker.submission.loading import Loader
-from tests.support import PASSING, STEP, check_one, event, rcp_tool, run_lines, write_lines
+from tests.support import PASSING, STEP, check_one, event, rcp_tool, run_lines, write_jobs, write_lines
 
 VALUES = [14 * STEP, 15 * STEP] * 6
 LOG_NAMES = ["train.log", "result_0.txt", "logs/rank_0.out"]
@@ -149,12 +149,11 @@ def test_compare_takes_no_power_log_for_a_run(tmp_path, name):
 )
 @pytest.mark.parametrize("count", [1, 4])
 def test_compare_pairs_each_group_of_jobs_with_its_like(tmp_path, other, label, count):
-    base = write_job_folders(
-        write_job_folders(tmp_path / "a", values=VALUES[:3]), values=VALUES[:count], first=3, **other
-    )
-    candidate = write_job_folders(
-        write_job_folders(tmp_path / "b", values=VALUES[:5], **other), values=VALUES[:6], first=5
-    )
+    usual, base, candidate = {"extra": [event("opt_base_learning_rate", 0.1)]}, tmp_path / "a", tmp_path / "b"
+    write_job_folders(base, values=VALUES[:3], **usual)
+    write_job_folders(base, values=VALUES[:count], first=3, **usual | other)
+    write_job_folders(candidate, values=VALUES[:5], **usual | other)
+    write_job_folders(candidate, values=VALUES[:6], first=5, **usual)
     assert run_counts(base, candidate) == sorted([(3, 6), (count, 5)])
     assert f"({label})" in rcp_tool("compare", base, candidate, "--ruleset", "5.1").words
 
@@ -191,3 +190,41 @@ def test_published_logs_give_the_same_answers_from_a_folder_each(published, tmp_
     of_jobs, whole = select(tmp_path, ruleset="5.1").result, check_one(result)
     assert (of_jobs.status, of_jobs.mean, of_jobs.score_minutes) == ("pass", whole.mean, whole.score_minutes)
     assert run_counts(result, tmp_path) == [(10, 10)]
+
+
+def test_compare_groups_a_sweep_in_one_folder_as_runs_does(tmp_path):
+    for number, size in enumerate((32, 32, 32, 64, 64)):
+        write_lines(tmp_path / f"job-{number}.out", run_lines(15 * STEP, number, batch_size=size))
+    assert run_counts(tmp_path, tmp_path) == [(2, 2), (3, 3)]
+
+
+def test_a_job_that_failed_before_it_logged_its_hyperparameters_stays_with_the_others(tmp_path):
+    write_job_folders(tmp_path, values=VALUES[:3], extra=[event("opt_base_learning_rate", 0.1)])
+    write_job_folders(tmp_path, values=VALUES[:1], first=3, status="aborted")
+    assert [len(each.runs) for each in results_or_logs(Loader(Catalog()), str(tmp_path))] == [4]
+
+
+@pytest.fixture
+def three_jobs_still_going(tmp_path):
+    base = write_jobs(tmp_path / "a", *[{}] * 10, name="job{}/train.log")
+    candidate = write_jobs(tmp_path / "b", *[{}] * 7, *[{"seen": 9}] * 3, name="job{}/train.log")
+    return "compare", base, candidate, "--ruleset", "5.1"
+
+
+def test_compare_takes_no_live_job_for_one_that_failed(three_jobs_still_going):
+    words = rcp_tool(*three_jobs_still_going).words
+    assert words.startswith("The candidate has no RCP verdict yet") and "as they are still going: job" in words
+    assert "regressed" not in words and "did not converge" not in words
+
+
+def test_a_tolerance_counts_silent_jobs_as_failed_unless_they_are_said_to_run(three_jobs_still_going):
+    outcome = rcp_tool(*three_jobs_still_going, "--tolerance", "50")
+    assert outcome.code == 1 and "Too many runs of the candidate did not converge." in outcome.words
+    assert rcp_tool(*three_jobs_still_going, "--tolerance", "50", "--running").code == 0
+
+
+def test_compare_says_which_group_of_jobs_it_could_not_measure(tmp_path):
+    write_job_folders(tmp_path, values=VALUES[:3])
+    write_job_folders(tmp_path, values=VALUES[:2], first=3, batch_size=64, status="aborted")
+    (finding,) = compare(tmp_path, tmp_path, ruleset="5.1").findings
+    assert finding.message.endswith("These are the jobs with global_batch_size 64.")

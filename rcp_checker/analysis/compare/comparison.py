@@ -47,6 +47,8 @@ class Change:
     failed: bool
     void: bool = False
     """Whether the metric is better, but the candidate does not pass the RCP test, so that this is no improvement."""
+    by_failed_runs: bool = False
+    """Whether the verdict comes from too many failed runs on one side, and not from the figures."""
 
     @property
     def label(self) -> str:
@@ -127,7 +129,7 @@ class Comparison(Outcome):
 
 _COLUMNS = (
     *("benchmark", "system", "base", "candidate", "metric", "unit", "base_mean", "candidate_mean", "change_percent"),
-    *("low_percent", "high_percent", "verdict", "failed"),
+    *("low_percent", "high_percent", "verdict", "failed", "void"),
 )
 
 
@@ -149,21 +151,23 @@ def compare_sides(base: Sequence[Side], candidate: Sequence[Side], gate: Thresho
             message = f"It counts {units[1]}, and {first.path} counts {units[0]}, so they cannot be compared."
             findings.append(Finding.of("unit-mismatch", message, second.path))
     unpaired = (tuple(side.name for side in sides if not side.fault) for sides in (only_base, only_candidate))
-    return Comparison(tuple(pairs), next(unpaired), next(unpaired), tuple(findings), gate)
+    return Comparison(tuple(pairs), next(unpaired), next(unpaired), tuple(dict.fromkeys(findings)), gate)
 
 
 def _placed(side: Side, fault: Finding) -> Finding:
     whole = fault.file in (None, side.path) or os.path.isfile(side.path)
-    return replace(fault, file=side.path if whole else os.path.join(side.path, str(fault.file)))
+    message = fault.message + f" These are the jobs with {side.group}." * bool(side.group)
+    return replace(fault, message=message, file=side.path if whole else os.path.join(side.path, str(fault.file)))
 
 
 def _match(base: Sequence[Side], candidate: Sequence[Side]) -> tuple[list[tuple[Side, Side]], list[Side], list[Side]]:
     """Pair results by their place in the tree, and the rest by benchmark and system.
 
-    Jobs have no fixed place, so they pair first by their hyperparameters and then by their batch size. A system whose
-    own folder the user named does not have to be the same on both sides.
+    Jobs have no fixed place, so they pair by all their settings, else by their hyperparameters, and else by their
+    batch size. A system whose own folder the user named does not have to be the same on both sides.
     """
     for_jobs: list[Callable[[Side], Hashable]] = [
+        lambda side: (side.benchmark, side.batch_size, configuration(side.settings)),
         lambda side: (side.benchmark, side.batch_size, configuration(side.hyperparameters)),
         lambda side: (side.benchmark, side.batch_size),
     ]
@@ -227,7 +231,7 @@ def _settings_changed(base: Side, candidate: Side) -> tuple[SettingChange, ...]:
 def _decided(change: Change, worse: bool, gate: Threshold | None) -> Change:
     """Runs that never converge need infinitely many samples, which is beyond any tolerance."""
     failed = gate is not None and worse == (gate.fail_on == "worse")
-    return replace(change, verdict="regressed" if worse else "improved", failed=failed)
+    return replace(change, verdict="regressed" if worse else "improved", failed=failed, by_failed_runs=True)
 
 
 def _change(metric: Metric, base_values: list[float], candidate_values: list[float], gate: Threshold | None) -> Change:

@@ -94,7 +94,7 @@ def name_groups(results: Sequence[Side]) -> None:
     """The jobs below one folder can make several results, which their path then does not tell apart."""
 
     def stated(result: Side) -> dict[str, Any]:
-        return {"benchmark": result.benchmark, BATCH_SIZE: result.batch_size} | result.hyperparameters
+        return {"benchmark": result.benchmark, BATCH_SIZE: result.batch_size} | result.settings
 
     for alike in grouped(results, lambda result: result.path).values():
         keys = diff_settings(alike, stated, absence_counts=True)
@@ -128,16 +128,23 @@ def measure_training(result: Side, experiment: Experiment, judge: Judge) -> None
     converged = [run for run in runs if run.converged]
     timed = [(run.value, run.minutes) for run in converged if run.minutes]
     if not converged:
-        raise InputError("too-few-converged", "No run converged, so there is nothing to compare.")
+        yet = "has converged yet" if experiment.live else "converged"
+        raise InputError("too-few-converged", f"No run {yet}, so there is nothing to compare.")
     result.rcp_verdict = _rcp_verdict(experiment, judge)
-    if left_out := [run.file for run in runs if not (run.converged and (run.minutes or not timed))]:
+    if experiment.live:
+        result.notes.append(
+            f"These runs are left out, as they are still going: {listed(run.file for run in experiment.live)}. The "
+            "fast runs finish first, so this side may look better than it will in the end."
+        )
+    ended = [run for run in runs if not run.live]
+    if left_out := [run.file for run in ended if not (run.converged and (run.minutes or not timed))]:
         result.notes.append(f"These runs are left out, as they did not converge or have no time: {listed(left_out)}.")
     if late := [run for run in converged if experiment.policy and experiment.policy.earlier_success(run)]:
         result.notes.append(
             f"{len(late)} of {len(runs)} runs trained on past the target, and count to their end, which overstates "
             "their figures. `rcp-tool author --pilot` reads such logs at the target."
         )
-    failed = sum(not run.converged for run in runs)
+    failed = sum(not run.converged for run in ended)
     if failed > benchmark.trim * max(1, len(runs) / benchmark.runs):
         result.unreliable = True
         result.notes.append(

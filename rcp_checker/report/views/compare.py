@@ -91,7 +91,8 @@ def _order(change: Change) -> tuple[bool, int]:
 def _opening(comparison: Comparison, shown: Sequence[Pair]) -> list[Block]:
     pairs = comparison.pairs
     if not pairs:
-        return [Para("Nothing was compared, as no two results have the same benchmark and system.", "bad")]
+        cause = "of the errors below" if comparison.findings else "no two results have the same benchmark and system"
+        return [Para(f"Nothing was compared, because {cause}.", "bad")]
     sentences = _of_one_pair(pairs[0]) if len(pairs) == 1 else _of_many_pairs(pairs)
     blocks: list[Block] = [Para(" ".join([*sentences, *_of_the_gate(comparison)]), "strong")]
     if any(change.void for pair in pairs for change in pair.metrics):
@@ -114,6 +115,8 @@ def _of_one_pair(pair: Pair) -> Iterator[str]:
 
 def _of_one_metric(change: Change) -> str:
     name, amount = f"The {metric_label(change.metric)}", signed_percent(change.change_percent)
+    if change.by_failed_runs:
+        return f"Too many runs of the {'base' if change.verdict != 'regressed' else 'candidate'} did not converge."
     if change.verdict == "within-noise":
         return f"{name} did not change beyond noise."
     if change.verdict == "too-few-runs":
