@@ -38,7 +38,7 @@ def of_record(record: Record, benchmark: Benchmark, known: Collection[str]) -> I
     yield from _name_mismatch(record, benchmark, known)
     yield from _off_grid(record)
     if missing := [key for key in CREDITS if not str(record.fields.get(key) or "").strip()]:
-        message = f"it has no {listed(missing)}. Say who ran the reference, on what, and in which precision."
+        message = f"it has no {' and no '.join(missing)}. Say who ran the reference, on what, and in which precision."
         yield record.finding("missing-provenance", message)
 
 

@@ -80,12 +80,15 @@ def _what_was_kept(name: str, fields: Fields, hyperparameters: Fields) -> Iterat
         return listed(f"{key} {quoted(value)}" for key, value in values.items())
 
     if fields:
-        message = f"{name}: kept from the old point: {pairs(fields)}. Give anew what does not hold for these runs."
+        message = (
+            f"{name} keeps these fields of the old point: {pairs(fields)}. If one does not hold for the new runs, "
+            "give it with its option or correct it in the file."
+        )
         yield Finding.of("kept-fields", message)
     if hyperparameters:
         message = (
-            f"{name}: kept from the old point's Hyperparams, as the logs do not state them: {pairs(hyperparameters)}. "
-            "Correct in the file what does not hold for these runs."
+            f"{name} keeps these hyperparameters of the old point, as the logs do not state them: "
+            f"{pairs(hyperparameters)}. If one does not hold for the new runs, correct it in the file."
         )
         yield Finding.of("kept-fields", message, severity="warning")
 

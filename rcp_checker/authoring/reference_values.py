@@ -104,7 +104,10 @@ def remarks(size: int, runs: Sequence[Run], spec: EvalSpec) -> Iterator[Finding]
         message = f"{past} {among} went past the target. Each counts at its first eval with {spec.goal}."
         yield Finding.of("past-target", message)
     if files := [run.file for run in runs if run.state != "converged"]:
-        message = f"{len(files)} {among} met the target, and count without a run_stop that says so: {listed(files, 3)}."
+        message = (
+            f"{len(files)} {among} logged no successful run_stop: {listed(files, 3)}. Each counts all the same, as it "
+            "met the target."
+        )
         yield Finding.of("counted-without-stop", message)
     for run in runs:
         if run.final_eval and _follows_gap(run, run.final_eval):

@@ -47,6 +47,7 @@ class RuleBook:
     """The closed division's rules for one benchmark in one ruleset."""
 
     benchmark: str
+    ruleset: str
     rules: Rules | None
     notes: tuple[Finding, ...] = ()
     """Where there are no rule files, this says why."""
@@ -59,24 +60,23 @@ class RuleBook:
         try:
             rules = load_rules(benchmark.usage, ruleset, checkout)
         except UsageError as error:
-            return cls._without_rules(benchmark, str(error))
+            return cls._without_rules(benchmark, ruleset, str(error))
         if benchmark.name not in rules.benchmarks():
             advice = "If a checkout of mlcommons/logging has one, give it with --rules."
-            return cls._without_rules(benchmark, f"{benchmark.name} has no rule file in {ruleset}. {advice}")
-        return cls(benchmark.name, rules)
+            return cls._without_rules(benchmark, ruleset, f"{benchmark.name} has no rule file in {ruleset}. {advice}")
+        return cls(benchmark.name, ruleset, rules)
 
     @classmethod
-    def _without_rules(cls, benchmark: Benchmark, reason: str) -> "RuleBook":
+    def _without_rules(cls, benchmark: Benchmark, ruleset: str, reason: str) -> "RuleBook":
         message = f"The hyperparameters were not held against the compliance rules. {reason}"
-        return cls(benchmark.name, None, (Finding.of("rules-not-checked", message),))
+        return cls(benchmark.name, ruleset, None, (Finding.of("rules-not-checked", message),))
 
     def of_record(self, record: Record) -> Iterator[Finding]:
         precision = str(record.fields.get("Precision") or "").strip()
         if precision and not _is_allowed_precision(precision):
             yield record.finding("forbidden-precision", f"its Precision is {quoted(precision)}, {_ONLY_TWO_PRECISIONS}")
         if problems := self._problems(record.batch_size, record.hyperparameters):
-            message = f"its Hyperparams break the compliance rules: {'; '.join(problems.values())}. {_NOT_COMPARABLE}"
-            yield record.finding("forbidden-setting", message)
+            yield record.finding("forbidden-setting", f"its Hyperparams break {self._breach(*problems.values())}")
 
     def of_runs(self, runs: Sequence[Run], record: Record | None = None) -> Iterator[Finding]:
         """One finding for each breach, however many logs share it. What `of_record` says of `record` is left out."""
@@ -86,9 +86,12 @@ class RuleBook:
             for problem, (first, *others) in grouped(problems, lambda each: each[2]).items():
                 if problem not in said:
                     where = f"{1 + len(others)} of {counted(len(alike), 'log')} at batch size {figure(size)}"
-                    message = f"A setting in {where} breaks the compliance rules: {problem}. {_NOT_COMPARABLE}"
+                    message = f"A setting in {where} breaks {self._breach(problem)}"
                     yield Finding.of("forbidden-setting", message, *_place(*first[:2]))
             yield from _logged_precision(alike)
+
+    def _breach(self, *problems: str) -> str:
+        return f"the compliance rules of {self.ruleset}: {'; '.join(problems)}. {_NOT_COMPARABLE}"
 
     def _problems(self, batch_size: float | None, stated: Mapping[str, Any]) -> dict[str, str]:
         """By key. A value that differs from an allowed one only in its spelling or its rounding breaks no rule."""

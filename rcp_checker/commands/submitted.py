@@ -7,8 +7,10 @@ from typing import NamedTuple
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.commands.session import Session
-from rcp_checker.reference.rulesets import ruleset_in_path
+from rcp_checker.reference.rulesets import ruleset_in_path, version_key
 from rcp_checker.submission.experiment import Experiment
+
+_SAME_BENCHMARK = "That is a fair test only if the benchmark has not changed between the two."
 
 
 class Submitted(NamedTuple):
@@ -20,16 +22,18 @@ class Submitted(NamedTuple):
 
 
 def submitted(session: Session, tree: str, name: str, other_paths: Sequence[str] = ()) -> Submitted:
-    """Unless the session has a ruleset, it is the one that the results' paths name, or else `other_paths`."""
+    """Unless the session has a ruleset, it is the newest that the results' paths name, or else `other_paths`."""
     everything = _experiments(session, tree)
     own = [each for each in everything if each.name == name]
-    places = [each.path for each in own]
-    ruleset, assumed = session.catalog.ruleset_for(name, session.reading.ruleset, [*places, *other_paths])
+    rounds = sorted({each for result in own if (each := ruleset_in_path(result.path))}, key=version_key)
+    stated = session.reading.ruleset or (rounds[-1] if rounds else None)
+    ruleset, assumed = session.catalog.ruleset_for(name, stated, other_paths)
     if any(each.ruleset != ruleset for each in own):
         own = [each for each in _experiments(session.under(ruleset), tree) if each.name == name]
     findings = [] if own else [_no_result(tree, name, everything)]
-    if others := sorted(set(filter(None, map(ruleset_in_path, places))) - {ruleset}):
-        message = f"Results of {listed(others, 40)} are checked here under {ruleset}. Name one round to leave them out."
+    if others := [each for each in rounds if each != ruleset]:
+        advice = "To leave them out, give --results one round." if len(rounds) > 1 else _SAME_BENCHMARK
+        message = f"Results of {listed(others, 40)} are checked here under {ruleset}. {advice}"
         findings.append(Finding.of("other-ruleset", message))
     return Submitted(own, ruleset, assumed, findings)
 

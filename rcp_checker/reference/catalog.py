@@ -155,9 +155,12 @@ class Catalog:
     def benchmark(self, name: str, ruleset: str | None = None, file: str | None = None) -> Benchmark:
         if (name := self.spelled(name)) not in self.table:
             advice = "To add a benchmark, describe it in a table and give that with --benchmarks."
-            if real := self.with_working_name(name):
-                advice = f"{name} is the reference's working name for {real}, and only `author` and `lint` accept it."
             message = f"{unknown('benchmark', name, sorted(self.table))} {advice}"
+            if real := self.with_working_name(name):
+                message = (
+                    f"{name} is the reference's working name for {real}. Only the logs of `rcp-tool author` and "
+                    f'`rcp-tool lint` may use it. Everywhere else, and in a submission, the name must be "{real}".'
+                )
             raise InputError("unknown-benchmark", message, file)
         return self.table[name].under(ruleset)
 

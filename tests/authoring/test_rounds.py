@@ -148,3 +148,12 @@ def test_a_round_without_the_benchmark_is_said_to_be_so(tree, tmp_path):
     assert words.startswith("No result of llama31_8b was found") and "gpt_oss_20b" in words and "0 of 0" not in words
     assert "no-result" in codes(rcp_checker.show("llama31_8b", results=tree))
     assert "No further point" not in rcp_tool("show", "llama31_8b", "--results", tree).words
+
+
+def test_of_several_rounds_the_newest_gives_the_rcps(tmp_path):
+    for name in ("v5.1", "v6.0"):
+        submit(tmp_path / f"training_results_{name}", "box")
+    outcome = rcp_tool("show", "llama31_8b", "--results", tmp_path)
+    assert "Results of 5.1.0 are checked here under 6.0.0. To leave them out" in outcome.words
+    alone = rcp_tool("show", "llama31_8b", "--results", tmp_path / "training_results_v5.1", "--ruleset", "6.0")
+    assert "Results of 5.1.0 are checked here under 6.0.0. That is a fair test only if" in alone.words

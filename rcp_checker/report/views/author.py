@@ -15,7 +15,7 @@ WORTH_SAYING = 0.01
 
 def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
     points = [
-        f"{record.name} has {counted(len(record.runs), 'run')} at batch size {record.batch_size}, from "
+        f"{record.name} has {counted(len(record.runs), 'run')} at batch size {figure(record.batch_size)}, from "
         f"{figure(min(record.runs))} to {figure(max(record.runs))}."
         for record in draft.written
     ]

@@ -19,7 +19,7 @@ def lint_blocks(lint: Lint) -> list[Block]:
     answer = Para(_answer(lint), "strong")
     blocks: list[Block] = [answer]
     for file, findings in grouped(gravest_first(lint.findings), lambda finding: finding.file).items():
-        blocks += [Heading(file or "Not about one file", 3), *finding_items(_folded(findings))]
+        blocks += [Heading(file or "The logs and the rules", 3), *finding_items(_folded(findings))]
     return [*blocks, answer] if len(lint.findings) >= LONG_REPORT else blocks
 
 
