@@ -113,7 +113,8 @@ def keys_of(value):
     if isinstance(value, list):
         return {key for item in value for key in keys_of(item)}
     if isinstance(value, dict):
-        return set(value) | keys_of([item for key, item in value.items() if key not in ("hyperparameters", "settings")])
+        logged = ("hyperparameters", "settings", "required_settings")
+        return set(value) | keys_of([item for key, item in value.items() if key not in logged])
     return set()
 
 
