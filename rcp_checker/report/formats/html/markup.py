@@ -25,7 +25,9 @@ def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
             return Markup('<a href="#{}">{}</a>').format(anchors[found], found)
         return Markup('<span class="whole">{}</span>').format(found) if found.lstrip("-")[0].isdigit() else _code(found)
 
-    return _replaced("|".join([*names, _COMMAND, _OPTION, _NUMBER]), tagged, text)
+    marked = _replaced("|".join([*names, _COMMAND, _OPTION, _NUMBER]), tagged, text)
+    # A line would otherwise break between a bracket and the command in it.
+    return Markup(re.sub(r"\(<code>[^<]*</code>\)[.,]?", r'<span class="whole">\g<0></span>', marked))
 
 
 def advice(text: str) -> Markup:
@@ -33,9 +35,9 @@ def advice(text: str) -> Markup:
     return _replaced("`([^`]+)`", _code, text)
 
 
-def breakable(path: str) -> Markup:
-    """A narrow column breaks it after a slash rather than inside a name."""
-    return Markup("/<wbr>").join(printable(path).split("/"))
+def breakable(path: str, after: str = "/") -> Markup:
+    """A narrow column breaks it after this character rather than inside a name."""
+    return (after + Markup("<wbr>")).join(printable(path).split(after))
 
 
 def _code(text: str) -> Markup:

@@ -10,6 +10,7 @@ from rcp_checker.report.document import Block
 from rcp_checker.report.formats.html.attention import matters, step_for
 from rcp_checker.report.formats.html.data import curve_anchor, on_curves, page_data
 from rcp_checker.report.formats.html.entries import Entries, Entry
+from rcp_checker.report.formats.html.systems import systems_tables
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.formats.html.totals import all_totals, by_status
 from rcp_checker.report.views.evidence import explanation_blocks
@@ -26,6 +27,7 @@ class Detail(NamedTuple):
     findings: list[Markup]
     twins: dict[str, str | None]
     """The results that share its runs and that no finding names, each with its anchor if it is on the page."""
+    leads: list[Block]
     evidence: list[Block]
     step: Markup | None
     runs: Block | None
@@ -44,6 +46,7 @@ def review_page(shown: Results) -> str:
         entries=entries,
         choices=_choices(shown),
         matters=matters(entries),
+        systems=systems_tables(entries),
         curves={curve_anchor(curve): curve for curve in on_curves(entries)},
         details=[_detail(entry, entries) for entry in entries],
         data=page_data(entries),
@@ -73,7 +76,8 @@ def _detail(entry: Entry, entries: Entries) -> Detail:
         facts=[*result_facts(result), *basis([result])],
         findings=[entries.linked(str(finding), result) for finding in result.findings],
         twins={below(path, entries.root): entries.anchors.get(path) for path in unnamed},
-        evidence=explanation_blocks(result, result.explanation) if result.explanation else lead_blocks(result.leads),
+        leads=[] if result.explanation else lead_blocks(result.leads),
+        evidence=explanation_blocks(result, result.explanation) if result.explanation else [],
         step=step_for(result),
         runs=runs_table(result) if result.runs else None,
     )

@@ -36,7 +36,7 @@ def _environment() -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals.update(version=__version__, asset=_asset, codes=codes)
     environment.filters.update(counted=counted, figure=figure, fixed=fixed, percent=signed_percent)
-    environment.filters.update(advice=advice, breakable=breakable, prose=prose)
+    environment.filters.update(advice=advice, breakable=breakable, printable=printable, prose=prose)
     environment.filters.update(label=status_label, tone=tone_of, kind=lambda block: type(block).__name__)
     environment.tests.update(wide=_is_wide, long=_has_long_word)
     return environment

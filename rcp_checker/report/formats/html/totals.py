@@ -24,6 +24,7 @@ class Totals(NamedTuple):
     results: Count
     statuses: list[Count]
     attention: Count
+    compliance: Count
     shown: int | None
     """How many of them are on the page, if the command's options hide some."""
 
@@ -57,5 +58,18 @@ def _totals(organisation: str | None, checked: Sequence[Result], shown: Sequence
         count(counted(len(checked), "result"), lambda _: True),
         [of_status(label, results) for label, results in by_status(checked).items()],
         count(attention, lambda each: each.needs_attention, attention="1"),
+        count(_compliance(checked), lambda each: bool(each.not_compliant), refused="1"),
         len(shown) if len(shown) < len(checked) else None,
     )
+
+
+def _compliance(results: Sequence[Result]) -> str:
+    checked = [result.not_compliant for result in results if result.not_compliant is not None]
+    if not checked:
+        return "Compliance with the rules was not checked. --comply checks it, and adds the scores by system."
+    refused, logs = sum(map(bool, checked)), sum(map(len, checked))
+    unchecked = len(results) - len(checked)
+    rest = f" They could not be checked for {counted(unchecked, 'result')}." if unchecked else ""
+    if not refused:
+        return f"The compliance rules are met by every log of {counted(len(checked), 'result')}.{rest}"
+    return f"The compliance rules are not met by {counted(logs, 'log')} of {counted(refused, 'result')}.{rest}"

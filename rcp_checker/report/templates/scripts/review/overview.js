@@ -1,11 +1,14 @@
 // The totals, the filters, the attention list and the table, as the view has them.
 
+const CHECKED = { attention: "needs attention", refused: "does not comply" };
+
 function showOverview(options, ordered, shown) {
   const anchors = new Set(shown.map((result) => result.anchor));
   for (const line of all("[data-result]")) line.hidden = !anchors.has(line.dataset.result);
   showTotals(options.get("organisation"));
   showFilters(options, shown);
   showOrder(options, ordered);
+  for (const part of all("#systems, #systems table, #systems tbody tr")) part.hidden = !part.querySelector("[data-result]:not([hidden])");
   if (byId("attention")) showCauses(options.get("finding"));
 }
 
@@ -18,7 +21,7 @@ function showTotals(organisation) {
 
 function showFilters(options, shown) {
   for (const control of byId("filters").elements) showControl(control, options.get(control.name) ?? "");
-  const active = activeFilters(options).map((name) => (name === "attention" ? "needs attention" : `${name} ${options.get(name)}`));
+  const active = activeFilters(options).map((name) => CHECKED[name] ?? `${name} ${options.get(name)}`);
   byId("count").value = `${shown.length} of ${results.length} shown`;
   byId("count").dataset.filters = active.length ? `: ${active.join(", ")}` : "";
   byId("clear").hidden = !active.length;

@@ -7,6 +7,7 @@ const MATCHES = {
   organisation: (result, name) => result.organisation === name,
   finding: (result, code) => result.codes.includes(code),
   attention: (result) => result.attention,
+  refused: (result) => result.refused > 0,
 };
 const FILTERS = Object.keys(MATCHES);
 const COLLATOR = new Intl.Collator("en", { numeric: true });
