@@ -38,20 +38,20 @@ def require_regular(path: str, use: Use = Use.SCAN) -> None:
         raise OSError(errno.EINVAL, "it is not a regular file", path)
 
 
-def read_small(path: str) -> bytes:
+def read_small(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         require_regular(path, Use.READ)
         with open(path, "rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
+            data = stream.read(limit + 1)
     except OSError as error:
         raise unreadable(path, error) from error
-    require_small(data, path)
+    require_small(data, path, limit)
     return data
 
 
-def require_small(data: bytes, path: str) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError("too-large", f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.", path)
+def require_small(data: bytes, path: str, limit: int) -> None:
+    if len(data) > limit:
+        raise InputError("too-large", f"The file is larger than the limit of {limit >> 20} MiB.", path)
 
 
 def read_text(path: str) -> str:
@@ -76,8 +76,10 @@ def nested_too_deep(value: object) -> bool:
     return True
 
 
-def parse_json(data: bytes, path: str, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None) -> Any:
-    require_small(data, path)
+def parse_json(
+    data: bytes, path: str, pairs: Callable[[list[tuple[str, Any]]], Any] | None = None, limit: int = MAX_FILE_BYTES
+) -> Any:
+    require_small(data, path, limit)
     try:
         value = json.loads(data, object_pairs_hook=pairs)
     except json.JSONDecodeError as error:

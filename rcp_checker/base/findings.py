@@ -21,6 +21,10 @@ class Code(NamedTuple):
     """The usual one. The meaning says where it differs."""
     meaning: str
     advice: str = ""
+    question: str = ""
+    """What a reviewer would ask the submitter. A note stands among the questions only if it has one."""
+    about: Literal["result", "compliance", "rcps", "call"] = "result"
+    """A finding about the call depends on the options given, and one about compliance is raised only with --comply."""
 
 
 @functools.cache
@@ -33,7 +37,7 @@ def codes() -> dict[str, Code]:
     }
 
 
-@json_keys("code severity message file line")
+@json_keys("code severity message file line decision")
 @dataclass(frozen=True)
 class Finding:
     """A remark with a stable code. Its message gives the measured value, the limit and the next step."""
@@ -43,6 +47,8 @@ class Finding:
     message: str
     file: str | None = None
     line: int | None = None
+    decision: str | None = None
+    """The note of the review committee's decision that settles it."""
 
     @classmethod
     def of(
@@ -82,8 +88,8 @@ class InputError(UsageError):
 
 
 def any_blocking(findings: Iterable[Finding], strict: bool) -> bool:
-    """Whether the findings make the exit code 1."""
-    return any(f.severity == "error" or (strict and f.severity == "warning") for f in findings)
+    """Whether the findings make the exit code 1. One that the committee has settled never does."""
+    return any(f.severity == "error" or (strict and f.severity == "warning") for f in findings if not f.decision)
 
 
 def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

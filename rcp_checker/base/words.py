@@ -1,8 +1,9 @@
 """Numbers and names as they appear in messages."""
 
+import itertools
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 MOST_LISTED = 12
 
@@ -63,14 +64,33 @@ def quoted(value: object) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
+def common_length(sequences: Iterable[Sequence[object]]) -> int:
+    """How many of their first items all the sequences share."""
+    return sum(1 for _ in itertools.takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
+
+
+def contrasted(first: object, second: object) -> tuple[str, str]:
+    """Two differing values for a message. Long ones are shown from shortly before where they begin to differ."""
+    texts = str(first), str(second)
+    if max(map(len, texts)) > 75 and (start := common_length(texts) - 20) > 0:
+        first, second = (f"...{text[start:]}" for text in texts)
+    return "nothing" if first is None else quoted(first), "nothing" if second is None else quoted(second)
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     """Say that a name is unknown, which valid ones are nearest, and what is accepted."""
+    names = list(valid)
+    return (
+        f"Unknown {kind} {quoted(name)}.{nearest_names(str(name).lower()[:80], names)} Accepted: {listed(names, 40)}."
+    )
+
+
+def nearest_names(name: str, valid: Iterable[str], most: int = 3) -> str:
+    """A sentence that suggests what was meant, with a space before it, or nothing."""
     import difflib
 
-    names = list(valid)
-    nearest = difflib.get_close_matches(str(name).lower()[:80], names, n=3)
-    hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
-    return f"Unknown {kind} {quoted(name)}.{hint} Accepted: {listed(names, 40)}."
+    nearest = difflib.get_close_matches(name[:500], list(valid), n=most)
+    return f" Did you mean {' or '.join(nearest)}?" if nearest else ""
 
 
 def printable(text: str) -> str:

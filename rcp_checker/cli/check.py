@@ -46,12 +46,26 @@ def main(
     benchmark: Annotated[
         list[str] | None, text("--benchmark", "NAME", "Check only this benchmark. Repeatable.")
     ] = None,
-    org: Annotated[list[str] | None, text("--org", "NAME", "Check only this organisation. Repeatable.")] = None,
+    org: Annotated[
+        list[str] | None,
+        text(
+            "--org", "NAME", "Check only this organisation. Its Markdown report lists the questions for it. Repeatable."
+        ),
+    ] = None,
     finding: Annotated[
         list[str] | None, text("--finding", "CODE", "Show only results with this finding. Repeatable.")
     ] = None,
     status: Annotated[list[str] | None, choice("--status", STATUSES, "Show only this status. Repeatable.")] = None,
-    verbose: Annotated[bool, flag("--verbose", "Show every result of a tree in full, with its notes.")] = False,
+    since: Annotated[
+        str | None, text("--since", "OLD", "Begin with what changed since this JSON report, or this other checkout.")
+    ] = None,
+    decisions: Annotated[
+        str | None,
+        text("--decisions", "FILE", "The committee's decisions, in TOML. A settled finding needs no attention."),
+    ] = None,
+    verbose: Annotated[
+        bool, flag("--verbose", "Show every result in full, and all the statistics of --explain.")
+    ] = False,
     format: Annotated[str | None, choice("--format", FORMATS, shared.FORMAT_HELP)] = None,
     output: shared.Output = None,
     plot: shared.Plot = None,
@@ -99,6 +113,8 @@ def main(
             org=org,
             finding=finding,
             status=status,
+            since=since,
+            decisions=decisions,
             usage=rcp_usage,
             write_scaling=write_scaling,
             force=force,
@@ -106,7 +122,12 @@ def main(
             jobs=shared.JOBS,
             progress=progress,
         )
-    report = Report(results, lambda: check_blocks(results, verbose or explain, finding or ()), strict)
+    if org and format == "markdown" and not (verbose or explain):
+        from rcp_checker.report.views.questions import question_blocks
+
+        report = Report(results, lambda: question_blocks(results))
+    else:
+        report = Report(results, lambda: check_blocks(results, verbose, finding or ()), strict)
     deliver(report, format, output, totals(results))
     if log_output:
         emit_text(report.document(), log_output)

@@ -21,7 +21,7 @@ SHARED_GROUPS = {
 OWN_GROUPS = {
     "rcp-check": {
         "Filters": "--benchmark --org --status --finding",
-        "During a review": "--since --decisions --questions",
+        "During a review": "--since --decisions",
     },
     "runs": {"In a launch loop": "--gate --planned --stop-below"},
     "author": {"What the new RCPs say of their origin": "--creator --when --platform --precision --commit"},

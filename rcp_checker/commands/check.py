@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.base.files import PathLike, Paths, as_paths
-from rcp_checker.base.findings import Finding, UsageError, codes
-from rcp_checker.base.words import listed, unknown
+from rcp_checker.base.findings import codes
 from rcp_checker.commands.arguments import as_names, require_interval, require_write_scaling
+from rcp_checker.commands.filters import Shown, Wanted
 from rcp_checker.commands.rcp_sources import RcpSources
 from rcp_checker.commands.scaling_files import file_scaling
 from rcp_checker.commands.session import Session
@@ -15,7 +15,7 @@ from rcp_checker.judging.audits.shared_runs import RunIndex
 from rcp_checker.judging.judgement import Judgement, JudgingOptions
 from rcp_checker.judging.result import result_of
 from rcp_checker.judging.results import Results
-from rcp_checker.judging.verdict import STATUSES, Status
+from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.mllog.parallel import Progress
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.stats.official import Method
@@ -23,6 +23,7 @@ from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
+    from rcp_checker.commands.review import Review
     from rcp_checker.judging.evidence import Evidence
     from rcp_checker.reference.peers import Peers
 
@@ -48,6 +49,8 @@ def check(
     org: str | Iterable[str] | None = None,
     finding: str | Iterable[str] | None = None,
     status: str | Iterable[str] | None = None,
+    since: PathLike | None = None,
+    decisions: PathLike | None = None,
     usage: str | None = None,
     write_scaling: bool = False,
     force: bool = False,
@@ -81,6 +84,8 @@ def check(
         org: Check only these organisations.
         finding: Return only results with one of these codes.
         status: Return only these statuses. The others still count for `Results.exit_code`.
+        since: An earlier JSON report, or an earlier checkout. What changed is then in the outcome's `changes`.
+        decisions: The review committee's file of decisions. What became of each is in the outcome's `decisions`.
         usage: "training" or "hpc". A result of the other is an error.
         write_scaling: Write scaling.json where a factor is due. With `force`, also over a file that differs.
         pictures: Also work out what plots and the HTML report draw.
@@ -90,16 +95,18 @@ def check(
     require_interval(eval_interval)
     require_write_scaling(write_scaling, force)
     catalog = Catalog(rcps, benchmarks)
-    wanted = _Wanted([catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
+    wanted = Wanted([catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
     statuses = as_names(status, "status", STATUSES)
     checkout, comply = None if rules is None else os.fspath(rules), comply or rules is not None
     reading = ReadingOptions(
         catalog.parse_ruleset(ruleset), bert_train_samples, seed_checker_bypass, running, comply=comply, rules=checkout
     )
     session = Session(catalog, reading, JudgingOptions(method, prune, bypass, usage, comply, checkout), jobs, progress)
-    shown = _Shown(statuses, as_names(finding, "finding", codes()) if finding else [])
+    shown = Shown(statuses, as_names(finding, "finding", codes()) if finding else [])
     paths = as_paths(path, *more)
-    judgements, unwanted = _judged(session, paths, wanted)
+    review = _review(paths, since, decisions)
+    experiments = session.loader.results(paths)
+    judgements, unwanted = _judged(session, filter(review.is_of_today, experiments) if review else experiments, wanted)
     sources = RcpSources(judgements, catalog, checkout)
     failed = any(each.status == "fail" for each in judgements)
     others = session.peers(peers) if explain or pictures or peers or failed else None
@@ -109,33 +116,39 @@ def check(
     is_shown = [shown.holds(each.status, [*each.findings, *findings]) for each, findings in remarks]
     request = _EvidenceRequest(others, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
     results = (
-        result_of(each, findings, index.shared_with(each.experiment), request.about(each) if visible else None)
+        result_of(
+            each,
+            findings,
+            index.shared_with(each.experiment),
+            request.about(each) if visible else None,
+            review.decided(each.experiment) if review else None,
+        )
         for (each, findings), visible in zip(remarks, is_shown, strict=True)
     )
-    return Results(results, (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None, paths)
+    outcome = Results(results, (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None, paths)
+    return review.of(outcome, session, wanted, unwanted) if review else outcome
 
 
-def _judged(session: Session, paths: list[str], wanted: "_Wanted") -> tuple[list[Judgement], list[Experiment]]:
+def _review(paths: list[str], since: PathLike | None, decisions: PathLike | None) -> "Review | None":
+    if since is None and decisions is None:
+        return None
+    from rcp_checker.commands.review import Review  # A plain check need not load it.
+
+    return Review(paths, since, decisions)
+
+
+def _judged(
+    session: Session, experiments: Iterable[Experiment], wanted: Wanted
+) -> tuple[list[Judgement], list[Experiment]]:
     """The wanted results are judged while others are still being read. The rest come back as they were read."""
     judge, judgements, unwanted = session.judge, [], []
-    for experiment in session.loader.results(paths):
+    for experiment in experiments:
         if wanted.holds(experiment):
             judgements.append(judge(experiment))
         else:
             unwanted.append(experiment)
     wanted.require_found([*(each.experiment for each in judgements), *unwanted])
     return judgements, unwanted
-
-
-class _Shown(NamedTuple):
-    """The filters that hide results, which still count for the totals and the exit code."""
-
-    statuses: list[str]
-    codes: list[str]
-
-    def holds(self, status: Status, findings: Iterable[Finding]) -> bool:
-        has_code = not self.codes or any(each.code in self.codes for each in findings)
-        return has_code and (not self.statuses or status in self.statuses)
 
 
 class _EvidenceRequest(NamedTuple):
@@ -166,27 +179,3 @@ class _EvidenceRequest(NamedTuple):
             band = band_of(basis, self.peers)
         leads = top_leads(judgement, self.peers) if judgement.status == "fail" else ()
         return Evidence(leads, explanation, band, shares)
-
-
-class _Wanted(NamedTuple):
-    """The other results are read all the same, as they may share runs with these."""
-
-    benchmarks: list[str]
-    organisations: list[str]
-
-    def holds(self, experiment: Experiment) -> bool:
-        """A folder that could not be read may be one of those wanted, so it stays."""
-        names = {name.casefold() for name in self.organisations}
-        parts = [experiment.package.organisation or ""] if not experiment.fault else experiment.path.split(os.sep)
-        of_organisation = not names or any(part.casefold() in names for part in parts)
-        return of_organisation and (not self.benchmarks or experiment.name in (*self.benchmarks, None))
-
-    def require_found(self, experiments: list[Experiment]) -> None:
-        present = sorted({each.package.organisation for each in experiments if each.package.organisation})
-        for name in self.organisations:
-            if name.casefold() not in map(str.casefold, present):
-                raise UsageError(unknown("organisation", name, present or ["none, as no path is ORG/results/..."]))
-        if not any(map(self.holds, experiments)):
-            found = listed(sorted({str(each.name) for each in experiments}), 40)
-            asked = listed([*self.benchmarks, *self.organisations])
-            raise UsageError(f"No result of {asked} was found. There are results of: {found}.")

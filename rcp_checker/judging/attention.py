@@ -34,17 +34,21 @@ def causes(results: Iterable[Result], codes: Collection[str] = ()) -> list[Cause
 
 
 def _concerns(result: Result, codes: Collection[str]) -> Iterator[tuple[tuple[int, Severity, str], Finding | None]]:
-    """For `invalid` and `error` a finding gives the reason, and for a bypassed result `bypass-needed` does."""
+    """For `invalid` and `error` a finding gives the reason, and for a bypassed result `bypass-needed` does.
+
+    A finding that the committee has settled is no concern, unless it is the reason why there is no verdict.
+    """
     rank = -STATUSES.index(result.status)
     if result.status in ("fail", "missing-rcp", "incomplete") and not (result.bypassed or codes):
         yield (rank, "error", result.status), None
     for finding in result.findings:
-        if finding.code in codes if codes else finding.severity != "note":
-            stops_it = finding.severity == "error" and result.status in ("invalid", "error")
+        stops_it = finding.severity == "error" and result.status in ("invalid", "error")
+        is_open = finding.severity != "note" and (stops_it or not finding.decision)
+        if finding.code in codes if codes else is_open:
             yield (rank if stops_it else 0, finding.severity, finding.code), finding
 
 
 def note_counts(results: Iterable[Result]) -> list[tuple[str, int]]:
-    """How many results have each note, the commonest first."""
-    noted = (code for each in results for code in dict.fromkeys(f.code for f in each.findings if f.severity == "note"))
-    return collections.Counter(noted).most_common()
+    """How many results have each note that is not settled, the commonest first."""
+    notes = ([f.code for f in each.findings if f.severity == "note" and not f.decision] for each in results)
+    return collections.Counter(code for own in notes for code in dict.fromkeys(own)).most_common()

@@ -13,6 +13,7 @@ from rcp_checker.judging.score import score_of
 from rcp_checker.judging.verdict import (
     Invalid,
     Skipped,
+    Tested,
     Unchecked,
     Verdict,
     Waiting,
@@ -128,11 +129,18 @@ def _passed_over(experiment: Experiment) -> Iterator[Finding]:
 def _bypass(case: Case) -> Iterator[Finding]:
     source, file = case.bypass_source, case.experiment.package.flags.get(BYPASS)
     if case.bypassed:
-        message = f"The status is {case.status}, and only {source} lets it through. The committee must review it."
+        message = f"{_shortfall(case)}, and only {source} lets it through. The committee must review it."
         yield Finding.of("bypass-needed", message, file)
     elif source and case.status == "pass":
         step = f"Remove it from {PARAMS_NAME} if no other result needs it." if file else "Leave it out."
         yield Finding.of("bypass-unneeded", f"The result passes without the bypass from {source}. {step}", file)
+
+
+def _shortfall(case: Case) -> str:
+    if isinstance(verdict := case.verdict, Tested):
+        margin = 1 - verdict.mean / verdict.limit.min_mean
+        return f"The mean is {margin:.1%} below the limit, so the status is {case.status}"
+    return f"The status is {case.status}"
 
 
 def _still_running(experiment: Experiment) -> Iterator[Finding]:

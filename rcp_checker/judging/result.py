@@ -4,8 +4,8 @@
 """
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
@@ -53,7 +53,7 @@ class RunRecord:
     "margin_percent margin_evals eval_interval scaling_factor minutes score_minutes filed_factor filed_score_minutes",
     "time_to_train_all number_of_models provisional required_runs method pruned rcp_batch_sizes rcp_source",
     "organisation system division weak_scaling settings shared_with runs findings leads explanation",
-    "not_compliant seeds_accepted official_score_minutes energy_joules",
+    "not_compliant seeds_accepted official_score_minutes energy_joules system_description runs_fingerprint",
 )
 @dataclass(frozen=True, kw_only=True)
 class Result(ShownInNotebooks):
@@ -126,7 +126,18 @@ class Result(ShownInNotebooks):
 
     @property
     def needs_attention(self) -> bool:
-        return self.bypassed or self.exit_code(strict=True) > 0
+        """A bypass needs attention too, through its warning, until the committee settles that."""
+        return self.exit_code(strict=True) > 0
+
+    @property
+    def system_description(self) -> dict[str, Any] | None:
+        description = self.experiment.package.description if self.experiment else None
+        return None if description is None else dict(description)
+
+    @property
+    def runs_fingerprint(self) -> str | None:
+        """A decision that names this holds only for as long as the runs stay the same."""
+        return self.experiment.fingerprint if self.experiment and self.runs else None
 
     @property
     def experiment(self) -> Experiment | None:
@@ -151,8 +162,12 @@ def result_of(
     findings: Iterable[Finding] = (),
     shared_with: Iterable[str] = (),
     evidence: "Evidence | None" = None,
+    decided: Mapping[str, str] | None = None,
 ) -> Result:
-    """The other arguments are what a command has learnt beyond this one experiment."""
+    """The other arguments are what a command has learnt beyond this one experiment.
+
+    `decided` holds the committee's note for each code that it has settled.
+    """
     experiment, verdict, basis = judgement.experiment, judgement.verdict, judgement.basis
     benchmark, trimmed = experiment.benchmark, verdict.trimmed if isinstance(verdict, Measured) else ()
     return Result(
@@ -178,7 +193,7 @@ def result_of(
         settings=judgement.settings,
         shared_with=tuple(shared_with),
         runs=tuple(_run_record(run, run.file in trimmed) for run in judgement.runs),
-        findings=gravest_first([*judgement.findings, *findings]),
+        findings=gravest_first(_settled([*judgement.findings, *findings], decided or {})),
         leads=evidence.leads if evidence else (),
         explanation=evidence.explanation if evidence else None,
         judgement=judgement,
@@ -188,6 +203,10 @@ def result_of(
         **_score_fields(judgement.score),
         **_official_fields(judgement.official),
     )
+
+
+def _settled(findings: list[Finding], notes: Mapping[str, str]) -> list[Finding]:
+    return [replace(each, decision=notes[each.code]) if each.code in notes else each for each in findings]
 
 
 def _run_record(run: Run, trimmed: bool) -> RunRecord:

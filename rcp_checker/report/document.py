@@ -57,6 +57,8 @@ Block = Heading | Para | Items | Facts | Table
 
 
 def finding_item(finding: Finding) -> Para:
+    if finding.decision:
+        return Para(f"settled [{finding.code}] {finding} The committee's note: {finding.decision}", "dim")
     return Para(f"{finding.severity} [{finding.code}] {finding}", SEVERITY_TONES[finding.severity])
 
 

@@ -1,5 +1,7 @@
 """Runs that belong together, with their place in a submission."""
 
+import hashlib
+import json
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -73,6 +75,15 @@ class Experiment:
     def filed_factor(self) -> float | None:
         """What scaling.json holds. It says nothing about a part of its folder's runs."""
         return self.package.filed.factor if self.package.filed and self.whole else None
+
+    @property
+    def fingerprint(self) -> str:
+        """A short digest of the runs' times, seeds, settings and evals. Their files' names and order play no part."""
+        runs = (
+            (run.identity, run.state, run.batch_size, sorted(run.settings.items()), [each[:2] for each in run.evals])
+            for run in self.runs
+        )
+        return hashlib.sha256("".join(sorted(map(json.dumps, runs))).encode()).hexdigest()[:10]
 
     @property
     def faults(self) -> list[Finding]:

@@ -89,7 +89,7 @@ def read_package(folder: str) -> Package:
         frozenset(official),
         os.path.isdir(os.path.join(folder, "power")),
         accelerators=(described.accelerators or None) if described else None,
-        accelerator=described.text("accelerator_model_name") if described else None,
+        accelerator=described.accelerator_model if described else None,
         folder_name=absolute.name if organisation else None,
         description=described.fields if described else None,
     )

@@ -30,6 +30,10 @@ class System(NamedTuple):
         return self._total("accelerators_per_node")
 
     @property
+    def accelerator_model(self) -> str | None:
+        return self.text("accelerator_model_name")
+
+    @property
     def processors(self) -> int | None:
         return self._total("host_processors_per_node")
 
@@ -46,3 +50,8 @@ def read_system(path: str) -> System:
     if not isinstance(fields, dict):
         raise InputError("wrong-type", 'The file must hold a JSON object, such as {"division": "closed"}.', path)
     return System(path, fields, data.startswith(_BYTE_ORDER_MARKS))
+
+
+def differing_fields(first: Mapping[str, object], second: Mapping[str, object]) -> list[str]:
+    """The fields that do not match exactly, among them those that only one description has."""
+    return [key for key in {**first, **second} if key not in first or key not in second or first[key] != second[key]]

@@ -144,9 +144,24 @@ def test_scaling_mismatch(tmp_path, stored, found):
 def test_unit_mismatch_names_the_likely_cause(tmp_path):
     write_result(tmp_path / "steps", [5760] * 10, step=384)
     assert "steps" in finding(check_one(tmp_path / "steps"), "unit-mismatch").message
+
+
+@pytest.mark.parametrize(
+    ("samples", "flag", "advice"),
+    [
+        (2_850_000, False, "give --bert-train-samples"),
+        (156_725_653, False, "Check that epoch_num counts samples"),
+        (156_725_653, True, "leave out --bert-train-samples"),
+        (None, False, "Check that epoch_num counts samples"),
+    ],
+)
+def test_unit_mismatch_advises_the_bert_flag_only_where_it_helps(tmp_path, samples, flag, advice):
     bert = {"benchmark": "bert", "position": "epoch_num", "step": 1, "qualities": (0.7, 0.73), "batch_size": 448}
-    write_result(tmp_path / "bert", [2] * 10, **bert)
-    assert "give --bert-train-samples" in finding(check_one(tmp_path / "bert"), "unit-mismatch").message
+    write_result(tmp_path, [2] * 10, **bert, extra=[event("train_samples", samples)] if samples else [])
+    assert advice in finding(check_one(tmp_path, "4.1", bert_train_samples=flag), "unit-mismatch").message
+    text = rcp_check(tmp_path, "--ruleset", "4.1", *["--bert-train-samples"] * flag).out
+    assert "without a factor" in text
+    assert "Margin" not in text
 
 
 def test_bypass_unneeded(tmp_path):

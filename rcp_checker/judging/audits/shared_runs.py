@@ -6,12 +6,14 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import counted, listed
+from rcp_checker.base.words import contrasted, counted, listed
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.rulesets import version_key
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.system import differing_fields
 
 MOST_NAMED = 12
+MOST_FIELDS = 60
 _POWER = re.compile(r"(?:[-_ ]?[ad]c)?[-_ ]?(?<![a-z])power(?![a-z\d])", re.IGNORECASE)
 
 
@@ -40,7 +42,7 @@ class RunIndex:
         twins = self._twins(own)
         same_round = [twin for twin in twins if twin.other.round == own.round]
         earlier = [twin for twin in twins if version_key(twin.other.round or "999") < version_key(own.round or "0")]
-        return [*_shared_runs(own, same_round), *_resubmitted(earlier)]
+        return [*_shared_runs(own, same_round), *_resubmitted(earlier), *_system_changed(own, earlier)]
 
     def _twins(self, own: Experiment) -> list[_Twin]:
         return [
@@ -68,6 +70,25 @@ def _shared_runs(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
 def _resubmitted(twins: list[_Twin]) -> Iterator[Finding]:
     if twins:
         yield Finding.of("resubmitted", f"{_where(twins)} That is an earlier round.", twins[0].run.file)
+
+
+def _system_changed(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
+    """It is enough that one earlier result with these runs has the same description. Else the nearest is shown."""
+    now = own.package.description
+    earlier = {twin.other.path: twin.other.package.description for twin in twins}
+    described = [(path, then) for path, then in earlier.items() if then is not None]
+    if now is None or not described:
+        return
+    path, then = min(described, key=lambda each: len(differing_fields(each[1], now)))
+    if fields := differing_fields(then, now):
+        values = "; ".join(
+            "{} was {} and is {}".format(key, *contrasted(then.get(key), now.get(key))) for key in fields[:MOST_FIELDS]
+        )
+        message = (
+            f"The system description differs in {counted(len(fields), 'field')} from that of {path}, where these runs "
+            f"were submitted before: {values}. The rules allow earlier logs only if the description matches exactly."
+        )
+        yield Finding.of("system-changed", message, own.package.system_file)
 
 
 def _measured_for_power(first: Experiment, second: Experiment) -> bool:

@@ -19,18 +19,20 @@ def unit_mismatch(case: Case, verdict: Measured) -> Iterator[Finding]:
     if verdict.in_other_unit:
         message = (
             f"The mean of {figure(verdict.mean)} is over {UNIT_RATIO} times away from the reference's "
-            f"{figure(verdict.basis.expected_mean)} {verdict.basis.curve.benchmark.unit}. {_likely_unit(case, verdict)}"
+            f"{figure(verdict.basis.expected_mean)} {verdict.basis.curve.benchmark.unit}, so the logs probably count "
+            f"something else. {_likely_unit(case, verdict)}"
         )
         yield Finding.of("unit-mismatch", message)
 
 
 def _likely_unit(case: Case, verdict: Measured) -> str:
     curve, mean, expected = verdict.basis.curve, verdict.mean, verdict.basis.expected_mean
-    spec, converged = curve.benchmark.eval_spec, [run for run in case.runs if run.converged]
-    if spec.samples_event and all(run.final_eval and run.value == run.final_eval.position for run in converged):
-        return f"If the logs count samples in {spec.samples_event}, give --bert-train-samples."
-    if spec.samples_event:
+    spec, policy = curve.benchmark.eval_spec, case.experiment.policy
+    counts = [run.settings.get(spec.samples_event or "") for run in case.runs if run.converged]
+    if policy and policy.samples_event:
         return f"If {spec.samples_event} is the size of the data set, leave out --bert-train-samples."
+    if all(isinstance(count, int | float) and 1 / UNIT_RATIO <= count / expected <= UNIT_RATIO for count in counts):
+        return f"The logs also have {spec.samples_event}, which is of the right size: give --bert-train-samples."
     ratio = max(mean, expected) / min(mean, expected) if mean else math.inf
     if 0.5 <= ratio / verdict.basis.batch_size <= 2:
         return f"That is about the batch size, so {spec.position} or the RCPs may count steps, not samples."

@@ -19,7 +19,8 @@ def to_junit(results: Sequence[Result], strict: bool) -> str:
         lines += [f"RCPs: {result.rcp_source.name}"] if result.rcp_source else []
         details = "\n".join(map(printable, lines))
         if code := result.exit_code(strict):
-            cause = lines[1] if result.accepted else result.reason
+            unsettled = (finding_item(finding).text for finding in result.findings if not finding.decision)
+            cause = next(unsettled) if result.accepted else result.reason
             kind = "error" if code == 2 else "failure"
             ElementTree.SubElement(case, kind, type=result.status, message=printable(cause)).text = details
         elif result.status == "skipped":

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import compact, counted, fixed, signed_percent
-from rcp_checker.judging.attention import Cause, causes, note_counts
+from rcp_checker.judging.attention import Cause, Concern, causes, note_counts
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Row, Table
@@ -16,17 +17,20 @@ from rcp_checker.report.views.phrases import (
     cause_label,
     common_root,
     concern_line,
+    in_other_unit,
     tone_of,
     totals,
 )
 from rcp_checker.report.views.result import filed_differs, result_blocks
+from rcp_checker.report.views.review import change_blocks, decision_blocks, has_decisions
 
 HEADER = ("result", "batch", "status", "mean", "limit", "margin", "factor", "score")
 ALIGN = "<><>>>>>"
 LONGEST_NAME = 20
 KEY = (
-    "A mean at or above the limit passes. Scores are minutes. A ! marks a finding. Check one folder alone to see its "
-    "runs, and what to do next."
+    "A mean at or above the limit passes, and scores are in minutes. A ! after a status, as in pass!, means that the "
+    "result also has a warning or an error, which is listed above. Check one folder alone to see its runs, and what "
+    "to do next."
 )
 ASSUMPTION = "A score here assumes that the logs comply with the rules. `rcp-check --comply` checks that."
 LONG_TABLE = 20
@@ -53,14 +57,16 @@ _OFFICIAL = _Column(
 )
 
 
-def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] = ()) -> list[Block]:
+def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] = ()) -> list[Block]:
     """`codes` narrows the list of concerns to these findings."""
+    detailed = verbose or any(result.explanation for result in shown)
     if len(shown.checked) == 1 and shown:
-        return [*result_blocks(shown[0]), *_assumption(shown)]
+        return [*change_blocks(shown), *result_blocks(shown[0], verbose), *decision_blocks(shown), *_assumption(shown)]
     root = common_root(shown)
-    blocks: list[Block] = [Para(totals(shown), "strong")]
+    blocks: list[Block] = [*change_blocks(shown), Para(totals(shown), "strong")]
     for cause in causes(shown, codes):
-        blocks += _cause_blocks(cause, root)
+        blocks += _cause_blocks(cause, root, fingerprints=has_decisions(shown))
+    blocks += decision_blocks(shown)
     if notes := [f"{code} ({count})" for code, count in note_counts(shown) if code != "assumed-ruleset"]:
         blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not detailed)}", "dim"))
     if facts := [*([("Results in", root)] if root else []), *basis(shown.checked)]:
@@ -69,19 +75,22 @@ def check_blocks(shown: Results, detailed: bool = False, codes: Collection[str] 
         extra = _extra_columns(shown)
         key = " ".join([KEY, *(column.key for column in extra)])
         blocks += [_table(shown, root, extra), Para(key, "dim"), *_assumption(shown)]
-    blocks += [block for result in shown if detailed for block in result_blocks(result)]
+    blocks += [block for result in shown if detailed for block in result_blocks(result, verbose)]
     # A terminal leaves only the end of a long report in view.
     return [*blocks, Para(totals(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
 
 
-def _cause_blocks(cause: Cause, root: str) -> list[Block]:
+def _cause_blocks(cause: Cause, root: str, fingerprints: bool) -> list[Block]:
     count = len({concern.result.path for concern in cause.concerns})
     title = Heading(f"{cause_label(cause)}: {counted(count, 'result')}", 3, SEVERITY_TONES[cause.severity])
-    paths: dict[str, list[Para]] = {}
-    for concern in cause.concerns:
-        line = Para(f"{below(concern.result.path, root)}: {concern_line(concern, root)}")
-        paths.setdefault(concern.finding.message if concern.finding else "", []).append(line)
-    return [title, Items([line for alike in paths.values() for line in alike])]
+    alike = grouped(cause.concerns, lambda concern: concern.finding.message if concern.finding else "").values()
+    return [title, Items([_concern_item(concern, root, fingerprints) for each in alike for concern in each])]
+
+
+def _concern_item(concern: Concern, root: str, fingerprints: bool) -> Para:
+    fingerprint = concern.result.runs_fingerprint if fingerprints and concern.finding else None
+    runs = f" [runs {fingerprint}]" if fingerprint else ""
+    return Para(f"{below(concern.result.path, root)}{runs}: {concern_line(concern, root)}")
 
 
 def _assumption(results: Sequence[Result]) -> list[Block]:
@@ -109,15 +118,14 @@ def _row(result: Result, root: str, extra: Sequence[_Column]) -> Row:
     if len(name) > LONGEST_NAME:
         group, name = os.path.join(group, name), (result.benchmark or "-")[:LONGEST_NAME]
     status = "bypassed" if result.bypassed else result.status
+    figures = (signed_percent(result.margin_percent), fixed(result.scaling_factor, 3), fixed(result.score_minutes))
     cells = (
         name,
         "-" if result.batch_size is None else f"{result.batch_size:.15g}",
         status + "!" * (result.needs_attention and status in ("pass", "skipped")),
         compact(result.mean),
         compact(result.min_mean),
-        signed_percent(result.margin_percent),
-        fixed(result.scaling_factor, 3),
-        fixed(result.score_minutes),
+        *("-" if in_other_unit(result) else each for each in figures),
         *(column.cell(result) for column in extra),
     )
     return Row(cells, None if tone_of(result) == "good" else tone_of(result), group or ".")

@@ -1,48 +1,41 @@
 """One result, in full."""
 
+from rcp_checker.base.findings import codes
 from rcp_checker.base.words import counted, figure, fixed, signed_percent
+from rcp_checker.judging.positions import without_values
 from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
+from rcp_checker.report.views.next_step import next_step
 from rcp_checker.report.views.official import official_facts
-from rcp_checker.report.views.phrases import basis, match_phrase, status_label, tone_of
+from rcp_checker.report.views.phrases import basis, in_other_unit, match_phrase, status_label, tone_of
 from rcp_checker.submission.scaling import agrees
 
-_BYPASS = "The review committee can also grant a bypass (rcp-bypass in package_checker_params)."
-_IF_ALLOWED = (
-    "If the speed comes from hyperparameters that the rules allow, run the reference with them and ask for a new RCP "
-    f"(`rcp-tool author`). {_BYPASS} Runs may not be slowed or chosen to pass."
-)
-_MISSING_RCP = (
-    "Next: RCPs are merged until days before a deadline, so try the newest with --rcps. Else run the reference at "
-    "this batch size and ask for a new RCP (`rcp-tool author`), or use a batch size that the RCPs cover "
-    f"(`rcp-tool plan`). {_BYPASS}"
-)
 
-
-def result_blocks(result: Result) -> list[Block]:
-    title = f"{status_label(result).upper()}  {result.path}"
-    blocks: list[Block] = [Heading(title, 1, tone_of(result)), Para(result.reason)]
-    if facts := [*result_facts(result), *basis([result])]:
+def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
+    """The answer, its cause, what to do, and then the evidence."""
+    notes = [each for each in result.findings if each.severity == "note" or each.decision]
+    matters = [each for each in result.findings if each not in notes]
+    blocks: list[Block] = [Heading(f"{status_label(result).upper()}  {result.path}", 1, tone_of(result))]
+    blocks += [Para(result.reason), *finding_items(matters)]
+    if not result.explanation:
+        blocks += lead_blocks(result.leads)
+    if step := next_step(result):
+        blocks.append(Para(step))
+    if facts := [*result_facts(result), *basis([result]), *_fingerprint(result)]:
         blocks.append(Facts(facts))
     if result.runs:
         blocks.append(runs_table(result))
-    blocks += explanation_blocks(result, result.explanation) if result.explanation else lead_blocks(result.leads)
-    if findings := finding_items(result.findings):
-        blocks += [Heading("Findings", 3), *findings]
-    if step := next_step(result):
-        blocks.append(Para(step))
-    return blocks
+    if result.explanation:
+        blocks += explanation_blocks(result, result.explanation, verbose)
+    return [*blocks, Heading("Notes", 3), *finding_items(notes)] if notes else blocks
 
 
-def next_step(result: Result) -> str | None:
-    if result.status == "incomplete" and not result.explanation and result.limit:
-        return "The figures are provisional. `rcp-check --explain` gives the outlook for the remaining runs."
-    if result.status == "fail" and not result.bypassed:
-        look = "" if result.explanation else " `rcp-check --explain` compares the runs with their peers."
-        return f"Next: find what differs from the reference in the model, data or hyperparameters.{look} {_IF_ALLOWED}"
-    return _MISSING_RCP if result.status == "missing-rcp" and not result.bypassed else None
+def _fingerprint(result: Result) -> list[tuple[str, str]]:
+    """Only the committee has a use for it, to tie a decision on a finding to these runs."""
+    decidable = result.organisation and any(codes()[each.code].about != "call" for each in result.findings)
+    return [("Fingerprint", f"{result.runs_fingerprint}, of the runs")] if decidable and result.runs else []
 
 
 def result_facts(result: Result) -> list[tuple[str, str]]:
@@ -52,6 +45,10 @@ def result_facts(result: Result) -> list[tuple[str, str]]:
         facts.append(("Benchmark", result.benchmark + size))
     if result.mean is None:
         return [*facts, *_scores(result)]
+    if in_other_unit(result):
+        means = [("Mean", figure(result.mean)), ("Reference", f"mean {figure(result.rcp_mean)} {result.unit}")]
+        unscaled = [("Time", f"{fixed(result.minutes)} min, without a factor")] if result.minutes else []
+        return [*facts, *means, *(_scores(result) if result.official else unscaled)]
     facts += _against_limit(result, result.mean)
     if result.rcp_mean is not None:
         spread = f"mean {figure(result.rcp_mean)}, stdev {figure(result.rcp_stdev)}"
@@ -112,18 +109,21 @@ def _against_limit(result: Result, mean: float) -> list[tuple[str, str]]:
 
 
 def runs_table(result: Result) -> Table:
-    rows = [_run_row(run, run.file not in (result.not_compliant or ())) for run in result.runs]
+    unknown = without_values(result)
+    rows = [_run_row(run, run.file not in (result.not_compliant or ()), run not in unknown) for run in result.runs]
     return Table((counted(len(rows), "run"), result.unit or "value", "minutes", ""), "<>><", rows)
 
 
-def _run_row(run: RunRecord, complies: bool) -> Row:
+def _run_row(run: RunRecord, complies: bool, has_value: bool) -> Row:
     remarks = {
         run.state: run.live,
         "did not converge": not (run.converged or run.live),
         "does not comply": run.converged and not complies,
+        "its evals have no position": not has_value,
         "trimmed": run.trimmed,
     }
     remark = ", ".join(remark for remark, applies in remarks.items() if applies)
     return Row(
-        (run.file, figure(run.value), fixed(run.minutes), remark), None if run.converged and complies else "warn"
+        (run.file, figure(run.value) if has_value else "missing", fixed(run.minutes), remark),
+        None if run.converged and complies else "warn",
     )

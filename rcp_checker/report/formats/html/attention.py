@@ -12,8 +12,8 @@ from rcp_checker.judging.result import Result
 from rcp_checker.report.formats.html.entries import Entries, Entry
 from rcp_checker.report.formats.html.markup import advice, prose
 from rcp_checker.report.formats.html.totals import by_status
+from rcp_checker.report.views.next_step import next_step
 from rcp_checker.report.views.phrases import concern_line
-from rcp_checker.report.views.result import next_step
 
 
 class Line(NamedTuple):

@@ -1,0 +1,128 @@
+"""What changed since an earlier check, and what the committee has decided."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import contrasted, counted, fixed, listed
+from rcp_checker.judging.results import Results
+from rcp_checker.report.document import Block, Heading, Items, Para, Tone
+from rcp_checker.review.reviewed import ReviewedResults
+
+if TYPE_CHECKING:
+    from rcp_checker.review.changes import Presence, ResultChange, Scores
+    from rcp_checker.review.decisions import DecisionOutcome
+
+
+def change_blocks(results: Results) -> list[Block]:
+    if not (isinstance(results, ReviewedResults) and results.since):
+        return []
+    blocks: list[Block] = [Para(changes_headline(results), "strong")]
+    for path, changes in grouped(results.changes, lambda each: each.path).items():
+        blocks += [Heading(path, 3), Items([Para(change_line(each)) for each in changes])]
+    return blocks
+
+
+def changes_headline(results: ReviewedResults) -> str:
+    verbs = {
+        each.path: {"added": "added", "removed": "withdrawn"}.get(each.kind, "changed") for each in results.changes
+    }
+    counts = [(list(verbs.values()).count(verb), verb) for verb in ("added", "withdrawn", "changed")]
+    parts = [_were(count, "result", verb) for count, verb in counts if count]
+    return f"Since {results.since}, {', '.join(parts) or 'nothing has changed'}."
+
+
+def _were(count: int, noun: str, verb: str) -> str:
+    return f"{counted(count, noun)} {'was' if count == 1 else 'were'} {verb}"
+
+
+def change_line(change: ResultChange) -> str:
+    before, after = change.before, change.after
+    match change.kind:
+        case "added":
+            return f"The result is new. {_presence('is', after)}"
+        case "removed":
+            return f"The result was withdrawn. {_presence('was', before)}"
+        case "runs":
+            return _runs(before, after)
+        case "status":
+            return f"The status went from {before} to {after}."
+        case "score":
+            return _scores(before, after)
+        case "settings":
+            return f"The settings changed: {_fields(before, after)}."
+        case "system":
+            return f"The system description changed: {_fields(before, after)}."
+        case "findings":
+            sides = (("New", after), ("Gone", before))
+            return " ".join(f"{label} among the findings: {listed(names)}." for label, names in sides if names)
+
+
+def _presence(verb: str, result: Presence) -> str:
+    score = "" if result.score_minutes is None else f", with a score of {fixed(result.score_minutes)} min"
+    return f"Its status {verb} {result.status}{score}."
+
+
+def _runs(gone: list[str], come: list[str]) -> str:
+    replaced = [file for file in come if file in gone]
+    parts = {
+        "replaced": replaced,
+        "added": [file for file in come if file not in replaced],
+        "removed": [file for file in gone if file not in replaced],
+    }
+    return " ".join(f"{_were(len(files), 'run', verb)}: {listed(files, 4)}." for verb, files in parts.items() if files)
+
+
+def _scores(old: Scores, new: Scores) -> str:
+    sentences = []
+    if old.score_minutes != new.score_minutes:
+        sentences.append(f"The score went from {_went(old.score_minutes, new.score_minutes, ' min')}.")
+    if old.filed_factor != new.filed_factor:
+        sentences.append(f"The filed factor went from {_went(old.filed_factor, new.filed_factor, '', 5)}.")
+    if new.filed_score_minutes and fixed(new.filed_score_minutes) != fixed(new.score_minutes):
+        sentences.append(f"As filed, it scores {fixed(new.filed_score_minutes)} min.")
+    if old.rank or new.rank:
+        moved = (
+            f"stays {new.rank}" if old.rank == new.rank else f"went from {old.rank or 'none'} to {new.rank or 'none'}"
+        )
+        sentences.append(f"Its rank among like systems {moved}.")
+    return " ".join(sentences)
+
+
+def _went(old: float | None, new: float | None, unit: str, places: int = 2) -> str:
+    """Two figures that would read the same get more digits."""
+    places += 3 * (fixed(old, places) == fixed(new, places))
+    return " to ".join("none" if each is None else fixed(each, places) + unit for each in (old, new))
+
+
+def _fields(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
+    return listed("{} from {} to {}".format(key, *contrasted(before[key], after[key])) for key in before)
+
+
+def has_decisions(results: Results) -> bool:
+    return isinstance(results, ReviewedResults) and results.decisions_file is not None
+
+
+def decision_blocks(results: Results) -> list[Block]:
+    """Decisions that need the committee's attention come before those that apply."""
+    if not (isinstance(results, ReviewedResults) and results.decisions_file):
+        return []
+    by_state = grouped(results.decisions, lambda each: each.state)
+    titles = {"lapsed": "Lapsed, as the runs changed", "unmatched": "Matching nothing", "applied": "Settled"}
+    blocks: list[Block] = []
+    for state in ("lapsed", "unmatched", "applied"):
+        if found := by_state.get(state):
+            title = f"{titles[state]}: {counted(len(found), 'decision')} in {results.decisions_file}"
+            tone: Tone = "dim" if state == "applied" else "warn"
+            blocks += [Heading(title, 3, tone), Items([Para(decision_line(each)) for each in found])]
+    return blocks or [Para(f"{results.decisions_file} holds no decision about these results.", "dim")]
+
+
+def decision_line(decision: DecisionOutcome) -> str:
+    subject, note = f"{decision.path} [{decision.finding}]", " ".join(decision.note.split())
+    if decision.state == "applied":
+        return f"{subject}: {note}"
+    line = f", on line {decision.line}" if decision.line else ""
+    return f"{subject}{line}: {decision.reason} The note says: {note}"

@@ -1,0 +1,160 @@
+"""What changed in a round between two checks."""
+
+import collections
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from msgspec import UNSET
+
+from rcp_checker.analysis.ranking import Entry, Rank, ranks
+from rcp_checker.base.findings import codes
+from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.values import grouped
+from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.mllog.run import RunIdentity
+from rcp_checker.review.places import Place
+from rcp_checker.review.stored_results import StoredResult, StoredRun
+from rcp_checker.submission.settings import diff_settings
+from rcp_checker.submission.system import System, differing_fields
+
+Kind = Literal["added", "removed", "runs", "status", "score", "settings", "system", "findings"]
+
+
+class Key(NamedTuple):
+    """A result is known by its place and, where a check covers several rounds, by its ruleset."""
+
+    place: Place
+    ruleset: str | None = None
+
+
+Side = Mapping[Key, StoredResult]
+
+
+@json_keys("status score_minutes")
+@dataclass(frozen=True)
+class Presence:
+    status: str
+    score_minutes: float | None
+
+
+@json_keys("score_minutes filed_factor filed_score_minutes rank")
+@dataclass(frozen=True)
+class Scores:
+    score_minutes: float | None
+    filed_factor: float | None
+    filed_score_minutes: float | None
+    rank: Rank | None
+
+
+@json_keys("path kind before after")
+@dataclass(frozen=True)
+class ResultChange:
+    """docs/json.md says what `before` and `after` hold for each kind."""
+
+    path: str
+    kind: Kind
+    before: Any = field(hash=False)
+    after: Any = field(hash=False)
+
+
+def changes_between(old: Side, new: Side) -> list[ResultChange]:
+    """The changes in the order of the results' places."""
+    old_ranks, new_ranks = _ranks(old, new), _ranks(new, old)
+    changes = []
+    for key in sorted({*old, *new}, key=lambda key: (key.place, key.ruleset or "")):
+        before, after = old.get(key), new.get(key)
+        if before and after:
+            found = list(_differences(before, after, old_ranks.get(str(key)), new_ranks.get(str(key))))
+        else:
+            found = [("removed" if before else "added", _presence(before), _presence(after))]
+        changes += [ResultChange(str(key.place), *each) for each in found]
+    return changes
+
+
+def _presence(result: StoredResult | None) -> Presence | None:
+    return Presence(_status(result), result.score_minutes) if result else None
+
+
+def _status(result: StoredResult) -> str:
+    return f"{result.status} (bypassed)" if result.bypassed else result.status
+
+
+def _differences(
+    old: StoredResult, new: StoredResult, old_rank: Rank | None, new_rank: Rank | None
+) -> Iterator[tuple[Kind, Any, Any]]:
+    """What one side's release did not store is never a difference."""
+    gone, come = _runs_only_in(old, new), _runs_only_in(new, old)
+    if gone or come:
+        yield "runs", gone, come
+    if _status(old) != _status(new):
+        yield "status", _status(old), _status(new)
+    refiled = old.filed_factor is not UNSET and _differ(old.filed_factor, new.filed_factor)
+    if refiled or _differ(old.score_minutes, new.score_minutes):
+        yield "score", _scores(old, old_rank), _scores(new, new_rank)
+    settings = _settings(old, old), _settings(new, old)
+    if keys := diff_settings(settings, lambda each: each, absence_counts=True):
+        yield "settings", *_only(keys, *settings)
+    if old.system_description is not UNSET and new.system_description is not UNSET:
+        descriptions = old.system_description or {}, new.system_description or {}
+        if fields := differing_fields(*descriptions):
+            yield "system", *_only(fields, *descriptions)
+    gone, come = _findings_only_in(old, new), _findings_only_in(new, old)
+    if gone or come:
+        yield "findings", gone, come
+
+
+def _runs_only_in(result: StoredResult, other: StoredResult) -> list[str]:
+    """A run that was only renamed is still there."""
+    unmatched, files = collections.Counter(map(_content, other.runs)), []
+    for run in result.runs:
+        unmatched[_content(run)] -= 1
+        files += [run.file] if unmatched[_content(run)] < 0 else []
+    return files
+
+
+def _content(run: StoredRun) -> Hashable:
+    return RunIdentity(run.start_ms, run.stop_ms, run.seeds), run.converged, run.value
+
+
+def _differ(old: object, new: object) -> bool:
+    return not math.isclose(old, new) if isinstance(old, float) and isinstance(new, float) else old != new
+
+
+def _scores(result: StoredResult, rank: Rank | None) -> Scores:
+    factor = None if result.filed_factor is UNSET else result.filed_factor
+    return Scores(result.score_minutes, factor, result.filed_score_minutes, rank)
+
+
+def _settings(result: StoredResult, old: StoredResult) -> dict[str, Any]:
+    """Every release stored the batch size, and the first stored no other setting."""
+    size = result.batch_size
+    batch_size = {BATCH_SIZE: int(size) if size and size.is_integer() else size}
+    return batch_size if old.settings is UNSET or result.settings is UNSET else batch_size | result.settings
+
+
+def _only(
+    keys: Sequence[str] | Mapping[str, object], old: Mapping[str, Any], new: Mapping[str, Any]
+) -> tuple[Any, Any]:
+    return {key: old.get(key) for key in keys}, {key: new.get(key) for key in keys}
+
+
+def _findings_only_in(result: StoredResult, other: StoredResult) -> list[str]:
+    """A finding counts only if it is about the result itself, and if both checks could have raised it."""
+    own = dict.fromkeys(each.code for each in result.findings if each not in other.findings and each.code in codes())
+    return [code for code in own if codes()[code].about != "call" and other.could_hold(code)]
+
+
+def _ranks(side: Side, other: Side) -> dict[str, Rank]:
+    """An earlier release stored no system description, so there the other side tells which systems are alike."""
+
+    def entry(key: Key, result: StoredResult) -> Entry:
+        described = other[key] if result.system_description is UNSET and key in other else result
+        system = System(result.path, described.system_description or {})
+        accepted = result.status == "pass" or result.bypassed
+        score = (result.filed_score_minutes or result.score_minutes) if accepted else None
+        return Entry(str(key), result.benchmark, result.division, system.accelerators, system.accelerator_model, score)
+
+    rounds = grouped(side, lambda key: key.ruleset).values()
+    return {name: rank for keys in rounds for name, rank in ranks(entry(key, side[key]) for key in keys).items()}

@@ -1,0 +1,88 @@
+"""Results as a JSON report of any release holds them. Both sides of a comparison are taken in this one form."""
+
+import functools
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from rcp_checker.base.files import parse_json, read_small
+from rcp_checker.base.findings import UsageError, codes
+from rcp_checker.base.outcome import SCHEMA_VERSION, plain
+from rcp_checker.judging.result import Result
+
+MAX_REPORT_BYTES = 64 << 20
+
+
+class StoredRun(msgspec.Struct, frozen=True):
+    file: str
+    converged: bool
+    start_ms: float | None = None
+    stop_ms: float | None = None
+    seeds: tuple[str, ...] = ()
+    value: float | None = None
+
+
+class StoredFinding(msgspec.Struct, frozen=True):
+    code: str
+
+
+class StoredResult(msgspec.Struct, frozen=True):
+    """A field is UNSET where the release that wrote the report did not have it."""
+
+    path: str
+    status: str
+    runs: tuple[StoredRun, ...]
+    findings: tuple[StoredFinding, ...]
+    ruleset: str | None = None
+    benchmark: str | None = None
+    batch_size: float | None = None
+    organisation: str | None = None
+    system: str | None = None
+    division: str | None = None
+    bypassed: bool = False
+    score_minutes: float | None = None
+    filed_factor: float | UnsetType | None = UNSET
+    filed_score_minutes: float | None = None
+    settings: dict[str, Any] | UnsetType = UNSET
+    system_description: dict[str, Any] | UnsetType | None = UNSET
+    not_compliant: tuple[str, ...] | None = None
+
+    def could_hold(self, code: str) -> bool:
+        """Whether the check that wrote this result would have raised the finding, had its cause been there."""
+        if self.system_description is UNSET:
+            first, second = _earlier_codes()
+            known = first if self.settings is UNSET else second
+            return code in known and codes()[code].about != "compliance"
+        return self.not_compliant is not None or codes()[code].about != "compliance"
+
+
+class _Report(msgspec.Struct):
+    schema_version: int
+    results: tuple[StoredResult, ...]
+
+
+@functools.cache
+def _earlier_codes() -> tuple[set[str], set[str]]:
+    table = tomllib.loads(Path(__file__).with_name("earlier_releases.toml").read_text(encoding="utf-8"))
+    return set(table["first"].split()), {*table["first"].split(), *table["second_adds"].split()}
+
+
+def as_stored(result: Result) -> StoredResult:
+    return msgspec.convert(plain(result), StoredResult)
+
+
+def read_report(path: str) -> tuple[StoredResult, ...]:
+    """This raises UsageError for a file that is no JSON report of `rcp-check`."""
+    content = parse_json(read_small(path, MAX_REPORT_BYTES), path, limit=MAX_REPORT_BYTES)
+    try:
+        report = msgspec.convert(content, _Report)
+    except msgspec.ValidationError as error:
+        raise UsageError(
+            f"{path} is not a report of `rcp-check --format json`: {error}. --since takes such a report, or a checkout."
+        ) from error
+    if report.schema_version > SCHEMA_VERSION:
+        raise UsageError(f"{path} has the schema_version {report.schema_version}, so it needs a newer rcp-check.")
+    return report.results
