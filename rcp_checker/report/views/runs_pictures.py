@@ -1,6 +1,7 @@
 """Which sets of `rcp-tool runs` get a picture, on its page and in a notebook."""
 
 from rcp_checker.analysis.forecast.live_status import Group
+from rcp_checker.analysis.forecast.sweep import sweeps
 from rcp_checker.commands.runs import Runs
 from rcp_checker.report.views.runs import MOST_GROUPS_IN_FULL, set_names, trouble
 
@@ -22,7 +23,7 @@ def sets_left_out(outcome: Runs) -> str | None:
 
 def is_sweep(outcome: Runs) -> bool:
     """The answer to a sweep is its table, so the pictures follow that."""
-    return len(outcome.groups) > MOST_GROUPS_IN_FULL
+    return any(len(groups) > MOST_GROUPS_IN_FULL for groups in sweeps(outcome.groups))
 
 
 def _with_runs(outcome: Runs) -> list[tuple[str, Group]]:

@@ -81,7 +81,7 @@ function legend(entries) {
 function swatch(style) {
   const svg = d3.create("svg").attr("viewBox", "-9 -7 18 14").attr("width", 18).attr("height", 14);
   if (!style.fill) {
-    const line = svg.append("path").attr("d", "M-9,0H9").attr("stroke", style.stroke);
+    const line = svg.append("path").attr("d", "M-9,0H9").attr("stroke", style.stroke).attr("opacity", style.strokeOpacity);
     line.attr("stroke-width", style.strokeWidth).attr("stroke-dasharray", style.strokeDasharray);
   } else if (style.fillOpacity) {
     svg.append("path").attr("d", "M-8,-6h16v12h-16z").attr("fill", style.fill).attr("opacity", 1.5 * style.fillOpacity);

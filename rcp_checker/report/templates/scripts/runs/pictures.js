@@ -3,6 +3,7 @@
 const PREDICTED = { fill: PAPER, stroke: INK, symbol: d3.symbolDiamond2 };
 const INTERVAL = { stroke: INK, strokeWidth: 1.3 };
 const ENDED = { fill: BLUE, stroke: BLUE };
+const LATEST = { fill: PINK, stroke: INK, strokeWidth: 0.8 };
 const TRAINED = { stroke: GREY, strokeOpacity: 0.35, strokeWidth: 6 };
 
 function picturesOfSet(set, width) {
@@ -22,8 +23,12 @@ function progressFigure(set, quality, width) {
   const last = d3.max([right, set.limit, ...predicted.map((run) => run.predicted.value)]);
   const around = latest.length ? padded([quality.target, ...latest.map(([, y]) => y)]) : [];
   const frame = [[0, 1.02 * last], d3.extent([...ys, ...around])];
-  const marks = [limitRule(set), predictedDots(set, predicted, () => quality.target)];
-  const keys = [set.limit !== null && ["limit for the mean", LIMIT], predicted.length && ["predicted end", PREDICTED]];
+  const marks = [limitRule(set), Plot.dot(latest, { x: "0", y: "1", r: 3, ...LATEST }), predictedDots(set, predicted, () => quality.target)];
+  const keys = [
+    latest.length && ["a live run's latest eval", LATEST],
+    predicted.length && ["predicted end", PREDICTED],
+    set.limit !== null && ["limit for the mean", LIMIT],
+  ];
   const drawing = drawQuality(set, quality, { width, frame, height: 320, marks, keys });
   return figure(`Training curves: ${quality.metric}`, drawing, bandCaption(set, quality));
 }
