@@ -57,7 +57,7 @@ def test_python(page):
 
 def test_the_readmes_table_of_jobs():
     commands = re.findall(r"\| `(rcp-.*?)` \|", PAGES[0].read_text())
-    assert [run(command).code for command in commands] == [0, 0, 0, 1, 0, 1, 0]
+    assert [run(command).code for command in commands] == [0, 0, 0, 1, 0, 0, 1, 0]
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -101,8 +101,16 @@ def test_the_registry_holds_exactly_the_codes_that_are_raised():
         source,
     )
     assert set(raised) <= set(codes())
-    not_built_yet = {"bad-system", "package-refused", "official-disagrees"}
-    assert {code for code in codes() if f'"{code}"' not in source} <= not_built_yet
+    assert not {code for code in codes() if f'"{code}"' not in source}
+
+
+def test_the_annotated_log_is_the_sample():
+    (excerpt,) = blocks(MANUAL, "log")
+    lines = (SAMPLES / "llama31_8b" / "result_1.txt").read_text().splitlines()
+    for number, shown in re.findall(r"^ *(\d+)  (.*)$", excerpt, re.M):
+        pattern = ".*".join(re.escape(part.strip(" ,")) for part in shown.split("..."))
+        assert re.fullmatch(pattern, lines[int(number) - 1])
+    assert int(number) > 50
 
 
 def test_the_findings_page_is_current():
