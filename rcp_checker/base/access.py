@@ -1,4 +1,4 @@
-"""Code that reads or writes a user's file announces it first, so that a program can keep its report off that file."""
+"""Code that reads or writes a user's file announces it first, so that a report never overwrites an input."""
 
 import contextlib
 import enum
@@ -14,7 +14,10 @@ class Use(enum.Enum):
 
 
 class RefusedUseError(Exception):
-    """It is no UsageError, because a reader must not take it for a fault of one input and go on to the next."""
+    """An observer forbade the use of a file.
+
+    This is not a UsageError, because a reader must not take it for a fault of one input and go on to the next.
+    """
 
 
 Observer = Callable[[str, Use], None]

@@ -21,7 +21,7 @@ Paths = PathLike | Iterable[PathLike]
 
 
 def as_paths(*arguments: Paths) -> list[str]:
-    """Each argument is a path, or several."""
+    """Flatten the arguments, each of which is one path or an iterable of paths."""
     groups = ([each] if isinstance(each, str | os.PathLike) else each for each in arguments)
     return [os.fspath(path) for group in groups for path in group]
 
@@ -110,7 +110,10 @@ def _json_hint(error: json.JSONDecodeError) -> str:
 
 
 def open_descriptor(path: str | Path) -> int | None:
-    """The stream of ours that a name such as /dev/stdout stands for. Under `>> ci.log` it leads to that very file."""
+    """The open file descriptor that a path such as /dev/stdout stands for, if any.
+
+    Under `>> ci.log` such a path leads to ci.log, which must be written through the descriptor and not replaced.
+    """
     numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", os.path.abspath(path))
     for descriptor in [int(numbered[1])] if numbered else [1, 2]:
         with contextlib.suppress(OSError):
@@ -120,12 +123,12 @@ def open_descriptor(path: str | Path) -> int | None:
 
 
 def is_read_only(path: str | Path) -> bool:
-    """The file's mode counts for root too, whom the system would allow anything."""
+    """The file's mode is respected even for root, whom the system would let write to any file."""
     return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def require_writable(path: str | Path) -> None:
-    """Replacing or removing a file needs only the folder's permission, so the system does not check the file's."""
+    """Refuse a read-only file. The system would not, since replacing a file needs only the folder's permission."""
     if is_read_only(path):
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 

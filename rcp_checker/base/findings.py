@@ -12,13 +12,13 @@ from rcp_checker.base.words import printable
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
-"""The gravest first."""
+"""The most severe comes first."""
 
 
 class Code(NamedTuple):
     group: str
     severity: Severity
-    """The usual one. The meaning says where it differs."""
+    """This is the usual severity. `meaning` names the cases that have another."""
     meaning: str
     advice: str = ""
     question: str = ""
@@ -54,13 +54,13 @@ class Finding:
     def of(
         cls, code: str, message: str, file: str | None = None, line: int | None = None, severity: Severity | None = None
     ) -> "Finding":
-        """With the registry's severity, unless this case has its own."""
+        """Make a finding. Its severity is the one registered for its code, unless another is given."""
         usual = codes()[code].severity
         return cls(code, severity or usual, message, file, line)
 
     @property
     def place(self) -> str:
-        """`file:line`, as far as they are known."""
+        """The place as `file:line`. A part that is unknown is left out."""
         return ":".join(str(part) for part in (self.file, self.line) if part is not None)
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Values that came from JSON."""
+"""Read, compare and group values that came from JSON."""
 
 import collections
 import json
@@ -38,7 +38,7 @@ def normalised(value: object) -> object:
 
 
 def most_common(values: Iterable[T | None]) -> T | None:
-    """Ties go by text, so that the order of files never matters."""
+    """The most common value other than None. A tie is broken alphabetically, so the order of files never matters."""
     counts = collections.Counter(value for value in values if value is not None)
     return min(counts, key=lambda value: (-counts[value], str(value)), default=None)
 
@@ -52,7 +52,10 @@ def grouped(items: Iterable[Item], by: Callable[[Item], T]) -> dict[T, list[Item
 
 
 def canonical(value: object) -> Hashable:
-    """Equal for one setting spelled in two ways: "AdamW" and "adamw", or 0.1 in single and in double precision."""
+    """A form that is equal for two spellings of one setting.
+
+    Examples are "AdamW" and "adamw", or 0.1 in single and in double precision.
+    """
     if isinstance(value, list | tuple):
         return canonical(value[0]) if len(value) == 1 else tuple(map(canonical, value))
     if isinstance(value, dict):

@@ -9,7 +9,7 @@ MOST_LISTED = 12
 
 
 def figure(value: float | None) -> str:
-    """About six significant digits, with thousands separators."""
+    """Format a number with about six significant digits and with thousands separators."""
     if value is None or not math.isfinite(value):
         return "-"
     if abs(value) >= 100_000:
@@ -18,7 +18,7 @@ def figure(value: float | None) -> str:
 
 
 def compact(value: float | None) -> str:
-    """Four significant digits, for a narrow column."""
+    """Format a number with four significant digits, to fit a narrow column."""
     if value is None or not math.isfinite(value):
         return "-"
     for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e4, "k")):
@@ -42,7 +42,7 @@ def chance(probability: float | None) -> str:
 
 
 def forecast_chance(probability: float | None) -> str:
-    """No forecast is certain, or good to a decimal."""
+    """Format a chance in whole percent, and never as 0% or 100%, because no forecast is more exact than that."""
     if probability is None:
         return "-"
     return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
@@ -94,7 +94,7 @@ def nearest_names(name: str, valid: Iterable[str], most: int = 3) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a folder name or log text cannot steer a terminal or break a format."""
+    """Spell out control characters, so that a folder name or log text cannot control a terminal or break a format."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rcp_checker.stats.fit import Fit
 
 ChanceBasis = Literal["runs", "reference"]
-"""A chance to pass is only the reference's as long as the runs themselves have shown nothing."""
+"""What a chance to pass is based on. It is the reference until the runs themselves have shown something."""
 Figure = Literal["chance_to_pass", "predicted", "pace", "score_interval", "departure"]
 
 
@@ -79,7 +79,7 @@ class Lead:
     key: str
     value: Any = field(hash=False)
     usual: tuple[Any, ...] = field(hash=False)
-    """The commonest first."""
+    """These are the values that the others use, with the most common first."""
     source: str
     unanimous: bool
     """Whether several peers log it, and all the same value."""
@@ -87,7 +87,7 @@ class Lead:
 
 @dataclass(frozen=True)
 class Band:
-    """The peers' quality by position: its median, and what 90% of their runs lie within."""
+    """The peers' quality at each position: its median, and the range that holds 90% of their runs."""
 
     positions: tuple[float, ...]
     low: tuple[float, ...]

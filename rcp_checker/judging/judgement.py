@@ -78,5 +78,5 @@ class Case:
 class Judgement(Case):
     score: Score | None
     findings: tuple[Finding, ...]
-    """The gravest come first."""
+    """The most severe come first."""
     official: "OfficialAnswer | None" = None

@@ -1,6 +1,6 @@
 """Logs whose evals do not say how far the run had trained, as bert's did while `epoch_num` was always 1.
 
-Such a position is no figure, so reports say that it is missing and draw nothing at it.
+Such a position means nothing, so reports say that it is missing and draw nothing at it.
 """
 
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ def constant_position(evals: Sequence[Eval]) -> float | None:
 
 
 def without_positions(result: Result) -> list[RunRecord]:
-    """The runs whose evals have no position. A run with a single eval is among them if its siblings show that."""
+    """The runs whose evals have no position. A run with one eval counts if other runs log that position throughout."""
     constants = {constant_position(run.evals) for run in result.runs}
     return [run for run in result.runs if run.evals and all(each.position in constants for each in run.evals)]
 
 
 def without_values(result: Result) -> list[RunRecord]:
-    """The runs whose value is only that position. Where a verdict rests on such values, they are its evidence."""
+    """The runs whose value is such a meaningless position. If a verdict rests on those values, they are still shown."""
     if result.mean is not None:
         return []
     return [run for run in without_positions(result) if run.value == run.evals[0].position]

@@ -18,11 +18,11 @@ from rcp_checker.submission.experiment import Experiment
 Status = Literal["pass", "skipped", "incomplete", "missing-rcp", "fail", "invalid", "error"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
-NEWER = "If a point was merged since, give a checkout of mlcommons/logging with --rcps."
+NEWER = "If an RCP has been added since this release, name a checkout of mlcommons/logging with --rcps."
 
 
 class Basis(Struct, frozen=True, dict=True):
-    """What a set of runs is held against."""
+    """The RCPs and the batch size that a set of runs is compared with."""
 
     curve: Curve
     batch_size: float
@@ -40,7 +40,7 @@ class Basis(Struct, frozen=True, dict=True):
 
 
 class Measured(Struct, frozen=True):
-    """What the verdicts that have a mean share."""
+    """The base class of the verdicts that have a mean."""
 
     basis: Basis
     mean: float
@@ -63,7 +63,7 @@ class Measured(Struct, frozen=True):
 
 
 class Tested(Measured, frozen=True):
-    """All runs have ended, and their mean was held against a limit."""
+    """All runs have ended, and their mean was compared with a limit."""
 
     limit: Limit
 
@@ -105,7 +105,7 @@ class Provisional(Measured, frozen=True):
 
 
 class Waiting(Struct, frozen=True):
-    """No run has converged yet. Jobs that are still starting may not even have logged what gives a basis."""
+    """No run has converged yet. Jobs that are starting may not have logged their benchmark and batch size either."""
 
     reason: str
     basis: Basis | None = None
@@ -113,7 +113,7 @@ class Waiting(Struct, frozen=True):
 
 
 class Invalid(Struct, frozen=True):
-    """The runs make no result: too many of them failed, or they are not one experiment and so have no basis."""
+    """The runs are not a valid result: too many of them failed, or they differ in benchmark or batch size."""
 
     reason: str
     cause: Finding
@@ -149,7 +149,7 @@ def decide(limit: Limit | None, mean: float) -> Status:
 
 
 def apply_value_policy(experiment: Experiment, method: Method) -> tuple[Run, ...]:
-    """The runs with the values that the method gives them. They were read as the official tool reads them."""
+    """The runs with the values that the method gives them. Until now they have the official tool's values."""
     if method == "rules" and experiment.policy:
         return tuple(map(experiment.policy.by_written_rules, experiment.runs))
     return experiment.runs

@@ -18,7 +18,7 @@ STATUSES = ("success", "aborted", "abort")
 
 
 class DoubtfulStop(InputError):
-    """The evals are sound, but what the run_stop claims cannot be squared with them."""
+    """The evals can be read, but the status of the run_stop is unknown or contradicts them."""
 
 
 def converged(log: Log, policy: ValuePolicy, evals: Sequence[Eval]) -> Converged:
@@ -32,27 +32,26 @@ def converged(log: Log, policy: ValuePolicy, evals: Sequence[Eval]) -> Converged
 
 
 def require_readable_stop(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> None:
+    """Raise InputError if damage or an unknown status leaves it open whether the run converged."""
     stop, events = log.attempt.stop, log.attempt.evals
     if stop and status_of(stop) not in STATUSES and _may_have_met_target(log, spec, evals):
         found = f"the status {quoted(stop.metadata['status'])}" if "status" in stop.metadata else "no metadata.status"
         met = "an eval met the target" if spec.first_met(evals) else "an eval may have met the target"
         message = (
             f"This run_stop has {found}, and {met}, so it is unknown whether the run converged. "
-            'Log "success" or "aborted".'
+            'Log the status as "success" or "aborted".'
         )
         raise DoubtfulStop("unknown-status", message, log.name, stop.line)
     if stop is None and log.attempt.damaged_stop:
         message = f"The run_stop event is damaged, so the run's status is unknown. {RESTORE}"
         raise log.error("damaged-event", message, log.attempt.damaged_stop)
     if stop is None and events and events[-1].damaged and (events[-1].key or spec.first_met(evals)):
-        message = (
-            f"The log has no run_stop, and this event, which may tell that the run converged, is damaged. {RESTORE}"
-        )
+        message = f"The log has no run_stop, and this damaged event may have shown that the run converged. {RESTORE}"
         raise log.error("damaged-event", message, events[-1])
 
 
 def _may_have_met_target(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> bool:
-    """If none did, the run did not converge, whatever word its run_stop has for that."""
+    """If no eval met the target, the run did not converge, whatever status its run_stop gives."""
     events = log.attempt.evals
     last_is_damaged = bool(events and events[-1].damaged and events[-1].key)
     late = evals_of(log.attempt.late_evals, None, spec)
@@ -64,7 +63,7 @@ def _require_positions(log: Log, spec: EvalSpec) -> None:
     for event in log.attempt.evals:
         for key in () if event.damaged else keys:
             if key not in event.metadata:
-                message = f"This {event.key} has no metadata.{key}. Log it with every eval, and check the ruleset."
+                message = f"This {event.key} has no metadata.{key}. Log it with every eval, or check the ruleset."
                 raise log.error("missing-key", message, event)
         if not event.damaged and to_number(logged := event.metadata[spec.position]) is None:
             raise log.error(
@@ -73,24 +72,27 @@ def _require_positions(log: Log, spec: EvalSpec) -> None:
 
 
 def _trusted(log: Log, spec: EvalSpec, evals: Sequence[Eval], final: Eval | None) -> Eval:
-    """The converging eval, unless the log suggests that the true one is lost."""
+    """Return the eval at which the run converged, or raise InputError if the log suggests that it is lost."""
     damaged = _damage_below(log, spec, evals, final) if spec.metric_key else _damage_after(log, spec, evals)
     if damaged:
-        message = f"The run says success, but this event, which may be its converging eval, is damaged. {RESTORE}"
+        message = f"The run says success, but this damaged event may be the eval at which it converged. {RESTORE}"
         raise log.error("damaged-event", message, damaged)
     if not evals:
         message = (
             f"The run says success, but logs no eval_accuracy or eval_error with metadata.{spec.position} "
-            "before this run_stop."
+            "before this run_stop, so it is unknown where it converged. Log each eval before the run_stop."
         )
         raise log.error("no-eval", message, log.attempt.stop)
     if final is None:
-        message = f"The run says success, but no {spec.position} has {spec.goal}, so it has no value."
+        message = (
+            f"The run says success, but at no {spec.position} do its evals show {spec.goal}, so it is unknown where it "
+            "converged. Check that the log holds the evals of every checkpoint."
+        )
         raise DoubtfulStop("target-not-met", message, log.name, log.attempt.stop.line if log.attempt.stop else None)
     if not spec.met_by(final.qualities) and not spec.first_met(evals) and _trained_on(log, spec, evals):
         message = (
             f"The run says success, but its last readable eval, on line {final.line}, misses the target, and it "
-            f"trained on from there. Its converging eval is lost, as when a line is overwritten. {RESTORE}"
+            f"trained on from there. The eval at which it converged is lost, as when a line is overwritten. {RESTORE}"
         )
         raise log.error("no-eval", message, log.attempt.stop)
     if final.position < 0:
@@ -100,7 +102,7 @@ def _trusted(log: Log, spec: EvalSpec, evals: Sequence[Eval], final: Eval | None
 
 
 def _trained_on(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> bool:
-    """Whether the run_stop stands about an eval beyond the last one, by its own position or else by its time."""
+    """Whether the run_stop comes over half an eval interval after the last eval, by its position or by its time."""
     start, stop, last = log.attempt.start, log.attempt.stop, evals[-1]
     gap = usual_gap([each.position for each in evals]) or last.position
     if stop and (position := to_number(stop.metadata.get(spec.position))) and position - last.position > gap / 2:
@@ -114,8 +116,8 @@ def _trained_on(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> bool:
 def _damage_after(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> Event | None:
     """A damaged event that could be a later eval than the last readable one.
 
-    If that one is the first to meet the target, the run stopped there. An event without a readable key is then
-    something else, and an eval of the same instant is another rank's copy.
+    If the last readable eval is the first to meet the target, the run stopped there. A damaged event without a
+    readable key is then taken not to be an eval, and one with the same time is taken for another rank's copy.
     """
     suspects = []
     last = None
@@ -135,7 +137,7 @@ def _damage_after(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> Event | No
 
 
 def _damage_below(log: Log, spec: EvalSpec, evals: Sequence[Eval], final: Eval | None) -> Event | None:
-    """With separate metrics: a damaged event that could complete a lower position than `final`."""
+    """A damaged event that could hide a success before `final`, in a benchmark that logs each metric separately."""
     damaged = [event for event in log.attempt.evals if event.damaged]
     if not damaged or final is None:
         return damaged[-1] if damaged else None

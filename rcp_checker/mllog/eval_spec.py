@@ -17,14 +17,14 @@ class Target:
     direction: str
     value: float
     event: str = "eval_accuracy"
-    """Which event holds this quality in a log that has both kinds of eval."""
+    """The event that holds this quality in a log that has both eval_accuracy and eval_error."""
 
     def met_by(self, quality: float | None) -> bool:
-        """Never by NaN, which fails every comparison."""
+        """Whether a quality meets the target. NaN never does, because it fails every comparison."""
         return quality is not None and bool(DIRECTIONS[self.direction](quality, self.value))
 
     def distance(self, quality: float) -> float:
-        """How far a quality has to go. It is 0 or less at the target."""
+        """How far a quality is from the target. This is 0 at the target, and negative beyond it."""
         return self.value - quality if self.direction in ("at_least", "above") else quality - self.value
 
     def quality_at(self, distance: float) -> float:
@@ -36,15 +36,18 @@ class Target:
 
 @dataclass(frozen=True)
 class EvalSpec:
-    """Where an eval's position and qualities stand in its event, and which targets they must meet."""
+    """Where to find an eval's position and qualities in its event, and which targets they must meet."""
 
     position: str
     targets: tuple[Target, ...]
     decimals: int | None = None
     metric_key: str | None = None
-    """Set when each target is its own event. The run's value is then the lowest position that meets them all."""
+    """The metadata key that names an event's metric, where each metric is logged as an event of its own.
+
+    The run's value is then the lowest position that meets all targets.
+    """
     samples_event: str | None = None
-    """The event that gives the run's value instead, on request."""
+    """The event that gives the run's value under --bert-train-samples."""
     any_order: bool = False
     """Whether checkpoints may be evaluated after training, in any order."""
 

@@ -10,7 +10,10 @@ from rcp_checker.mllog.run import Eval
 
 
 def evals_of(events: Sequence[Event], start: Event | None, spec: EvalSpec) -> tuple[Eval, ...]:
-    """One Eval for each position, where separate metrics or both kinds of eval event make several events of it."""
+    """Turn eval events into Evals.
+
+    Events at one position become one Eval if they hold separate metrics, or are an eval_accuracy and an eval_error.
+    """
     evals: list[Eval] = []
     by_position: dict[float, int] = {}
     previous = None
@@ -38,7 +41,7 @@ def evals_of(events: Sequence[Event], start: Event | None, spec: EvalSpec) -> tu
 
 
 def _quality(event: Event, target: Target, spec: EvalSpec) -> float | None:
-    """None if the event is not about this target, and NaN if it holds no number."""
+    """The quality that an event gives for a target. It is None for another metric, and NaN if it is not a number."""
     if spec.metric_key and str(event.metadata.get(spec.metric_key)).casefold() != target.name.casefold():
         return None
     value = event.value

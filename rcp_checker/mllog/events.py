@@ -1,4 +1,4 @@
-"""One event of a log, and how it is decoded from the text that follows the token."""
+"""One event of a log, and how it is decoded from the text that follows the token `:::MLLOG`."""
 
 import json
 import re
@@ -15,17 +15,17 @@ SEED = "seed"
 EVAL_KEYS = ("eval_accuracy", "eval_error")
 
 AFTER_TOKEN = rb"(?:[ \t]|\x1b\[[0-9;]{0,16}[mK]){0,16}+(?!\{\\)"
-"""Spaces and colour codes may follow the token. `{\\` shows an event that is quoted in a JSON string, which is none."""
+"""Spaces and colour codes may follow the token. Text that begins `{\\` is quoted in a JSON string, and is skipped."""
 
 _SHORT_LINE_BYTES = 1000
-_HEAD_BYTES = 200  # Of text that opens no JSON object, this much is searched for a key.
+_HEAD_BYTES = 200  # If the text does not begin with a JSON object, only this much of it is searched for a key.
 _NEXT_EVENT = re.compile(TOKEN + AFTER_TOKEN + rb"(?=[{\r\n]|\Z)")
 _DAMAGED_KEY = re.compile(r'"key"\s*:\s*"([\w./-]{1,200})"\s*(?:,|$)')
 _DAMAGED_TIME = re.compile(r'"time_ms"\s*:\s*(\d{1,18})\s*,')
 
 
 class Event(msgspec.Struct, frozen=True, gc=False):
-    """An event as it was logged. A damaged one has no value or metadata, and a key and a time only if legible."""
+    """An event as it was logged. A damaged one has no value or metadata, but keeps a key and time that can be read."""
 
     key: str | None
     line: int
@@ -66,7 +66,7 @@ def decode_event(data: bytes, start: int, line: int) -> Event:
 
 
 def _decode_any(text: str, line: int) -> Event:
-    """This also takes NaN, missing fields, text after the event, and damage."""
+    """Decode an event that may hold NaN, lack fields, be followed by other text, or be damaged."""
     try:
         body, size = _decode_leading(text)
     except (ValueError, RecursionError):

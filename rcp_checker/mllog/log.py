@@ -17,22 +17,22 @@ DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
 
 @dataclass
 class Attempt:
-    """One launch of the job, with what ranks repeated kept once."""
+    """One launch of the job. An event that several ranks logged is kept once."""
 
     start: Event | None = None
     stop: Event | None = None
     evals: list[Event] = field(default_factory=list)
-    """Evals, and damaged events that may be evals, up to `stop`."""
+    """These are the evals up to `stop`, and the damaged events that may be evals."""
     late_evals: list[Event] = field(default_factory=list)
-    """Those after `stop`."""
+    """These are the evals that were logged after `stop`."""
     seeds: dict[Seed, int] = field(default_factory=dict)
-    """Each with its line in the log."""
+    """Each seed maps to its line in the log."""
     cache_cleared: bool | None = None
     settings: dict[str, Any] = field(default_factory=dict)
-    """Each as it stood at `start`, or as first logged after it."""
+    """Each setting has the value that it had at `start` or, failing that, the first value logged afterwards."""
     setting_lines: dict[str, int] = field(default_factory=dict)
     counters: dict[str, Event] = field(default_factory=dict)
-    """Each key asked for, as it stood at `stop`, or as first logged after it."""
+    """Each key that the caller asked for has its last event before `stop` or, failing that, its first one after."""
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
@@ -47,7 +47,7 @@ class Attempt:
 
 @dataclass
 class Log:
-    """What one file says. With a `fault`, it could not be read."""
+    """What one file says. If it has a `fault`, the file could not be read."""
 
     path: str
     name: str

@@ -1,4 +1,4 @@
-"""Any numeric event of a log, whether or not it holds a training run."""
+"""Read the value of any numeric event from a log, whether or not the log holds a training run."""
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
@@ -12,7 +12,7 @@ MOST_KEYS = 2000
 
 
 def last_value(path: str, name: str, metric: str) -> float | None:
-    """The value of the last event `KEY`, or a field of it as `KEY.FIELD`. None if the log has no such event."""
+    """The last value of a metric that is named as `KEY` or `KEY.FIELD`. This is None if the log has no such event."""
     key, _, field = metric.rpartition(".")
     last = None
     try:
@@ -29,12 +29,13 @@ def last_value(path: str, name: str, metric: str) -> float | None:
     if number is None:
         fields = listed(f"{last.key}.{each}" for each in last.value) if isinstance(last.value, dict) else ""
         hint = f" Name one of its fields: {fields}." if fields else ""
-        raise InputError("wrong-type", f"{metric} is {quoted(last.value)}, which is no number.{hint}", name, last.line)
+        message = f"{metric} is {quoted(last.value)}, which is not a number.{hint}"
+        raise InputError("wrong-type", message, name, last.line)
     return number
 
 
 def numeric_keys(path: str) -> list[str]:
-    """What `last_value` would accept, to suggest in place of an unknown key."""
+    """The metrics that `last_value` would accept. They are suggested to a user who names an unknown one."""
     keys: set[str] = set()
     for event in read_events(path):
         fields = event.value.items() if isinstance(event.value, dict) else [("", event.value)]

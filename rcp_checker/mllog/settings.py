@@ -8,7 +8,7 @@ from rcp_checker.base.values import normalised
 PROGRESS_KEYS = frozenset(("tracked_stats", "train_loss", "weights_initialization", "init_stop")).union(
     f"{part}_{end}" for part in ("block", "epoch", "eval") for end in ("start", "stop")
 )
-"""Logged over and over, and needed by no verdict."""
+"""These keys are logged over and over, and no verdict needs them."""
 
 _NO_SETTING = re.compile(
     r"^submission_|^(?:status|throughput|loss|eval_loss|train_accuracy|trained_samples)$|_per_sec|_reached$"
@@ -24,7 +24,7 @@ def _may_be_setting(key: str) -> bool:
 
 
 def setting_value(key: str, value: object) -> object:
-    """Normalised, or None if the event is no setting. Seeds, paths, hosts and times are none."""
+    """A setting's normalised value, or None for any other event. Seeds, paths, hosts and times are not settings."""
     if value is None or not _may_be_setting(key) or (isinstance(value, str) and _PATH_OR_TIME.match(value)):
         return None
     return value if type(value) is int else normalised(value)

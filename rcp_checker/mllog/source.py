@@ -1,4 +1,4 @@
-"""A log's bytes."""
+"""Read a log's bytes, whether or not the file is compressed."""
 
 import importlib
 import lzma
@@ -15,13 +15,13 @@ _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 
 
 def unpacked_name(name: str) -> str:
-    """result_0.txt for result_0.txt.gz, and for itself."""
+    """The name without its compression suffix: result_0.txt.gz becomes result_0.txt."""
     stem, suffix = os.path.splitext(name)
     return stem if suffix in _UNPACKERS else name
 
 
 def read_chunks(path: str) -> Iterator[bytes]:
-    """Unpacked, if the name is an archive's."""
+    """Read a file in chunks, and decompress it if its name ends in .gz, .xz or .bz2."""
     require_regular(path)
     module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
     with importlib.import_module(module).open(path, "rb") as stream:

@@ -21,20 +21,20 @@ class ValuePolicy:
     def submitted(self, evals: Sequence[Eval]) -> Eval | None:
         """The eval that the official tool takes for a run that says success.
 
-        That is the last one logged. Where each target is an event of its own, it is the first that meets them all.
+        That is the last one logged. Where each metric is an event of its own, it is the first that meets all targets.
         """
         if self.spec.metric_key:
             return self.spec.first_met(evals)
         return evals[-1] if evals else None
 
     def by_written_rules(self, run: Run) -> Run:
-        """Of checkpoints that are evaluated in any order, the rules take the earliest that meets the target."""
+        """Where checkpoints are evaluated in any order, the rules take the earliest one that meets the target."""
         if self.spec.any_order and run.final_eval and (met := self.first_met(run)):
             return replace(run, outcome=met)
         return run
 
     def first_met(self, run: Run) -> Converged | None:
-        """How a reference run, a peer or a live run counts: at its first good eval, however its log goes on."""
+        """A reference run, a peer or a live run converges at its first eval that meets the target, whatever follows."""
         met = self.spec.first_met(run.evals)
         return Converged(met.position, met, run.state) if met else None
 

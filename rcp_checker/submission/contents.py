@@ -1,4 +1,4 @@
-"""What needs the bytes of an experiment's logs once more: digests, and events that no run keeps."""
+"""Read an experiment's logs a second time, for their digests and for events that a Run does not keep."""
 
 import hashlib
 import os
@@ -29,18 +29,18 @@ def digests(experiment: Experiment) -> dict[str, str]:
 
 
 def metric_values(experiment: Experiment, metric: str) -> dict[str, float | None]:
-    """Each log's last value of any event. Raises InputError."""
+    """Each log's last value of the metric. This raises InputError if one is damaged or is not a number."""
     return {run.file: last_value(os.path.join(experiment.path, run.file), run.file, metric) for run in experiment.runs}
 
 
 def metric_names(experiments: Sequence[Experiment]) -> list[str]:
-    """Those of the first log that holds events."""
+    """The names of the metrics in the first log that holds events."""
     paths = (os.path.join(each.path, run.file) for each in experiments for run in each.runs if run.has_events)
     return numeric_keys(next(paths))
 
 
 def timings(experiment: Experiment, spec: EvalSpec) -> dict[str, Timing | None]:
-    """None for a log that shows no progress from the start of training, or a speed too absurd to compute with."""
+    """Each log's timing. It is None if the log shows no progress from the start of training, or an absurd speed."""
 
     def timing(run: Run) -> Timing | None:
         if (start := run.timeline.start) is None or run.timeline.resumed:

@@ -1,4 +1,4 @@
-"""Lay runs out as a result folder. Either all of it arrives, or the target is left as it was."""
+"""Copy runs into a result folder. Either every file is copied, or the target is left as it was."""
 
 import contextlib
 import os
@@ -33,7 +33,7 @@ class RunCopy:
 
 
 def planned_copies(folder: str, files: Sequence[str], all_files: Sequence[str]) -> dict[str, RunCopy]:
-    """The logs keep their names if all are those of a result. Otherwise they are numbered in the order given."""
+    """The logs keep their names if all are named result_*.txt. Otherwise they are numbered in the order given."""
     names = [unpacked_name(name) for name in files]
     if len(set(names)) < len(names) or not all(RESULT_NAME.fullmatch(name) and os.sep not in name for name in names):
         names = [f"result_{index}.txt" for index in range(len(names))]
@@ -45,7 +45,7 @@ def planned_copies(folder: str, files: Sequence[str], all_files: Sequence[str]) 
 
 
 def _power_of(log: Path, runs_in_folder: int) -> Path | None:
-    """It is power/NAME beside NAME.txt. A job with a folder of its own may also put its files into power itself."""
+    """The power logs of NAME.txt are in power/NAME. A job that has a folder of its own may also put them in power/."""
     power = log.parent / POWER_NAME
     if (named := power / Path(unpacked_name(log.name)).stem).is_dir():
         return named
@@ -53,7 +53,7 @@ def _power_of(log: Path, runs_in_folder: int) -> Path | None:
 
 
 def lay_out(target: str, runs: Sequence[RunCopy], texts: Mapping[str, str]) -> None:
-    """`texts` are further small files, by name. All is written to a hidden folder first, and then moved into place."""
+    """Write everything to a hidden folder, and then move it into place. `texts` holds further small files, by name."""
     places = [*(run.power_name for run in runs if run.power), *(Path(run.name) for run in runs), *map(Path, texts)]
     _require_room(target, runs, places)
     try:
@@ -71,7 +71,7 @@ def lay_out(target: str, runs: Sequence[RunCopy], texts: Mapping[str, str]) -> N
 
 
 def _require_room(target: str, runs: Sequence[RunCopy], places: Sequence[Path]) -> None:
-    """Power logs that are there already would pass for those of the run that gets their name."""
+    """Refuse a target that holds logs. Old power logs count too: they would be taken for those of the new run."""
     present = list(result_names(os.listdir(target))) if os.path.isdir(target) else []
     present += [str(run.power_name) for run in runs if os.path.lexists(Path(target, run.power_name))]
     if present:

@@ -14,10 +14,11 @@ from rcp_checker.mllog.source import unpacked_name
 
 RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
 _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
-_HOW_TO_NAME = "A result's logs are named result_*.txt, and may be packed as .gz, .xz or .bz2."
+_HOW_TO_NAME = "A result's logs are named result_*.txt, and may be compressed as .gz, .xz or .bz2."
 _SYSTEM = re.compile(r"/([^/]*)/results/([^/]+)")
 NO_RESULT = (
-    "No result found: no folder at or below this path holds result_*.txt files. Name logs with other names one by one."
+    "No result found: no folder at or below this path holds result_*.txt files. If your logs have other names, give "
+    "the files themselves."
 )
 
 
@@ -36,9 +37,9 @@ class Folder:
 
     path: str
     names: tuple[str, ...] = ()
-    """Relative to `path`."""
+    """The names are relative to `path`."""
     whole: bool = True
-    """False for logs named one by one that are not exactly their folder's result."""
+    """This is False if the user named log files, and they are not exactly the result_*.txt files of their folder."""
     fault: Finding | None = None
     ignored: tuple[Ignored, ...] = ()
     near_misses: tuple[Ignored, ...] = ()
@@ -51,7 +52,7 @@ class Folder:
 
 
 def find_results(paths: Sequence[str]) -> list[Folder]:
-    """Each result once, in path order. Files named one by one are together one result."""
+    """Find each result once, in the order of the paths. All files that the user names form one result together."""
     found: dict[object, Folder] = {}
     files = dict.fromkeys(path for path in paths if os.path.exists(path) and not os.path.isdir(path))
     for path in paths:
@@ -80,19 +81,19 @@ def _results_below(root: str) -> list[Folder]:
                 )
             )
         elif nearly:
-            message = f"No log could be taken from {listed(nearly, 3)}. {_HOW_TO_NAME} Unpack or rename them."
+            message = f"No log was read from {listed(nearly, 3)}. {_HOW_TO_NAME} Unpack or rename them."
             folders.append(Folder(folder.path, fault=Finding.of("no-result", message)))
     return folders or [Folder(root, fault=Finding.of("no-result", NO_RESULT))]
 
 
 def _look_like_results(files: Sequence[str], logs: Sequence[str]) -> list[str]:
-    """But for other forms of a log that is there, such as result_0.log beside result_0.txt."""
+    """The files that are named almost like a result's logs. A result_0.log beside its result_0.txt is not reported."""
     taken = {name.partition(".")[0] for name in logs}
     return [name for name in files if _NEARLY.fullmatch(name) and name.partition(".")[0] not in taken]
 
 
 def result_in(path: str) -> Folder:
-    """The result in this very folder."""
+    """The result in this folder. Folders below it are not searched."""
     folder = next(walk(path))
     if names := result_names(folder.names):
         return Folder(path, names)
@@ -123,7 +124,7 @@ def loose_files(paths: Sequence[str]) -> Folder:
 
 
 def walk(root: str) -> Iterator[Folder]:
-    """Every folder that could hold logs, once, with all its files. Real folders come before links to them."""
+    """Yield each folder that could hold logs once, with all its files. Real folders come before links to them."""
     root = root.rstrip(os.sep) or root
     stack, links = [root], collections.deque[str]()
     seen = set()
@@ -166,14 +167,16 @@ def _leads_up(link: str, parent: str) -> bool:
 
 
 def find_logs(paths: Sequence[str]) -> list[Folder]:
-    """Files of any name, by folder."""
+    """Find the files of any name at or below the paths, folder by folder."""
     files = [path for path in paths if os.path.isfile(path)]
     folders = [loose_files(files)] if files else []
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
             visible = [name for name in folder.names if not name.startswith(".")]
             names = _without_archives(visible)
-            ignored = tuple(Ignored(name, "It is another log, packed.") for name in sorted({*visible} - {*names}))
+            ignored = tuple(
+                Ignored(name, "It is a compressed copy of another log.") for name in sorted({*visible} - {*names})
+            )
             if names or folder.fault:
                 folders.append(Folder(folder.path, names, fault=folder.fault, ignored=ignored))
     return folders
@@ -186,7 +189,7 @@ def common_folder(paths: Sequence[str]) -> str:
 
 
 def joined(folders: Sequence[Folder], root: str) -> Folder:
-    """The files of several folders as one, named from `root`, as when each job has a folder of its own."""
+    """Join several folders into one, with names relative to `root`. This is for jobs that each have a folder."""
     names, ignored = list[str](), list[Ignored]()
     for folder in folders:
         prefix = os.path.relpath(folder.path, root)

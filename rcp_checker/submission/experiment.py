@@ -34,7 +34,7 @@ class LackingKey(InputError):
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """If it has a `fault`, its path gave no runs."""
+    """The runs of one result, or of one folder of jobs. If it has a `fault`, no runs could be read from its path."""
 
     path: str
     runs: tuple[Run, ...] = ()
@@ -73,7 +73,7 @@ class Experiment:
 
     @property
     def filed_factor(self) -> float | None:
-        """What scaling.json holds. It says nothing about a part of its folder's runs."""
+        """The factor in scaling.json. It does not apply if these are only some of the folder's runs."""
         return self.package.filed.factor if self.package.filed and self.whole else None
 
     @property
@@ -95,19 +95,19 @@ class Experiment:
         return [run for run in self.runs if run.live]
 
     def only(self, files: Collection[str]) -> "Experiment":
-        """These runs, in this order."""
+        """The same experiment with only the runs of these files, in the order given."""
         runs = {run.file: run for run in self.runs}
         return replace(self, runs=tuple(runs[file] for file in files), whole=self.whole and len(files) == len(runs))
 
     def split(self, by: Callable[[Run], T]) -> dict[T, "Experiment"]:
-        """An experiment for each value of `by`. Both they and their runs keep the order of these runs."""
+        """Make one experiment for each value of `by`. The experiments and their runs keep the present order."""
         parts = grouped(self.runs, by)
         return {
             key: replace(self, runs=tuple(runs), whole=self.whole and len(parts) == 1) for key, runs in parts.items()
         }
 
     def require_events(self) -> None:
-        """A log that we cannot read is not a run that failed. An empty one is."""
+        """Raise InputError for a log that cannot be read. Unlike an empty log, it does not count as a failed run."""
         for run in self.runs:
             if run.state == "unreadable" and run.fault:
                 raise InputError.about(run.fault)
@@ -117,7 +117,8 @@ class Experiment:
             others = f", and nor do {listed(files[1:], 3)}" if files[1:] else ""
             message = (
                 f"{files[0]} holds no event{others}. A log must be UTF-8 or ASCII text with lines that hold :::MLLOG "
-                "and a JSON object. UTF-16, a Git LFS pointer, an archive named .txt and lines in JSON strings are not."
+                "and a JSON object. Check whether the file is UTF-16, a Git LFS pointer or an archive named .txt, or "
+                "whether its lines are quoted inside JSON strings."
             )
             raise InputError("no-events", message, files[0])
 
@@ -145,7 +146,7 @@ class Experiment:
             message = (
                 f"The runs are not one experiment: {key} is {quoted(usual)}, but "
                 f"{listed(f'{quoted(value)} in {name}' for name, value in odd.items())}. "
-                "A result needs the same in all."
+                "All runs of a result must log the same value."
             )
             raise MixedRuns("mixed-runs", message, next(iter(odd)))
         return usual

@@ -24,7 +24,7 @@ class Filed(NamedTuple):
 
 
 def read_scaling(folder: str) -> Filed | None:
-    """None if there is no file."""
+    """Read a folder's scaling.json. This returns None if there is no such file."""
     path = scaling_path(folder)
     if not os.path.lexists(path):
         return None
@@ -33,7 +33,7 @@ def read_scaling(folder: str) -> Filed | None:
     except InputError as error:
         return Filed(None, error.finding.message)
     if not isinstance(content, dict) or not is_number(content.get("scaling_factor")):
-        return Filed(None, 'It must hold {"scaling_factor": NUMBER}.')
+        return Filed(None, 'The file must hold {"scaling_factor": NUMBER}.')
     return Filed(float(content["scaling_factor"]))
 
 

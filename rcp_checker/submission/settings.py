@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Variant(NamedTuple, Generic[T]):
-    """One value of a setting, with all that have it. The value is None for those that do not state the key."""
+    """One value of a setting, with the runs, results or points that have it. It is None where they lack the key."""
 
     value: Any
     holders: list[T]
@@ -21,7 +21,7 @@ class Variant(NamedTuple, Generic[T]):
 def variants_of(
     holders: Sequence[T], settings_of: Callable[[T], Mapping[str, Any]], absence_counts: bool = False
 ) -> dict[str, list[Variant[T]]]:
-    """Each key in order, with its commonest value first. Two spellings of a value are one value."""
+    """The values of each key, with the most common first. Two spellings of a value count as one value."""
     stated = [(holder, settings_of(holder)) for holder in holders]
     keys = {key for _, settings in stated for key in settings} if absence_counts else ()
     found: dict[str, dict[Hashable, Variant[T]]] = collections.defaultdict(dict)
@@ -40,7 +40,7 @@ def diff_settings(
 
 
 def configuration(settings: Mapping[str, Any]) -> tuple[tuple[str, Hashable], ...]:
-    """This is equal for settings that do not differ."""
+    """A hashable form of the settings, which is the same however their values are spelled."""
     return tuple((key, canonical(settings[key])) for key in sorted(settings))
 
 
@@ -61,14 +61,17 @@ def _all_alike(runs: Sequence[Run]) -> bool:
 
 
 def _of_runs(runs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, list[Variant[Run]]]:
-    """A run that does not log a key has no say in it, as it may have died first."""
+    """A run that does not log a key is ignored for that key, since it may have died before it could log it."""
     known = benchmark.is_hyperparameter if benchmark else lambda _: False
     found = variants_of(runs, lambda run: run.settings)
     return {key: each for key, each in found.items() if len(each) == 1 or known(key) or _is_setting(key, each)}
 
 
 def _is_setting(key: str, variants: Sequence[Variant[Run]]) -> bool:
-    """An unknown key that differs is a measurement if it is logged in training, and a name if no two runs share it."""
+    """Whether an unknown key whose value differs between runs is a setting.
+
+    It is taken for a measurement if it is logged during training, and for a name if four or more runs all differ in it.
+    """
     runs = (run for each in variants for run in each.holders)
     in_training = any(run.timeline.start and run.config.setting_lines[key] > run.timeline.start.line for run in runs)
     return not in_training and (len(variants) < 4 or len(variants[0].holders) > 1)

@@ -137,11 +137,11 @@ def on_line(number, change):
 @pytest.mark.parametrize(
     ("change", "code", "line", "words"),
     [
-        (on_line(EVAL_LINE, lambda line: line[:-15]), "damaged-event", EVAL_LINE, "converging eval"),
-        (on_line(EVAL_LINE, lambda line: line[:40]), "damaged-event", EVAL_LINE, "converging eval"),
-        (on_line(EVAL_LINE, lambda line: line.replace("G {", "G ")), "damaged-event", EVAL_LINE, "converging eval"),
-        (on_line(EVAL_LINE, lambda line: line.replace("G {", "G 42\n{")), "damaged-event", EVAL_LINE, "converging"),
-        (on_line(EVAL_LINE, lambda line: line[:9] + "\0" * 99), "damaged-event", EVAL_LINE, "converging eval"),
+        (on_line(EVAL_LINE, lambda line: line[:-15]), "damaged-event", EVAL_LINE, "may be the eval"),
+        (on_line(EVAL_LINE, lambda line: line[:40]), "damaged-event", EVAL_LINE, "may be the eval"),
+        (on_line(EVAL_LINE, lambda line: line.replace("G {", "G ")), "damaged-event", EVAL_LINE, "may be the eval"),
+        (on_line(EVAL_LINE, lambda line: line.replace("G {", "G 42\n{")), "damaged-event", EVAL_LINE, "may be the"),
+        (on_line(EVAL_LINE, lambda line: line[:9] + "\0" * 99), "damaged-event", EVAL_LINE, "may be the eval"),
         (on_line(EVAL_LINE, lambda line: line.replace("184320", "-1")), "missing-key", EVAL_LINE, "0 or more"),
         (on_line(STOP_LINE, lambda line: line.replace("null", "nu")), "damaged-event", STOP_LINE, "run_stop"),
         (lambda lines: [*lines[:-1], lines[-1][:-15], "bye"], "damaged-event", STOP_LINE, "run_stop"),

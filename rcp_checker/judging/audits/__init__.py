@@ -1,4 +1,4 @@
-"""Findings beside a verdict. None of them changes a status."""
+"""The audits, which add findings to a verdict. None of them changes its status."""
 
 from collections.abc import Iterator
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def broken_rules(run: Run) -> "tuple[Breach, ...]":
     """What is wrong with a run's logging or settings, and so would be wrong with the next run too.
 
-    A run that is going, or that failed, also lacks all that a run logs at its end. That is left out here.
+    A run that is still going, or that failed, also lacks the events that end a run. Those breaches are left out here.
     """
     if run.compliance is None:
         return ()
@@ -27,7 +27,7 @@ def broken_rules(run: Run) -> "tuple[Breach, ...]":
 
 @of_every_experiment
 def not_compliant(experiment: Experiment) -> Iterator[Finding]:
-    """One finding for each rule that is broken, however many logs break it."""
+    """Give one finding for each rule that is broken, however many logs break it."""
     pairs = [(run, breach) for run in experiment.runs for breach in broken_rules(run)]
     for same in grouped(pairs, lambda pair: (pair[1].key, pair[1].rule)).values():
         (run, breach), files = same[0], list(dict.fromkeys(run.file for run, _ in same))

@@ -37,14 +37,14 @@ def inexact_evals(
         yield Finding.of("eval-schedule", message, run.file, found.line)
     if unordered:
         message = (
-            "The official compliance checker wants an eval at every step from the first on, logged in that order. "
+            "The official compliance checker wants an eval of every checkpoint, logged in the order of training. "
             f"Evaluate the checkpoints in order in {listed((run.file for run, _ in unordered), 3)}."
         )
         yield Finding.of("official-differs", message, unordered[0][0].file, unordered[0][1].line)
 
 
 def _first_miss(evals: Sequence[Eval], rule: EvalSchedule, exact: str | None) -> tuple[Eval, float] | None:
-    """The first eval that is not where it must be, and where that is."""
+    """The first eval that is off the schedule, with the position that the schedule gives it."""
     for index, each in enumerate(evals[:1] if exact == "first" else evals):
         on_grid = round(each.position / rule.interval) * rule.interval
         counted_from_first = rule.first is not None and (index == 0 or exact == "all")
@@ -55,7 +55,7 @@ def _first_miss(evals: Sequence[Eval], rule: EvalSchedule, exact: str | None) ->
 
 
 def _only_out_of_order(evals: Sequence[Eval], rule: EvalSchedule) -> bool:
-    """Whether each eval is of a checkpoint that the schedule has, and an earlier one follows a later one."""
+    """Whether all evals are at positions on the schedule, but were not logged in rising order."""
     positions, first = [each.position for each in evals], rule.first or 0
     allowed = all(position >= first and (position - first) % rule.interval == 0 for position in positions)
     return allowed and positions != sorted(positions)

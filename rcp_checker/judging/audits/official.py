@@ -1,4 +1,4 @@
-"""Audits of what we accept, and the official tools refuse."""
+"""Audits of what this checker accepts and the official tools refuse."""
 
 from collections.abc import Iterator
 
@@ -15,12 +15,21 @@ from rcp_checker.submission.package import BYPASS, PARAMS_NAME, SEED_BYPASS, TRA
 
 _QUIRKS: dict[Quirk, str] = {
     "compressed": "The official tools do not read compressed logs. Unpack {files}.",
-    "name": 'The official tools know the benchmark only as "{name}". Log submission_benchmark so in {files}.',
+    "name": 'The official tools know the benchmark only as "{name}". Log that as submission_benchmark in {files}.',
     "batch-size": "The official tools need global_batch_size as a number. Log it without quotes in {files}.",
-    "status": 'The official tools count a run only if its status is exactly "success". Log it so in {files}.',
-    "trailing-text": "The official tools cannot parse an event with text after it. End the line there in {files}.",
-    "damage": "The official tools cannot parse a damaged event, even one that no verdict needs. Restore {files}.",
-    "repeated-seed": "The official seed check refuses a seed that one line logs twice. Log it on one rank in {files}.",
+    "status": 'The official tools count a run only if its status is exactly "success". Spell it that way in {files}.',
+    "trailing-text": (
+        "Other text follows an event on the same line in {files}, and the official tools cannot parse that. Keep the "
+        "job's other output off the lines that hold events."
+    ),
+    "damage": (
+        "An event is damaged in {files}. The official tools cannot parse such a log, even if the verdict does not need "
+        "the event. Restore the log from its original."
+    ),
+    "repeated-seed": (
+        "One line of code logs the same seed twice in {files}, and the official seed check refuses that. Log the seed "
+        "on one rank only."
+    ),
     "seed-not-a-number": (
         "The official seed check refuses a seed that is not one number in decimal digits, such as a list or "
         '"0x7e6b". Log each seed as a whole number of its own in {files}.'
@@ -41,7 +50,7 @@ def quirks(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
 
 @of_runs
 def bare_logs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    """We take a log that ends before it says anything for a run that failed. The official package checker cannot."""
+    """A log that ends before it names its run counts here as a failed run. The official package checker refuses it."""
     seeds_needed = SEED_BYPASS not in experiment.package.official_flags
     lacks = {
         run.file: [*run.config.lacks, *["seed"] * (seeds_needed and not (run.seeds or run.timeline.start))]
@@ -70,16 +79,20 @@ def too_few_models(experiment: Experiment) -> Iterator[Finding]:
 
 @of_verdict
 def lenient_flags(case: Case, verdict: Measured) -> Iterator[Finding]:
-    """Only those that the result needs."""
+    """Report flags that apply here and not in the official package checker, if the result depends on them."""
     package, runs = case.experiment.package, case.experiment.runs
     for flag, file in package.flags.items():
         needed = case.bypassed if flag == BYPASS else flag == SEED_BYPASS and (clashes(runs) or unseeded(runs))
         if needed and flag not in package.official_flags:
             message = (
-                f"The official package checker does not take this {flag}. It must be the exact last line, with no "
-                f"newline after it, in the system's or the result's folder: `printf {flag} > {PARAMS_NAME}`."
+                f"The result needs {flag}, but the official package checker will not find it here. That checker reads "
+                f"{PARAMS_NAME} only in the system's or the result's folder, and takes only a last line that has no "
+                f"newline after it. Write the file there with `printf {flag} > {PARAMS_NAME}`."
             )
             yield Finding.of("official-differs", message, file)
         elif flag == TRAIN_SAMPLES and verdict.basis.curve.benchmark.eval_spec.samples_event:
-            message = f"The official package checker takes {flag} from no file. Give it --{flag}."
+            message = (
+                f"This file sets {flag}, but the official package checker accepts that flag only on its command line. "
+                f"Run that checker with --{flag}."
+            )
             yield Finding.of("official-differs", message, file)

@@ -1,4 +1,4 @@
-"""The lists of audits. A function joins one by its decorator, and yields findings."""
+"""The lists of audits. An audit is a function that yields findings, and its decorator adds it to one list."""
 
 from collections.abc import Callable, Iterator
 

@@ -1,4 +1,4 @@
-"""Audits of scaling.json. The file of a result that does not pass is the committee's, and is left in peace."""
+"""Audits of scaling.json. If a result does not pass, the review committee sets its factor, so that is not audited."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ def scaling_mismatch(case: Case, verdict: Measured) -> Iterator[Finding]:
         found = "no factor" if filed.factor is None else f"{filed.factor:.6g}"
         message = (
             f"The file holds {found}, and the logs give {factor:.6g}. {filed.problem}".strip()
-            + " Unless the review committee set the file, mend it with `rcp-check --write-scaling --force`."
+            + " Unless the review committee set this factor, rewrite the file with `rcp-check --write-scaling --force`."
         )
         yield Finding.of("scaling-mismatch", message, SCALING_NAME)
 
@@ -36,7 +36,7 @@ def scaling_missing(case: Case, verdict: Measured) -> Iterator[Finding]:
     )
     if submitted and due and package.filed is None:
         message = (
-            f"The logs give the factor {factor:.6g}, and the folder has no {SCALING_NAME}, from which the summarizer "
-            "takes it. `rcp-check --write-scaling` writes the file."
+            f"The logs give the scaling factor {factor:.6g}, but the folder has no {SCALING_NAME}, from which the "
+            "official summarizer reads it. Write the file with `rcp-check --write-scaling`."
         )
         yield Finding.of("scaling-missing", message)

@@ -14,9 +14,9 @@ from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.submission.experiment import Experiment
 
 TOLERANCE = 0.05
-"""Honest logs are untidy: sequences are packed, and positions are a batch low."""
+"""Evals may be off by this share, because sequences are packed and some logs give positions one batch too low."""
 BEFORE_TRAINING = 0.25
-"""A first eval within this share of an interval is an extra one."""
+"""An eval within this share of the first interval is an extra one, made before training, and is ignored."""
 
 
 @of_runs
@@ -49,7 +49,9 @@ def _odd_gaps(runs: Sequence[tuple[Run, list[Eval]]], rule: EvalSchedule, unit: 
     usual = statistics.median_low([gap for run, _ in odd for gap in gaps[run.file]] or [rule.interval])
     if not low <= usual <= high:
         effect = (
-            "Rarer evals save time and raise the value" if usual > high else "More frequent evals stop a run sooner"
+            "Rarer evals save time, and make a run seem to converge later"
+            if usual > high
+            else "More frequent evals stop a run sooner"
         )
         found = f"Evals are {figure(round(usual, 9))} {unit} apart, and the rules say {figure(rule.interval)}"
         yield _finding(found, effect, odd, len(runs), odd[0][1][1].line)
@@ -58,18 +60,20 @@ def _odd_gaps(runs: Sequence[tuple[Run, list[Eval]]], rule: EvalSchedule, unit: 
 def _odd_first(
     runs: Sequence[tuple[Run, list[Eval]]], rule: EvalSchedule, batch: float, unit: str
 ) -> Iterator[Finding]:
-    """In at least half of the runs: one log may have lost a line."""
+    """Report a first eval that is off the schedule in at least half of the runs. One log alone may have lost a line."""
     if (first := rule.first) is None:
         return
     low, high = min(first * (1 - TOLERANCE), first - batch), first * (1 + TOLERANCE)
     odd = [(run, evals) for run, evals in runs if not low <= evals[0].position <= high]
     if odd and 2 * len(odd) >= len(runs):
         usual = statistics.median_low(evals[0].position for _, evals in odd)
-        later, earlier = "A later first eval saves time, and can raise the value", "Earlier evals can stop a run sooner"
+        later = "A later first eval saves time, and can make a run seem to converge later"
+        earlier = "Earlier evals can stop a run sooner"
         found = f"The first eval is at {figure(usual)} {unit}, and the rules say {figure(first)}"
         yield _finding(found, later if usual > first else earlier, odd, len(runs), odd[0][1][0].line)
 
 
 def _finding(found: str, effect: str, odd: Sequence[tuple[Run, list[Eval]]], runs: int, line: int) -> Finding:
     where = "every run" if len(odd) == runs else listed((run.file for run, _ in odd), 3)
-    return Finding.of("eval-schedule", f"{found}. {effect}. This holds for {where}.", odd[0][0].file, line)
+    message = f"{found}. {effect}. This holds for {where}. Evaluate on the schedule that the rules give."
+    return Finding.of("eval-schedule", message, odd[0][0].file, line)

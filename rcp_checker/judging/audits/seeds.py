@@ -26,7 +26,10 @@ def duplicate_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fi
 
 
 def clashes(runs: Sequence[Run]) -> list[tuple[list[Run], Seed]]:
-    """One seed from one source line in several runs. Seeds that name no source clash only all together."""
+    """Find the runs that log the same seed from the same line of code.
+
+    Where seeds do not say which line logged them, two runs clash only if all their seeds are the same.
+    """
     holders: dict[Hashable, list[Run]] = collections.defaultdict(list)
     examples: dict[Hashable, Seed] = {}
     for run in runs:
@@ -63,7 +66,7 @@ def unseeded(runs: Sequence[Run]) -> list[str]:
 @of_runs
 def missing_seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     if files := unseeded(experiment.runs):
-        message = f"No seed is logged in {listed(files, 3)}, and the official seed check wants one in each run. Log it."
+        message = f"No seed is logged in {listed(files, 3)}. Log one in each run, as the official seed check requires."
         past = not facts_of(experiment.ruleset).needs_seeds
         message += " Its round accepted results without one." * past
         yield Finding.of("no-seed", message, files[0], severity="note" if past else None)

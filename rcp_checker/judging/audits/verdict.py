@@ -82,8 +82,8 @@ def too_many_runs(case: Case, verdict: Measured) -> Iterator[Finding]:
     experiment, required = case.experiment, verdict.basis.curve.benchmark.runs
     if len(experiment.runs) > required and not (experiment.weak_scaling or experiment.in_scratch):
         message = (
-            f"The result has {len(experiment.runs)} runs, and a submission must have {required}. All of them were used "
-            "here. `rcp-tool select` applies the rule that says which to submit."
+            f"The result has {len(experiment.runs)} runs, and a submission must have {required}. This verdict uses all "
+            "of them. `rcp-tool select` applies the rule that says which runs to submit."
         )
         yield Finding.of("too-many-runs", message)
 
@@ -94,7 +94,7 @@ def allowance_used(case: Case, verdict: Measured) -> Iterator[Finding]:
     if limit and case.status == "pass" and verdict.mean < passing_floor(limit.without_allowance):
         granted = benchmark.rules_allowance >= benchmark.allowance
         message = (
-            f"It passes only through the allowance of {figure(limit.without_allowance - limit.min_mean)} "
+            f"The result passes only through the allowance of {figure(limit.without_allowance - limit.min_mean)} "
             f"{benchmark.unit}: the mean is {figure(verdict.mean)}, and the t-test alone sets the limit at "
             f"{figure(limit.without_allowance)}. "
             f"The written rules {'grant' if granted else 'do not grant'} the allowance in {curve.ruleset}."
@@ -126,9 +126,9 @@ def own_point_disagrees(case: Case, verdict: Measured) -> Iterator[Finding]:
     limit = curve.limit_of(own)
     if limit.passes(verdict.mean) != (verdict.status == "pass"):
         message = (
-            f"The RCP at this very batch size is pruned. Its own limit of {figure(limit.min_mean)} "
+            f"There is an RCP at this batch size, but it is pruned. Its limit of {figure(limit.min_mean)} "
             f"{curve.benchmark.unit} would give {decide(limit, verdict.mean)} for the mean of {figure(verdict.mean)}. "
-            "The verdict rests on the points that are kept, as the rules say."
+            "As the rules say, the verdict uses only the RCPs that remain after pruning."
         )
         yield Finding.of("own-point-disagrees", message)
 
@@ -160,8 +160,8 @@ def uncounted_convergence(case: Case, basis: Basis) -> Iterator[Finding]:
         verdict += " so far" * (len(values) < benchmark.runs)
     cases = listed(f"{file} at {figure(met.position)}" for file, met in lost.items())
     message = (
-        f"A log met the target and does not end in a run_stop, so it counts as not converged: {cases}. If it counted, "
-        f"{verdict}. Copy the log again, or find why the job ended there."
+        f"A run met the target, but its log has no run_stop, so it counts as not converged: {cases}. If it counted, "
+        f"{verdict}. Copy the log again, or find out why the job ended there."
     )
     file, met = next(iter(lost.items()))
     yield Finding.of("uncounted-convergence", message, file, met.line)
