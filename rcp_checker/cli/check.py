@@ -44,18 +44,22 @@ def main(
     eval_interval: shared.EvalInterval = None,
     peers: shared.PeersPath = None,
     benchmark: Annotated[
-        list[str] | None, text("--benchmark", "NAME", "Check only this benchmark. Repeatable.")
+        list[str] | None, text("--benchmark", "NAME", "Check only this benchmark. You may repeat it.")
     ] = None,
     org: Annotated[
         list[str] | None,
         text(
-            "--org", "NAME", "Check only this organisation. Its Markdown report lists the questions for it. Repeatable."
+            "--org",
+            "NAME",
+            "Check only this organisation. Its Markdown report lists the questions for it. You may repeat it.",
         ),
     ] = None,
     finding: Annotated[
-        list[str] | None, text("--finding", "CODE", "Show only results with this finding. Repeatable.")
+        list[str] | None, text("--finding", "CODE", "Show only results with this finding. You may repeat it.")
     ] = None,
-    status: Annotated[list[str] | None, choice("--status", STATUSES, "Show only this status. Repeatable.")] = None,
+    status: Annotated[
+        list[str] | None, choice("--status", STATUSES, "Show only this status. You may repeat it.")
+    ] = None,
     since: Annotated[
         str | None, text("--since", "OLD", "Begin with what changed since this JSON report, or this other checkout.")
     ] = None,

@@ -45,7 +45,7 @@ def _program(name: str) -> Iterator[None]:
             print(f"{name}: " + "\n".join(map(printable, _message(error).split("\n"))), file=sys.stderr)
             sys.exit(2)
         finally:
-            gc.freeze()  # Spares the interpreter a last search on its way out.
+            gc.freeze()  # This spares the interpreter a last garbage collection as it exits.
 
 
 def _message(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""Reports to stdout or a file, plots to a file, and progress to a terminal."""
+"""Write reports to stdout or a file, plots to a file, and progress to a terminal."""
 
 import contextlib
 import io
@@ -23,7 +23,7 @@ _STYLES: dict[Tone, str] = {"good": "green", "bad": "bold red", "warn": "yellow"
 
 
 def emit(text: str, output: str | None = None, utf8: bool = True) -> None:
-    """Only text for a person follows the locale."""
+    """Text for a person is encoded for the locale. Every other format is written as UTF-8."""
     if output:
         write_atomic(output, text)
         return
@@ -42,7 +42,7 @@ def emit_text(blocks: Sequence[Block], output: str | None = None) -> None:
 
 
 def painted(blocks: Sequence[Block]) -> str:
-    """In colour, if stdout takes that."""
+    """Render the report as text, in colour if stdout supports that."""
     coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return to_text(blocks, _paint if coloured else None)
 
@@ -54,7 +54,7 @@ def _paint(text: str, tone: Tone) -> str:
 
 
 def chosen_format(format: str | None, output: str | None, offered: Collection[str] = TOOL_FORMATS) -> str:
-    """Call it before the work starts."""
+    """Choose the report's format. Call this before the work starts, so that a wrong choice is refused at once."""
     format = format or format_for(output)
     if format not in offered:
         raise UsageError(f"{output} asks for {format}, and this command writes {listed(offered)}. Give --format.")
@@ -62,7 +62,7 @@ def chosen_format(format: str | None, output: str | None, offered: Collection[st
 
 
 def deliver(report: Report, format: str, output: str | None, outcome: str = "") -> None:
-    """`outcome` is said on stderr where the report goes to a file."""
+    """Write the report. If it goes to a file, `outcome` is printed on stderr."""
     if format == "text":
         emit_text(report.document(), output)
     else:
@@ -79,7 +79,10 @@ def save_plot(path: str, draw: Callable[[], "Figure"]) -> None:
 
 @contextlib.contextmanager
 def progress_bar(label: str, least: int = LONG_WORK) -> Iterator[Progress | None]:
-    """Shown on a terminal, for `least` steps or more. It has no thread, which would not survive the workers' fork."""
+    """A progress bar, shown on a terminal for work of at least `least` steps.
+
+    It uses no thread, because a thread would not survive the forking of the workers.
+    """
     if not sys.stderr.isatty():
         yield None
         return

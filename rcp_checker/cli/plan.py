@@ -15,13 +15,16 @@ if TYPE_CHECKING:
 
 
 def main(
-    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="`rcp-tool show` lists them.")],
+    benchmark: Annotated[
+        str, typer.Argument(metavar="BENCHMARK", help="The benchmark's name. `rcp-tool show` lists them.")
+    ],
     throughput: Annotated[
         list[str] | None,
-        text("--throughput", "BS=RATE", "Samples a second at a batch size, evals included. Repeatable."),
+        text("--throughput", "BS=RATE", "Give the samples per second at a batch size, with evals. You may repeat it."),
     ] = None,
     from_: Annotated[
-        list[str] | None, text("--from", "PATH", "Pilot logs, which show the speed and the convergence. Repeatable.")
+        list[str] | None,
+        text("--from", "PATH", "Take the speed and the convergence from these pilot logs. You may repeat it."),
     ] = None,
     accelerators: Annotated[
         int | None, text("--accelerators", "N", "List the published systems nearest to this size.")

@@ -1,4 +1,4 @@
-"""`rcp-tool`. Each command imports what it needs when it runs, as scipy.stats alone takes a second."""
+"""The program `rcp-tool`. Each command imports what it needs when it runs, as scipy.stats alone takes a second."""
 
 from typing import Any
 

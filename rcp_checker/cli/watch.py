@@ -51,7 +51,7 @@ def _reader_probe() -> Iterator[Callable[[], bool]]:
 
 
 def _without(outcome: Runs, output: str | None) -> Runs:
-    """Our own report is no news."""
+    """The report that the watch itself writes does not count as a change in the folder."""
     own = os.path.relpath(output, outcome.path) if output else None
     return replace(outcome, ignored=tuple(each for each in outcome.ignored if each.file != own))
 

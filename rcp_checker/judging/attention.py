@@ -10,7 +10,7 @@ from rcp_checker.judging.verdict import STATUSES
 
 
 class Concern(NamedTuple):
-    """A status that is no pass, or a finding."""
+    """One thing that needs attention: a finding or, if there is none, the result's status."""
 
     result: Result
     finding: Finding | None
@@ -24,7 +24,7 @@ class Cause(NamedTuple):
 
 
 def causes(results: Iterable[Result], codes: Collection[str] = ()) -> list[Cause]:
-    """The worst first. With `codes`, those findings alone, notes included."""
+    """Group the concerns by cause, the worst first. With `codes`, take only those findings, even if they are notes."""
     groups: dict[tuple[int, Severity, str], list[Concern]] = collections.defaultdict(list)
     for result in results:
         for key, finding in _concerns(result, codes):

@@ -164,7 +164,7 @@ def result_of(
     evidence: "Evidence | None" = None,
     decided: Mapping[str, str] | None = None,
 ) -> Result:
-    """The other arguments are what a command has learnt beyond this one experiment.
+    """Build a Result. The further arguments are what a command has learnt beyond this one experiment.
 
     `decided` holds the committee's note for each code that it has settled.
     """

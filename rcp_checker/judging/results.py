@@ -33,10 +33,10 @@ class Results(tuple[Result, ...], ShownInNotebooks):
     """A tuple of Result."""
 
     checked: tuple[Result, ...]
-    """With those that a filter hides. They count for the totals and the exit code."""
+    """All results, including those that a filter hides. They count for the totals and the exit code."""
     filtered: bool
     paths: tuple[str, ...]
-    """What the check was given."""
+    """The paths that the check was given."""
 
     def __new__(
         cls, results: Iterable[Result] = (), show: Callable[[Result], bool] | None = None, paths: Iterable[str] = ()

@@ -1,4 +1,4 @@
-"""What two attempts in one file are to each other: ranks of one job, legs of one run, or runs of their own."""
+"""Decide whether two attempts in one file are ranks of one job, parts of one resumed run, or separate runs."""
 
 import itertools
 import math
@@ -13,7 +13,7 @@ IMPOSSIBLY_FASTER = 1.5
 
 
 def is_another_ranks_file(attempt: Attempt, previous: Attempt) -> bool:
-    """It began before the other had ended, and tells no other story."""
+    """Whether the attempt began before the previous one had ended, and agrees with it on the status and the evals."""
     if not (attempt.start and previous.start) or attempt.start.time_ms is None:
         return False
     if attempt.stop and previous.stop and status_of(attempt.stop) != status_of(previous.stop):

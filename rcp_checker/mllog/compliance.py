@@ -18,12 +18,12 @@ class Breach:
     problem: str
     """What the log shows and what the rule wants, such as "eval_samples is 512, and must be 1024"."""
     rule: str
-    """Tells the rules of one key apart. Two logs break the same rule if this and the key are equal."""
+    """This tells the rules of one key apart. Two logs break the same rule if this and the key are equal."""
     value: object = field(default=None, hash=False)
     """The logged value."""
     remedy: str | None = None
     due: bool = True
-    """False if the rest of a growing log may still mend it."""
+    """This is False if the rest of a growing log may still mend the breach."""
     crashes: bool = False
     """Whether the official checker ends with a traceback here, and so gives no answer."""
 
@@ -51,7 +51,7 @@ class InitLimit(Struct, frozen=True):
 
 
 def minutes_over(taken_ms: float, allowed_ms: float) -> str:
-    """The end of a sentence about a time limit, which itself is already too long."""
+    """The end of a sentence that says by how much a time limit was exceeded. Reaching the limit exceeds it."""
     taken, allowed = (f"{round(ms / 60_000, 1):g}" for ms in (taken_ms, allowed_ms))
     return f"{taken} minutes, and {'fewer than ' if taken == allowed else ''}{allowed} are allowed"
 
@@ -65,7 +65,7 @@ class OfficialFacts(Struct, frozen=True):
     run_start_ms: float | None = None
     run_stop_ms: float | None = None
     seeds: tuple[Event, ...] = ()
-    """The seed events, with their raw values and their `file` and `lineno`. Of equal ones, the first two."""
+    """The seed events, with their raw values and their `file` and `lineno`. At most two equal ones are kept."""
     unparsed_line: int | None = None
     """The first line that the official parser refuses."""
     declared: Mapping[str, object] = {}
@@ -79,7 +79,7 @@ class Compliance:
     usage: str
     ruleset: str
     breaches: tuple[Breach, ...] = ()
-    """All that the log breaks if it ends here."""
+    """Every rule that the log breaks if it ends here."""
     repeats: tuple[Breach, ...] = ()
     """Keys that are due once and are repeated with one value. They fail a log only where warnings are errors."""
     facts: OfficialFacts = field(default_factory=OfficialFacts)
@@ -104,7 +104,7 @@ class Compliance:
 
 
 class ComplianceCheck(Protocol):
-    """Takes the bytes of one log as they are read."""
+    """It takes the bytes of one log as they are read."""
 
     def feed(self, chunk: bytes) -> None: ...
 

@@ -19,7 +19,7 @@ MARK_BYTES = 256
 
 
 class Follower:
-    """A file that was truncated or replaced is read from its start."""
+    """Follows one growing log. If the file is truncated or replaced, it is read again from its start."""
 
     def __init__(self, path: str, name: str, counters: Collection[str] = (), rules: "RuleSource | None" = None) -> None:
         self._path, self._name, self._counters, self._rules = path, name, counters, rules
@@ -38,7 +38,7 @@ class Follower:
         return self.poll()
 
     def poll(self) -> Log:
-        """The very same object as last time, if the file has not changed."""
+        """Read what is new. If the file has not changed, this returns the very same object as last time."""
         try:
             require_regular(self._path)
             status = os.stat(self._path)
@@ -66,7 +66,7 @@ class Follower:
             stream.seek(self._offset)
             while chunk := stream.read(CHUNK_BYTES):
                 if not self._offset and len(chunk) == CHUNK_BYTES and b"\0" in chunk and TOKEN not in chunk:
-                    return Log(self._path, self._name, blank=False)  # A checkpoint, say, which may be huge.
+                    return Log(self._path, self._name, blank=False)  # This may be a huge checkpoint.
                 self._scanner.feed(chunk)
                 self._offset += len(chunk)
             self._marks = self._read_marks(stream)

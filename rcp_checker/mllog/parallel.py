@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
 
 Progress = Callable[[int, int], None]
-"""Called with the number of logs read so far, and their total."""
+"""It is called with the number of logs read so far, and their total."""
 
 BYTES_PER_WORKER = 16 << 20
 MAX_WORKERS = 8

@@ -1,4 +1,4 @@
-"""Fold a file's events into its last attempt. Needs no benchmark: some logs name theirs after `run_stop`."""
+"""Collect the events of a file's last attempt. This needs no benchmark, as some logs name theirs after `run_stop`."""
 
 import copy
 from collections.abc import Callable, Collection
@@ -38,7 +38,7 @@ def read_log(path: str, name: str, counters: Collection[str] = (), rules: "RuleS
 
 
 class Reader:
-    """The sink that makes a Log of a file's events. It raises InputError past a limit."""
+    """The sink that makes a Log of a file's events. It raises InputError if the log exceeds a limit."""
 
     def __init__(self, log: Log, counters: Collection[str] = ()) -> None:
         self.log = log

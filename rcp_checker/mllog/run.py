@@ -15,7 +15,7 @@ State = Literal["starting", "running", "converged", "not-converged", "died", "em
 Quirk = Literal[
     "compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed", "seed-not-a-number"
 ]
-"""Something in a log that we read past, and the official tools do not."""
+"""Something in a log that this checker tolerates, and the official tools do not."""
 
 
 class Eval(NamedTuple):
@@ -133,14 +133,14 @@ RunOutcome = Converged | Failed | DeadLaunch | Live | Unknown
 
 
 class Anomalies(Struct, frozen=True):
-    """What a tidy log does not have."""
+    """The unusual things in a log, which audits report."""
 
     attempts: int
     stops_conflict: bool
     earlier_evals: tuple[Eval, ...]
-    """Those of the attempt before the last."""
+    """The evals of the attempt before the last."""
     late_evals: tuple[Eval, ...]
-    """Those after the run_stop, which no verdict counts."""
+    """The evals that follow the run_stop. No verdict counts them."""
     quirks: dict[Quirk, int | None]
     """Each quirk has the line on which it first shows."""
 

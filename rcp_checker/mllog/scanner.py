@@ -76,7 +76,10 @@ class Scanner:
         self._held = window[limit:]
 
     def finish(self) -> None:
-        """The log ends here. An event that was cut short at the very end is none: it may still be being written."""
+        """End the log here.
+
+        An event that is cut short at the very end is left out, as it may still be being written.
+        """
         events = list(self._scan(self._held, len(self._held)))
         self._deliver(events[:-1] if events and events[-1].damaged and not events[-1].size else events)
         self._held = b""

@@ -49,7 +49,7 @@ _decode_body = msgspec.json.Decoder(_Body).decode
 
 
 class StrictScanner:
-    """Takes a log in pieces of any size. It validates every event, and yields those of `keys`, or else all."""
+    """It takes a log in pieces of any size. It validates every event, and yields those of `keys`, or else all."""
 
     def __init__(self, keys: Container[str] | None = None) -> None:
         self._keys = keys

@@ -1,4 +1,4 @@
-"""How long a job takes to get anywhere, from a log that may end long before its run converges."""
+"""Measure a job's speed from a log that may end long before its run converges."""
 
 import statistics
 from collections.abc import Iterable
@@ -8,18 +8,18 @@ from rcp_checker.base.values import to_number
 from rcp_checker.mllog.events import EVAL_KEYS, Event
 
 _TRAINING_GOES_ON = ("eval_stop", "block_start", "epoch_start")
-"""Whichever comes first ends an eval's cost: some jobs train on while they evaluate."""
+"""An eval's cost ends at whichever of these comes first, because some jobs train on while they evaluate."""
 _PROGRESS = ("tracked_stats", "train_loss", "block_stop")
 
 
 class Timing(NamedTuple):
     rate: float
-    """Positions a second. It includes the evals if their cost is unknown."""
+    """The positions that it trains per second. This includes the evals' time if their cost is unknown."""
     eval_seconds: float | None = None
     fixed_seconds: float = 0
-    """What a run takes once, such as warming up."""
+    """The time that a run spends only once, such as on warming up."""
     evals: int = 2
-    """How many it rests on. It takes two to tell warming up from training."""
+    """How many evals the timing rests on. It takes two to tell warming up from training."""
 
 
 class _Moment(NamedTuple):
@@ -28,7 +28,7 @@ class _Moment(NamedTuple):
 
 
 def timing_of(events: Iterable[Event], position_key: str, evaluates_later: bool) -> Timing | None:
-    """The events begin with run_start. None if they show no progress.
+    """Measure a run from its events, which must begin with run_start. This is None if they show no progress.
 
     Where checkpoints are evaluated after training, the evals' times say nothing.
     """
@@ -60,7 +60,7 @@ def timing_of(events: Iterable[Event], position_key: str, evaluates_later: bool)
 
 
 def _line(moments: list[_Moment], cost: float | None, evals: int) -> Timing | None:
-    """Through the first and the last moment or, if there is but one, through run_start."""
+    """Fit a line through the first and the last moment or, if there is only one, through it and run_start."""
     trained = [_Moment(each.position, each.seconds - count * (cost or 0)) for count, each in enumerate(moments, 1)]
     first, *_, last = trained if len(trained) > 1 else [_Moment(0, 0), *(trained or [_Moment(0, 0)])]
     if last.seconds <= first.seconds:

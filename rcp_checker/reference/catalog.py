@@ -1,4 +1,4 @@
-"""All reference data in use: what ships in the package, with a user's own laid over it."""
+"""The reference data in use: the data that ships in the package, and a user's own, which takes precedence."""
 
 import functools
 import os
@@ -38,7 +38,7 @@ class Round:
 
 
 def rcp_files(path: str | Path) -> list[Path]:
-    """The file itself, or the RCP files of a folder and of its `{usage}_{ruleset}` folders.
+    """Find the RCP files at a path: the file itself, or those in a folder and its `{usage}_{ruleset}` folders.
 
     A checkout of mlcommons/logging is such a folder too.
     """
@@ -80,7 +80,7 @@ def _points(records: Iterable[Record]) -> dict[int, list[float]]:
 
 
 def differing_file(curve: Curve, official_folder: str) -> str | None:
-    """The RCP file for this curve in a folder `mlperf_logging`, if it has other points than the curve."""
+    """Find this curve's RCP file in a folder `mlperf_logging`, if the points there differ from the curve's."""
     name, round_name = f"rcps_{curve.benchmark.name}.json", f"{curve.benchmark.usage}_{curve.ruleset}"
     path = os.path.join(official_folder, _OFFICIAL_RCPS, round_name, name)
     own = _points(point.record for point in curve.points)
@@ -88,7 +88,7 @@ def differing_file(curve: Curve, official_folder: str) -> str | None:
 
 
 class Catalog:
-    """Benchmarks and curves by name and ruleset. Raises UsageError if the user's data is malformed.
+    """Look up benchmarks and curves by name and ruleset. Malformed data from the user raises UsageError.
 
     With `official_folder`, a folder `mlperf_logging`, its RCPs are laid over the shipped ones, and `rcps` over both.
     """
@@ -128,7 +128,7 @@ class Catalog:
             raise next(iter(self._refused.values()))
 
     def add(self, file: RcpFile, ruleset: str | None = None) -> None:
-        """Lay one file over the shipped data."""
+        """Use the RCPs of one file in place of the shipped ones."""
         require_usable(file.path, file.faults)
         benchmark = self.benchmark_of(file, ruleset)
         require_usable(file.path, unusable(file.records, benchmark))
@@ -143,7 +143,7 @@ class Catalog:
         return self.benchmark(named if named in self.table else name, ruleset, file.path)
 
     def spelled(self, name: str) -> str:
-        """The table's spelling of a name such as GPT-OSS-20B. One that it does not have comes back as it is."""
+        """The table's spelling of a name such as GPT-OSS-20B. A name that the table lacks is returned unchanged."""
         if name in self.table:
             return name
         return next((known for known in self.table if letters(known) == letters(name)), name)
@@ -173,7 +173,11 @@ class Catalog:
         return [Round(*key, tuple(sorted(names[key]))) for key in order]
 
     def parse_ruleset(self, text: str | None, any_round: bool = False) -> str | None:
-        """A ruleset as typed. One that we do not ship needs `any_round` or the user's own data, and a dot."""
+        """Parse a ruleset that the user typed.
+
+        One that we do not ship is accepted only if it has a dot in it, and either `any_round` is set or the user gave
+        data of their own.
+        """
         if text is None:
             return None
         known = sorted({each.ruleset for each in self.rounds()}, key=version_key)
@@ -185,12 +189,19 @@ class Catalog:
         return version
 
     def rulesets_with(self, name: str) -> list[str]:
-        """Oldest first. A benchmark that belongs to no ruleset goes with the newest of its usage."""
+        """The rulesets that have a benchmark, oldest first.
+
+        A benchmark that belongs to no ruleset goes with the newest ruleset of its usage.
+        """
         rounds = [each for each in self.rounds() if each.usage == self.benchmark(name).usage]
         return [each.ruleset for each in rounds if name in each.benchmarks] or [rounds[-1].ruleset]
 
     def newest_with(self, names: Iterable[str]) -> dict[str, str]:
-        """For each benchmark, the newest ruleset that has all those of its usage, or else its own newest."""
+        """Choose a ruleset for each benchmark.
+
+        That is the newest one that has all the named benchmarks of the same usage or, failing that, the newest one that
+        has this benchmark.
+        """
         options = {name: self.rulesets_with(name) for name in set(names)}
         placed = {name for name, ruleset in [*self._files, *self.custom] if ruleset} & options.keys()
 
@@ -211,7 +222,7 @@ class Catalog:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))
 
     def require_custom(self, name: str, ruleset: str) -> None:
-        """For a command about one benchmark: the shipped RCPs must not stand in for those that the user gave."""
+        """Refuse --rcps if it has nothing for this benchmark, so that the shipped RCPs are not used unnoticed."""
         if self.custom and not self.custom_file(name, ruleset):
             raise UsageError(f"--rcps holds no RCPs for {name} in {ruleset}.")
 

@@ -34,7 +34,7 @@ class Point:
     mean: float
     stdev: float
     count: int
-    """The t-test's n: the runs left after trimming."""
+    """The number of runs that are left after trimming, which is the t-test's n."""
     pruned_by: tuple[int, ...] = ()
     """The batch sizes of the points that pruned it."""
 
@@ -45,7 +45,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Limit:
-    """What a submission at one batch size is held to."""
+    """The limit that a submission at one batch size must meet."""
 
     match: Match
     points: tuple[Point, ...]
@@ -53,7 +53,7 @@ class Limit:
     stdev: float
     count: int
     min_mean: float
-    """With any allowance already taken off."""
+    """Any allowance is already subtracted from this."""
     without_allowance: float
 
     def passes(self, mean: float) -> bool:
@@ -65,7 +65,7 @@ class Limit:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """All points in rising batch size, pruned ones included."""
+    """A benchmark's points in order of batch size, including the pruned ones."""
 
     benchmark: Benchmark
     ruleset: str
@@ -83,14 +83,17 @@ class Curve:
         return next((point for point in self.points if point.batch_size == batch_size), None)
 
     def by_nearness(self, batch_size: float) -> list[Point]:
-        """All points, the nearest first. Batch sizes are near by their ratio, as convergence follows that."""
+        """All points, the nearest first. Nearness is the ratio of batch sizes, since convergence changes with that."""
         return sorted(self.points, key=lambda point: times_apart(point.batch_size, batch_size))
 
     def nearest(self, batch_size: float) -> Point:
         return self.by_nearness(batch_size)[0]
 
     def typical_at(self, batch_size: float) -> float:
-        """The reference's mean, pruned points included. Above the largest it goes on rising as between the last two."""
+        """The reference's mean at a batch size, from all points, including the pruned ones.
+
+        Above the largest point it goes on rising as it does between the last two.
+        """
         low, high = neighbours(self.points, batch_size)
         if high is None and len(self.points) > 1 and self.points[-2].mean < self.points[-1].mean:
             low, high = self.points[-2:]
@@ -99,7 +102,7 @@ class Curve:
         return (low or self.points[0]).mean
 
     def limit_at(self, batch_size: float) -> Limit | None:
-        """None above the highest point."""
+        """The limit at a batch size. This is None above the largest RCP."""
         low, high = neighbours(self.kept, batch_size)
         if high is None:
             return None
@@ -110,7 +113,7 @@ class Curve:
         return self._limit("interpolated", (low, high), mean, stdev, 2 * self.benchmark.runs)
 
     def first_eval_fails(self, batch_size: float) -> str | None:
-        """A warning, where the rules put the first eval close to convergence, and it lies below the limit."""
+        """Warn if the first eval that the rules allow is close to convergence and lies below the limit."""
         schedule, evals, limit = self.benchmark.schedule, self.benchmark.evals_at(batch_size), self.limit_at(batch_size)
         if not (schedule and schedule.first_step and evals and evals.first and limit) or limit.passes(evals.first):
             return None
@@ -139,7 +142,7 @@ def times_apart(first: float, second: float) -> float:
 
 
 def neighbours(points: Sequence[Point], batch_size: float) -> tuple[Point | None, Point | None]:
-    """The nearest points at or below, and at or above."""
+    """The nearest point at or below the batch size, and the nearest one at or above it."""
     low = next((point for point in reversed(points) if point.batch_size <= batch_size), None)
     high = next((point for point in points if point.batch_size >= batch_size), None)
     return low, high

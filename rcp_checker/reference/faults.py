@@ -64,11 +64,11 @@ def _limit(runs: list[float], benchmark: Benchmark) -> float:
 
 
 def unusable(records: tuple[Record, ...], benchmark: Benchmark) -> Iterator[Finding]:
-    """Faults that leave no curve to compute, beyond those of the file's structure."""
+    """The faults that make it impossible to compute a curve, even though the file's structure is sound."""
     least = 2 * benchmark.trim + 2
     for record in records:
         if letters(record.benchmark) not in map(letters, (benchmark.name, *benchmark.aliases)):
-            message = f"its Benchmark is {quoted(record.benchmark)}, in a file for {benchmark.name}. Use a file each."
+            message = f"its Benchmark is {quoted(record.benchmark)}, in a file for {benchmark.name}. Split the file."
             yield record.finding("mixed-benchmarks", message)
         elif len(record.runs) < least:
             message = (

@@ -13,7 +13,7 @@ from rcp_checker.reference.rulesets import SHIPPED
 PEERS_FILE = SHIPPED / "peers.json"
 ENOUGH_RESULTS = 3
 FARTHEST = 3.0
-"""No peer's batch size is more than this many times ours, or less."""
+"""A peer's batch size may differ from the run's by at most this factor, in either direction."""
 ALIKE = 1.2
 """Batch sizes this close count as one."""
 
@@ -23,19 +23,19 @@ class Peer(msgspec.Struct, frozen=True, eq=False, omit_defaults=True):
 
     benchmark: str
     goal: str
-    """Its unit and target. Curves to another goal cannot be compared."""
+    """The benchmark's unit and target. Curves that lead to another target cannot be compared."""
     batch_size: int | float
     settings: dict[str, Any]
     positions: tuple[int | float, ...]
     curves: tuple[tuple[float | None, ...], ...]
-    """For each run, its first target's quality at the positions, up to the one at which it converged."""
+    """For each run, this holds the quality of the first target at each position, until the run converged."""
     organisation: str | None = None
     system: str | None = None
     accelerators: int | None = None
     accelerator: str | None = None
     score_minutes: float | None = None
     throughput: float | None = None
-    """In the benchmark's unit a second, evals included."""
+    """This is in the benchmark's unit per second, and includes the time that evals take."""
 
     @property
     def values(self) -> list[float]:
@@ -51,7 +51,10 @@ class Peers(msgspec.Struct, frozen=True, eq=False):
         return [peer for peer in self.peers if (peer.benchmark, peer.goal) == (benchmark.name, goal_of(benchmark))]
 
     def near(self, benchmark: Benchmark, batch_size: float) -> tuple[Peer, ...]:
-        """Those of the nearest batch size, and of the next until there are enough. Pooling all blurs the curves."""
+        """The peers at the nearest batch size, and at the next nearest until there are enough.
+
+        Pooling all batch sizes would blur the curves.
+        """
         found: list[Peer] = []
         reach = 0.0
         for peer in sorted(self.of(benchmark), key=lambda peer: times_apart(peer.batch_size, batch_size)):
@@ -77,6 +80,6 @@ def batch_sizes(peers: Iterable[Peer]) -> list[float]:
 
 
 def dump_peers(source: str, credit: str, peers: Sequence[Peer]) -> bytes:
-    """A line for each peer, so that a diff shows which changed."""
+    """Each peer gets a line of its own, so that a diff shows which of them changed."""
     head = msgspec.json.encode({"source": source, "credit": credit})[:-1]
     return head + b',"peers":[\n' + b",\n".join(map(msgspec.json.encode, peers)) + b"\n]}\n"

@@ -1,4 +1,4 @@
-"""MLCommons' RCP file format: reading it with every structural fault named, and writing it."""
+"""Read and write MLCommons' RCP files. Reading reports every fault in a file's structure."""
 
 import collections
 import hashlib
@@ -45,7 +45,7 @@ class Record:
 
 @dataclass(frozen=True)
 class RcpFile:
-    """A file's sound records in its own order. With any `faults`, no curve can be trusted to come from it."""
+    """A file's sound records, in the file's order. If it has any `faults`, no curve may be computed from it."""
 
     path: str
     sha256: str = ""
@@ -151,7 +151,7 @@ def _clashes(records: list[Record]) -> Iterator[Finding]:
 
 
 def dump_records(records: dict[str, dict[str, Any]]) -> str:
-    """Indented JSON, with each list on one line as reference owners write it."""
+    """Format an RCP file as indented JSON, with each list on one line as reference owners write it."""
     return dump_value(records, "") + "\n"
 
 

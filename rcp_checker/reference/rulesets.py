@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).parent.parent
 SHIPPED = _PACKAGE / "rcps" if (_PACKAGE / "rcps").is_dir() else _PACKAGE.parent / "rcps"
 
 VERSION = r"(\d{1,3})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?"
-# The surest form first. A system's name, such as ubuntu-hpc-22.04 or pretraining_v2.0, fits none of them.
+# The surest form comes first. A system's name, such as ubuntu-hpc-22.04 or pretraining_v2.0, fits none of them.
 _FOLDERS = [
     re.compile(start + r"(\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)(?!\d)", re.IGNORECASE)
     for start in (
@@ -26,7 +26,7 @@ _FOLDERS = [
 
 
 def full_version(text: str) -> str | None:
-    """5.1.0 from 5.1, v5.1 or 5.1.0."""
+    """Turn 5.1, v5.1 or 5.1.0 into 5.1.0."""
     match = re.fullmatch("[vV]?" + VERSION, text.strip())
     return ".".join(str(int(part or 0)) for part in match.groups()) if match else None
 
@@ -45,7 +45,7 @@ def ruleset_in_path(path: str) -> str | None:
 
 
 def stated_ruleset(given: str | None, paths: Iterable[str]) -> str | None:
-    """Logs do not name their ruleset. It is the one that was typed, or else the one that a path names."""
+    """Logs do not name their ruleset, so take the one that the user typed, or else the one that a path names."""
     return given or next(filter(None, map(ruleset_in_path, paths)), None)
 
 
@@ -55,7 +55,7 @@ def assumed_ruleset(ruleset: str) -> Finding:
 
 
 class RulesetFacts(NamedTuple):
-    """rcps/rulesets.toml describes each of them."""
+    """What differs between rulesets. rcps/rulesets.toml describes each field."""
 
     scales_scores: bool
     needs_seeds: bool

@@ -16,7 +16,7 @@ Positive = Annotated[float, Meta(ge=0.001, le=1e18, description="a number, 0.001
 
 
 class Formula(Keys, frozen=True):
-    """(base + per_batch * B + over_batch / B) / divisor, rounded to a multiple. B is the global batch size."""
+    """The value (base + per_batch * B + over_batch / B) / divisor, rounded to a multiple. B is the batch size."""
 
     base: Term = 0
     per_batch: Term = 0
@@ -37,7 +37,7 @@ class EvalSchedule:
 
     interval: float
     first: float | None
-    """None if any checkpoint may be the first."""
+    """This is None if any checkpoint may be the first."""
 
     @property
     def grid(self) -> Grid:
@@ -54,14 +54,18 @@ class Schedule(Keys, frozen=True):
     exact: Annotated[Literal["first", "multiples", "all"], Meta(description='"first", "multiples" or "all"')] | None = (
         None
     )
-    """What the compliance rules fix with no tolerance: the first eval, also that all are on the grid, or every eval."""
+    """What the compliance rules fix exactly.
+
+    "first" fixes the first eval, "multiples" also keeps all evals on the interval's multiples, and "all" fixes every
+    eval.
+    """
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.skipped, self.first_step, self.not_before, self.any_first))) > 1:
             raise ValueError("Give at most one of skipped, first_step, not_before and any_first.")
 
     def at(self, batch_size: float, in_samples: bool) -> EvalSchedule | None:
-        """None where a formula leaves no interval."""
+        """The schedule at a batch size. This is None if the formula gives no usable interval there."""
         if isinstance(self.interval, Formula):
             interval = self.interval.at(batch_size)
         else:

@@ -38,7 +38,7 @@ Targets = Annotated[list[_Target], Meta(min_length=1, description='a list such a
 
 
 class _Varying(Keys, kw_only=True, frozen=True):
-    """What may differ between rulesets. None leaves a key as it is, or at its default."""
+    """The keys that may differ between rulesets. None leaves a key as it is, or at its default."""
 
     trim: Annotated[int, Meta(ge=0, le=50, description="a whole number from 0 to 50")] | None = None
     decimals: Annotated[int, Meta(ge=0, le=9, description="a whole number from 0 to 9")] | None = None
@@ -86,7 +86,7 @@ class _Table(Keys, frozen=True):
 
 
 class Entry:
-    """A benchmark with its exceptions. All that cover a ruleset apply, in order."""
+    """A benchmark with its exceptions. All exceptions that cover a ruleset apply to it, in order."""
 
     def __init__(self, name: str, keys: _Benchmark) -> None:
         self._name, self._keys = name, keys

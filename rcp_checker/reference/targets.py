@@ -14,7 +14,7 @@ TARGET = "Target"
 
 
 def retargeted(spec: EvalSpec, values: Mapping[str, float]) -> EvalSpec:
-    """With these values, by the targets' names. Directions stay."""
+    """Give the targets these values, which are keyed by the targets' names. Their directions stay the same."""
     targets = tuple(replace(each, value=values.get(each.name, each.value)) for each in spec.targets)
     return replace(spec, targets=targets)
 
@@ -24,7 +24,7 @@ def target_field(spec: EvalSpec, benchmark: Benchmark) -> dict[str, dict[str, fl
 
 
 def spec_of(record: Record, benchmark: Benchmark) -> EvalSpec | None:
-    """What the record's runs are for. None if its field cannot be understood."""
+    """The targets that the record's runs trained to. This is None if its field cannot be understood."""
     stated, names = record.fields.get(TARGET, {}), {each.name for each in benchmark.eval_spec.targets}
     if isinstance(stated, dict) and all(name in names and is_number(value) for name, value in stated.items()):
         return retargeted(benchmark.eval_spec, stated)

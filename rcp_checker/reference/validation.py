@@ -1,4 +1,4 @@
-"""msgspec's validation, with its errors in the words of the table's manual."""
+"""Validate a table with msgspec, and put the errors in the words of the table's manual."""
 
 import re
 from typing import Any, TypeVar
@@ -36,7 +36,7 @@ def _reworded(error: str, content: Any, kind: type, where: str) -> str:
         if named[2] in keys:
             return f"{where}: {named[2]} is missing. It must be {_described(keys[named[2]])[1]}."
         return f"{where}: {unknown('key', named[2], keys)}"
-    if problem.endswith("."):  # One of our own, from a __post_init__.
+    if problem.endswith("."):  # A __post_init__ of ours raised this.
         return f"{where}: {problem}"
     return f"{subject} is {quoted(value)}, but must be {wanted}."
 

@@ -1,4 +1,4 @@
-"""Paths to experiments. Every command that reads logs does so here."""
+"""Turn paths into experiments. Every command that reads logs does so here."""
 
 import contextlib
 import functools
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 Read = tuple[Folder, Sequence[Log]]
 Reread = Callable[[Log, "RuleSource | None"], Log]
-"""Reads a log again, under other compliance rules."""
+"""It reads a log again, under other compliance rules."""
 
 
 @dataclass(frozen=True)

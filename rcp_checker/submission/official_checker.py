@@ -1,4 +1,4 @@
-"""MLCommons' package checker, in a child process: it logs to the root logger, and writes to the folders it checks."""
+"""Run MLCommons' package checker in a child process, since it logs to the root logger and writes into folders."""
 
 import json
 import os
@@ -26,7 +26,7 @@ class Reply(NamedTuple):
 
 
 def run_official(usage: str, ruleset: str, jobs: Sequence[dict[str, Any]], checkout: str | None) -> Iterator[Reply]:
-    """A reply for each job. A job names a function of official_child.py, and gives its arguments."""
+    """Yield a reply for each job. A job names a function of official_child.py, and gives its arguments."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as complaints:
         Path(scratch, "jobs.json").write_text(json.dumps([usage, ruleset, jobs]), encoding="ascii")
         command, environment = [sys.executable, "-B", "-P", str(_CHILD)], _environment(checkout)

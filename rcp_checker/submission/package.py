@@ -28,12 +28,12 @@ class Package:
     division: str | None
     system_file: str | None
     flags: dict[str, str]
-    """Each flag, and the file that sets it."""
+    """This maps each flag to the file that sets it."""
     findings: tuple[Finding, ...]
     filed: Filed | None = None
     """The result's scaling.json."""
     official_flags: frozenset[str] = frozenset()
-    """Those that the official package checker takes too."""
+    """The flags that the official package checker would find too."""
     power: bool = False
     """Whether the result has power logs."""
     accelerators: int | None = None
@@ -44,7 +44,10 @@ class Package:
     """The fields of systems/NAME.json. This is None if the file is absent, cannot be read or gives no division."""
 
     def granting(self, flag: str) -> "Package":
-        """As on the command line, where the official checker has the same option."""
+        """Add a flag that was given on the command line.
+
+        The official checker has the same option, so it counts there.
+        """
         return replace(self, flags=self.flags | {flag: f"--{flag}"}, official_flags=self.official_flags | {flag})
 
 
@@ -52,7 +55,7 @@ NO_PACKAGE = Package(None, None, False, None, None, {}, ())
 
 
 def read_package(folder: str) -> Package:
-    """Look upwards from a result's folder, wherever the user's path began."""
+    """Read the files above and in a result's folder, even if the user named only that folder."""
     absolute = Path(os.path.abspath(folder))
     if _layout(absolute)[0] is None and _layout(resolved := Path(os.path.realpath(folder)))[0]:
         absolute = resolved
@@ -104,7 +107,10 @@ def _layout(folder: Path) -> tuple[Path | None, Path]:
 
 
 def _flags(path: str, findings: list[Finding]) -> tuple[dict[str, str], str]:
-    """Also the last line as it stands. The official checker takes a flag only from a line that has no newline."""
+    """Return a file's flags and its exact last line.
+
+    The official checker takes a flag only from a last line that has no newline after it.
+    """
     try:
         lines = read_text(path).splitlines()
         last_line = b"".join(read_small(path).splitlines(keepends=True)[-1:]).decode()

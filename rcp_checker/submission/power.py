@@ -23,15 +23,18 @@ class RunPower(Struct, frozen=True):
     """One run's folder of power logs."""
 
     folder: str
-    """Relative to the result's folder."""
+    """This is relative to the result's folder."""
     names: tuple[str, ...]
-    """All files in it."""
+    """The names of all files in the folder."""
     watts: float | Finding
     """The mean power of all nodes and switches together, or the reason why it is unknown."""
 
 
 def read_power(result_folder: str, logs: Iterable[str]) -> Mapping[str, RunPower | None] | None:
-    """For each log its power logs, or None where its folder is missing. None for a result without power/."""
+    """Read the power logs of each run, or None for a run that has no folder in power/.
+
+    The answer as a whole is None for a result without power/.
+    """
     if not os.path.isdir(os.path.join(result_folder, POWER_FOLDER)):
         return None
     return {log: _run_power(result_folder, power_folder_of(log)) for log in logs}

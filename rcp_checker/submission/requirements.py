@@ -29,7 +29,7 @@ class Requirements(Struct, frozen=True):
 
 @functools.cache
 def read_requirements(usage: str, ruleset: str, checkout: str | None = None) -> Requirements:
-    """`checkout` is one of mlcommons/logging that the user named, in place of the installed package."""
+    """With `checkout`, the facts come from that checkout of mlcommons/logging, and not the installed package."""
     system_checker = _official_file(checkout, "system_desc_checker", "system_desc_checker.py")
     fields, statuses = _lists_in(system_checker, "required_fields", "availability_options")
     return Requirements(_run_counts(_official_file(checkout, "benchmark_meta.py"), usage, ruleset), fields, statuses)

@@ -44,7 +44,7 @@ class System(NamedTuple):
 
 
 def read_system(path: str) -> System:
-    """Raises InputError unless the file holds a JSON object."""
+    """Read a system description. This raises InputError unless the file holds a JSON object."""
     data = read_small(path)
     fields = parse_json(data, path)
     if not isinstance(fields, dict):
@@ -53,5 +53,5 @@ def read_system(path: str) -> System:
 
 
 def differing_fields(first: Mapping[str, object], second: Mapping[str, object]) -> list[str]:
-    """The fields that do not match exactly, among them those that only one description has."""
+    """The fields that do not match exactly, including those that only one of the descriptions has."""
     return [key for key in {**first, **second} if key not in first or key not in second or first[key] != second[key]]

@@ -15,7 +15,7 @@ from rcp_checker.submission.settings import mixed_settings
 
 @of_runs
 def duplicate_runs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    """The instances of weak scaling start together, and may stop together."""
+    """Weak scaling is exempt, because its instances start together and may stop together."""
     alike = {} if experiment.weak_scaling else grouped(experiment.runs, lambda run: run.identity.times)
     for times, copies in alike.items():
         if times and len(copies) > 1:
@@ -133,7 +133,7 @@ def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator
 
 @of_runs
 def nan_qualities(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
-    """Of runs that have no run_stop. That tells how the others ended."""
+    """Only runs without a run_stop are audited, since a run_stop already says how a run ended."""
     for run in (run for run in experiment.runs if run.timeline.stop_line is None):
         if bad := next((each for each in run.evals if any(q != q for q in each.qualities)), None):
             message = f"The eval at {figure(bad.position)} {benchmark.unit} is NaN. Training may have diverged."

@@ -1,4 +1,4 @@
-"""Audits across results: one run that stands in several. They take time in proportion to the number of runs."""
+"""Audits of runs that appear in several results. They take time in proportion to the number of runs."""
 
 import collections
 import re
@@ -24,7 +24,7 @@ class _Twin(NamedTuple):
 
 
 class RunIndex:
-    """Where each run stands, in each round."""
+    """The results in which each run appears, round by round."""
 
     def __init__(self, experiments: Iterable[Experiment]) -> None:
         self._places: dict[Hashable, dict[str | None, list[tuple[Experiment, str]]]] = collections.defaultdict(dict)
@@ -73,7 +73,7 @@ def _resubmitted(twins: list[_Twin]) -> Iterator[Finding]:
 
 
 def _system_changed(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
-    """It is enough that one earlier result with these runs has the same description. Else the nearest is shown."""
+    """One earlier result with these runs and the same description is enough. Otherwise the closest is reported."""
     now = own.package.description
     earlier = {twin.other.path: twin.other.package.description for twin in twins}
     described = [(path, then) for path, then in earlier.items() if then is not None]
@@ -92,7 +92,10 @@ def _system_changed(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
 
 
 def _measured_for_power(first: Experiment, second: Experiment) -> bool:
-    """One submitter's two results, of which one has power logs, or the word in its organisation's or system's name."""
+    """Whether two results are of one submitter, and one is the power submission of the other.
+
+    That shows in its power logs, or in the word "power" in the name of its organisation or system.
+    """
     packages = (first.package, second.package)
     names = (name or "" for package in packages for name in (package.organisation, package.system))
     submitters = {_POWER.sub("", package.organisation or "").lower() for package in packages}
