@@ -132,7 +132,7 @@ def test_the_questions_for_one_submitter(checkout):
     )
     text = rcp_check(checkout, "--org", "Ash", "--format", "markdown").out
     assert text.startswith("## Questions for Ash\n\nThere are 2 questions about 1 of your 1 result.")
-    assert f"### {PLACE}\n" in text and "Where does the factor" in text and "What became of the launches" in text
+    assert f"- {PLACE}: " in text and "### Where does the factor" in text and "What became of the launches" in text
     assert "Birch" not in text and str(checkout) not in text and "assumed-ruleset" not in text
     decide(checkout)
     assert "Where does the factor" not in run(checkout, "--org", "Ash", "--format", "markdown").out

@@ -60,7 +60,7 @@ def test_results_added_and_withdrawn(rounds):
     presence = {"status": "pass", "score_minutes": pytest.approx(11.04, abs=0.01)}
     wanted = {(B, "removed"): (presence, None), (B.replace("Birch", "Cedar"), "added"): (None, presence)}
     assert changes(new, old) == wanted
-    assert "1 result was added, 1 result was withdrawn." in rcp_check(new, "--ruleset", "5.1", "--since", old).words
+    assert "1 result was added and 1 result was withdrawn." in rcp_check(new, "--ruleset", "5.1", "--since", old).words
 
 
 def test_new_runs_change_the_score_and_the_rank(rounds):

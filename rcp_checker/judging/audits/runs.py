@@ -90,7 +90,8 @@ def cache_clears(experiment: Experiment, benchmark: Benchmark) -> Iterator[Findi
         )
         yield Finding.of("cache-not-cleared", message, files[0])
     if files := [run.file for run in started if run.config.cache_cleared is False]:
-        message = f"cache_clear is logged as false in {listed(files)}. Confirm that each run began with a cold cache."
+        where = "every log" if len(files) == len(experiment.runs) > 1 else listed(files)
+        message = f"cache_clear is logged as false in {where}. Confirm that each run began with a cold cache."
         yield Finding.of("cache-clear-false", message, files[0])
 
 

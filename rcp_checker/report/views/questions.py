@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from rcp_checker.base.findings import Finding, codes
+from rcp_checker.base.findings import SEVERITIES, Finding, Severity, codes
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted
 from rcp_checker.judging.result import Result
@@ -21,6 +22,15 @@ _OF_A_STATUS = {
 _OF_ANY_FINDING = "Could you explain this, or mend it?"
 
 
+class _Ground(NamedTuple):
+    """What one result shows that prompts a question."""
+
+    question: str
+    severity: Severity
+    place: str
+    text: str
+
+
 def question_blocks(shown: Results) -> list[Block]:
     by_organisation = grouped(shown, lambda result: result.organisation or "the submitter")
     blocks = [block for name, own in by_organisation.items() for block in _of_organisation(name, own, shown.paths)]
@@ -32,33 +42,34 @@ def question_blocks(shown: Results) -> list[Block]:
 
 
 def _of_organisation(name: str, results: Sequence[Result], roots: Sequence[str]) -> list[Block]:
-    asked = [(result, questions) for result in results if (questions := list(_questions(result)))]
+    """Each question is asked once, above all that prompts it."""
+    grounds = [each for result in results for each in _grounds(result, roots)]
     title, own = Heading(f"Questions for {name}", 1), counted(len(results), "result")
-    if not asked:
+    if not grounds:
         return [title, Para(f"There are no open questions about your {own}.")]
+    questions = grouped(sorted(grounds, key=lambda each: SEVERITIES.index(each.severity)), lambda each: each.question)
     summary = (
-        f"There {'is' if (count := sum(len(each) for _, each in asked)) == 1 else 'are'} {counted(count, 'question')} "
-        f"about {len(asked)} of your {own}. Each says what the logs show, and most have an ordinary answer."
+        f"There {'is' if len(questions) == 1 else 'are'} {counted(len(questions), 'question')} about "
+        f"{len({each.place for each in grounds})} of your {own}. Below each is what the logs show. Most such "
+        "questions have an ordinary answer."
     )
     blocks: list[Block] = [title, Para(summary)]
-    for result, questions in asked:
-        place = str(place_of(result.experiment, roots)) if result.experiment else result.path
-        checkout = _checkout_of(result.path, place)
-        blocks += [Heading(place, 2), Items([Para(text.replace(checkout, "")) for text in questions])]
+    for question, alike in questions.items():
+        blocks += [Heading(question, 2), Items([Para(f"{each.place}: {each.text}") for each in alike])]
     return blocks
 
 
-def _checkout_of(path: str, place: str) -> str:
-    """The part of a result's path that leads to the round, which means nothing to the reader of an issue."""
-    return path.removesuffix(place) if path.endswith(os.sep + place) else ""
-
-
-def _questions(result: Result) -> Iterator[str]:
+def _grounds(result: Result, roots: Sequence[str]) -> Iterator[_Ground]:
+    place = str(place_of(result.experiment, roots)) if result.experiment else result.path
+    # The part of the path that leads to the round means nothing to the reader of an issue.
+    checkout = result.path.removesuffix(place) if result.path.endswith(os.sep + place) else ""
     if result.status in _OF_A_STATUS and not result.bypassed:
-        yield f"{_OF_A_STATUS[result.status]} {result.reason} [{result.status}]"
+        yield _Ground(_OF_A_STATUS[result.status], "error", place, f"{result.reason} ({result.status})")
     for finding in result.findings:
         if question := _question(finding):
-            yield f"{question} {finding} [{finding.code}]"
+            where = f" at {finding.place}" if finding.line or (finding.file or "") not in finding.message else ""
+            text = f"{finding.message} ({finding.code}{where})".replace(checkout, "")
+            yield _Ground(question, finding.severity, place, text)
 
 
 def _question(finding: Finding) -> str | None:

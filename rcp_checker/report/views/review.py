@@ -31,7 +31,7 @@ def changes_headline(results: ReviewedResults) -> str:
     }
     counts = [(list(verbs.values()).count(verb), verb) for verb in ("added", "withdrawn", "changed")]
     parts = [_were(count, "result", verb) for count, verb in counts if count]
-    return f"Since {results.since}, {', '.join(parts) or 'nothing has changed'}."
+    return f"Since {results.since}, {' and '.join(parts) or 'nothing has changed'}."
 
 
 def _were(count: int, noun: str, verb: str) -> str:
@@ -56,8 +56,12 @@ def change_line(change: ResultChange) -> str:
         case "system":
             return f"The system description changed: {_fields(before, after)}."
         case "findings":
-            sides = (("New", after), ("Gone", before))
-            return " ".join(f"{label} among the findings: {listed(names)}." for label, names in sides if names)
+            sides = (("now has", after), ("no longer has", before))
+            return " ".join(f"It {verb} {_findings(names)}." for verb, names in sides if names)
+
+
+def _findings(names: list[str]) -> str:
+    return f"the finding{'s' * (len(names) > 1)} {listed(names)}"
 
 
 def _presence(verb: str, result: Presence) -> str:
