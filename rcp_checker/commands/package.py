@@ -143,8 +143,13 @@ def package(
     added = {each.experiment.path: [*sources.notes(each), *notes] for each, notes in filings}
     results = _results(session, path, list(by_path.values()), added, remarks, usage)
     visited = {each.path for each in remarks}
-    table = results_table((each for each in results if each.path in visited), requirements.run_counts)
     steps, findings = tuple(each.step for each in remarks), _loose_findings(remarks, by_path)
+    refused = _refused_folders(organisations, steps, findings, strict)
+    table = results_table(
+        (each for each in results if each.path in visited),
+        requirements.run_counts,
+        accepts=lambda result: result.path not in refused and not result.exit_code(strict),
+    )
     return PackageCheck(path, usage, ruleset, steps, results, strict, findings, table, official_steps, tuple(folders))
 
 
@@ -188,6 +193,15 @@ def _results(
         return result_of(judgement, found, index.shared_with(experiment), _leads(judgement, session))
 
     return Results(map(result, judgements), paths=[path])
+
+
+def _refused_folders(
+    organisations: Sequence[Organisation], steps: Sequence[Step], findings: Sequence[Finding], strict: bool
+) -> set[str]:
+    """A fault in a system description stands against every result of that system."""
+    faulty = {each.file for each in findings if any_blocking([each], strict)}
+    by_system = (each.path for org in organisations for each in org.places if org.system_path(each.system) in faulty)
+    return {*by_system, *(step.path for step in steps if not step.passed)}
 
 
 def _leads(judgement: Judgement, session: Session) -> "Evidence | None":

@@ -38,9 +38,10 @@ def find_organisations(path: str) -> list[str]:
     inner = [os.path.join(path, name) for name in _subfolders(path) if not name.startswith(".")]
     found = [each for each in inner if os.path.isdir(os.path.join(each, RESULTS))]
     if not any(os.path.isdir(os.path.join(each, SYSTEMS)) for each in found):
+        lacking = " or ".join(name for name in (RESULTS, SYSTEMS) if not os.path.isdir(os.path.join(path, name)))
         raise UsageError(
-            f"{path} is no submission. Name an organisation's folder, which holds the folders {RESULTS} and {SYSTEMS}, "
-            "or a round, which holds such folders."
+            f"{path} is not a submission, as it has no folder {lacking}. Name an organisation's folder, which "
+            f"holds {RESULTS} and {SYSTEMS}, or the folder of a round, which holds the organisations."
         )
     return found
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.words import counted, listed, natural_key, quoted, unknown
+from rcp_checker.base.words import counted, listed, natural_key, quoted
 from rcp_checker.judging.pipeline.power import Power, PowerObjection, power_objections, run_joules
 from rcp_checker.judging.pipeline.seeds import LoggedSeeds, SeedObjection, seed_objections, seeds_finding
 from rcp_checker.judging.pipeline.summarizer import Span, counted_spans, mean, minutes_to_train_all, spans_of
@@ -89,27 +89,37 @@ def official_answer(experiment: Experiment, checkout: str | None) -> tuple[Offic
     trim = experiment.benchmark.trim if experiment.benchmark else 1
     seeds = [LoggedSeeds(file, log.facts.seeds, log.facts.unparsed_line) for file, log in logs.items()]
     objections = None if experiment.division == "open" else seed_objections(seeds)
-    if misnamed := _misnamed_folder(experiment, next(iter(logs.values())), checkout):
-        return OfficialAnswer(logs, trim, objections, (), None, skipped=True), [misnamed]
+    benchmarks = _folder_names(experiment, next(iter(logs.values())), checkout)
+    if benchmarks and experiment.package.folder_name not in benchmarks:
+        skipped = unknown_folder(str(experiment.package.folder_name), benchmarks, experiment.name)
+        return OfficialAnswer(logs, trim, objections, (), None, skipped=True), [skipped]
     power = read_power(experiment.path, logs) if experiment.package.power else None
     score, remarks = _score(experiment, trim, power)
     answer = OfficialAnswer(logs, trim, objections, power_objections(power) if power else (), score, skipped=False)
-    return answer, [*_findings(answer, experiment), *remarks]
+    return answer, [*_findings(answer, experiment), *remarks, *_wrong_folder(experiment, benchmarks)]
 
 
-def _misnamed_folder(experiment: Experiment, log: Compliance, checkout: str | None) -> Finding | None:
-    """A folder's name matters only inside a submission."""
-    if (name := experiment.package.folder_name) is None or not experiment.whole:
-        return None
-    benchmarks = read_requirements(log.usage, log.ruleset, checkout).run_counts
-    return None if name in benchmarks else unknown_folder(name, benchmarks, experiment.name)
+def _folder_names(experiment: Experiment, log: Compliance, checkout: str | None) -> Collection[str]:
+    """The names that the result's folder may have. There are none outside a submission, where its name is free."""
+    in_submission = experiment.package.folder_name is not None and experiment.whole
+    return read_requirements(log.usage, log.ruleset, checkout).run_counts if in_submission else ()
+
+
+def _wrong_folder(experiment: Experiment, benchmarks: Collection[str]) -> Iterator[Finding]:
+    name = experiment.package.folder_name
+    if experiment.name in benchmarks and experiment.name != name:
+        message = (
+            f"The folder is named {name}, but its logs are of {experiment.name}. The summarizer would publish their "
+            f"score under {name}. Rename the folder, or put the right logs into it."
+        )
+        yield Finding.of("wrong-folder", message)
 
 
 def unknown_folder(name: str, benchmarks: Collection[str], logged: str | None = None) -> Finding:
     if logged in benchmarks:
         cause = f"its name is {quoted(name)}, and must be {logged}, as its logs say. Rename it."
     else:
-        cause = f"its name is no benchmark of this ruleset. {unknown('benchmark', name, sorted(benchmarks))}"
+        cause = f"its name must be one of {listed(sorted(benchmarks), 40)}. Rename it, or remove it."
     return Finding.of("unknown-folder", f"The official tools skip this folder, so it gets no score: {cause}")
 
 

@@ -93,8 +93,9 @@ def _rcp_test(judgement: Judgement, flags: CheckerFlags) -> Iterator[Refusal]:
         yield _refusal(f"RCP Test Failed: {cause}")
     elif not flags.bert_train_samples and _needs_train_samples(judgement):
         yield _refusal(
-            f"RCP Test Failed: the result passes only by its train_samples events, and the package checker takes "
-            f"{TRAIN_SAMPLES} from no file. Give it that option, and give `rcp-tool package --bert-train-samples`."
+            f"RCP Test Failed: the result passes only by its train_samples events, and the package checker ignores "
+            f"{TRAIN_SAMPLES} in {PARAMS_NAME}. Run that checker with --{TRAIN_SAMPLES}, and `rcp-tool package` with "
+            "--bert-train-samples."
         )
 
 

@@ -1,6 +1,6 @@
 """The results table as MLCommons publishes it: a row for each system, with a score for each benchmark."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from rcp_checker.base.outcome import json_keys
@@ -10,7 +10,7 @@ from rcp_checker.judging.result import Result
 from rcp_checker.submission.system import System
 
 
-@json_keys("benchmark path accepted score_minutes filed_factor energy_joules number_of_models precisions")
+@json_keys("benchmark path accepted score_minutes filed_factor energy_joules number_of_models precisions not_compliant")
 @dataclass(frozen=True)
 class Entry:
     """One result in the table."""
@@ -18,13 +18,14 @@ class Entry:
     benchmark: str
     path: str
     accepted: bool
-    """Whether the result has no error. The summarizer scores one that has, but it will not be published so."""
+    """The summarizer also scores a result that is not accepted, but that score will not be published."""
     score_minutes: float | None
     filed_factor: float | None
     energy_joules: float | None
     number_of_models: int | None
     """This is None except under HPC weak scaling, where the score is the time to train all of them."""
     precisions: dict[str, str] = field(hash=False)
+    not_compliant: tuple[str, ...]
 
 
 @json_keys(
@@ -98,13 +99,17 @@ def _cells(entry: Entry) -> Mapping[str, object]:
     return {**figures, ":accepted": entry.accepted, **precisions}
 
 
-def results_table(results: Iterable[Result], benchmarks: Iterable[str] = ()) -> ResultsTable:
+def results_table(
+    results: Iterable[Result],
+    benchmarks: Iterable[str] = (),
+    accepts: Callable[[Result], bool] = lambda result: result.exit_code() == 0,
+) -> ResultsTable:
     """It holds the results that lie in a submission, were checked for compliance, and are not skipped officially.
 
     `benchmarks` get their columns even if they have no result.
     """
     listed = [each for each in results if each.organisation and each.official and not each.official.skipped]
-    rows = [_row(alike) for alike in grouped(listed, lambda each: (each.organisation, each.system)).values()]
+    rows = [_row(same, accepts) for same in grouped(listed, lambda each: (each.organisation, each.system)).values()]
     rows.sort(
         key=lambda row: (row.division != "closed", row.organisation.casefold(), row.accelerators or 0, row.system)
     )
@@ -112,7 +117,7 @@ def results_table(results: Iterable[Result], benchmarks: Iterable[str] = ()) -> 
     return ResultsTable(tuple(sorted(names)), tuple(rows))
 
 
-def _row(results: list[Result]) -> SystemRow:
+def _row(results: list[Result], accepts: Callable[[Result], bool]) -> SystemRow:
     first = results[0]
     system = System("", (first.experiment and first.experiment.package.description) or {})
     return SystemRow(
@@ -127,18 +132,19 @@ def _row(results: list[Result]) -> SystemRow:
         accelerator=system.text("accelerator_model_name"),
         accelerators=system.accelerators,
         framework=system.text("framework"),
-        entries=tuple(_entry(result, result.official) for result in results if result.official),
+        entries=tuple(_entry(result, result.official, accepts(result)) for result in results if result.official),
     )
 
 
-def _entry(result: Result, official: OfficialAnswer) -> Entry:
+def _entry(result: Result, official: OfficialAnswer, accepted: bool) -> Entry:
     return Entry(
         benchmark=str(result.experiment and result.experiment.package.folder_name),
         path=result.path,
-        accepted=result.exit_code() == 0,
+        accepted=accepted,
         score_minutes=result.official_score_minutes,
         filed_factor=official.score.factor if official.score and not result.weak_scaling else None,
         energy_joules=result.energy_joules,
         number_of_models=len(official.logs) - len(official.not_compliant) if result.weak_scaling else None,
         precisions=official.precisions,
+        not_compliant=official.not_compliant,
     )

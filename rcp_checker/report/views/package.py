@@ -13,6 +13,7 @@ from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, I
 from rcp_checker.report.views.phrases import basis, below, cause_label, without_root
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.results_table import table_blocks
+from rcp_checker.submission.organisation import SYSTEMS
 
 LONG_REPORT = 12
 """With more results than this, the first sentence has left the terminal by the end, and is said again."""
@@ -21,10 +22,11 @@ LONG_REPORT = 12
 def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
     tone: Tone = "good" if package.accepted else "bad"
     blocks: list[Block] = [Heading(headline(package), 1, tone)]
+    if any(each.judgement and each.judgement.ruleset_assumed for each in package.results):
+        blocks.append(Para(f"This assumes the rules of {package.ruleset}. Give --ruleset for another round.", "warn"))
     for severity in SEVERITIES[:2]:
         blocks += _reasons(package, severity)
-    if notes := [f"{code} ({count})" for code, count in note_counts(package.results) if code != "assumed-ruleset"]:
-        blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not verbose)}", "dim"))
+    blocks += _notes(package, verbose)
     if package.table and package.table.rows:
         blocks += [Heading("Results"), *table_blocks(package.table)]
     blocks.append(Facts([("Checked", package.path), *basis(package.results), *_official_fact(package)]))
@@ -45,19 +47,31 @@ def headline(package: PackageCheck) -> str:
     if package.exit_code() == 2:
         return "This submission cannot be accepted as it stands, because a part of it cannot be checked."
     if package.passes_checker:
-        blocking = "errors or, under --strict, warnings" if package.werror else "errors"
-        return f"This submission passes the package checker, but is not ready to be accepted: it has {blocking}."
+        errors = _count(package, "error")
+        blocking = counted(errors, "error") if errors else counted(_count(package, "warning"), "warning")
+        strict = "" if errors else ", and --strict allows none"
+        return f"This submission passes the package checker, but is not ready: it has {blocking}{strict}."
+    return f"This submission will not be accepted: the package checker refuses {_refused_parts(package)}."
+
+
+def _refused_parts(package: PackageCheck) -> str:
     failed = {step.path for step in (*package.steps, *(package.official_steps or ())) if not step.passed}
-    return f"This submission will not be accepted: the package checker refuses {counted(len(failed), 'folder')}."
+    folders = failed - {os.path.join(each, SYSTEMS) for each in package.organisations}
+    parts = ["its system descriptions"] * (folders != failed) + [counted(len(folders), "result")] * bool(folders)
+    return " and ".join(parts)
+
+
+def _count(package: PackageCheck, severity: Severity) -> int:
+    findings = (*package.findings, *(each for result in package.results for each in result.findings))
+    return sum(each.severity == severity for each in findings)
 
 
 def _caveat(package: PackageCheck) -> str:
     scored = sum(entry.score_minutes is not None for entry in package.table.entries) if package.table else 0
-    findings = (*package.findings, *(each for result in package.results for each in result.findings))
-    warnings = sum(each.severity == "warning" for each in findings)
+    warnings, total = _count(package, "warning"), len(package.results)
     caveat = f", with {counted(warnings, 'warning')}" if warnings else ""
-    if unscored := len(package.results) - scored:
-        return f"{caveat}, but {unscored} of {counted(len(package.results), 'result')} will get no score"
+    if unscored := total - scored:
+        return f"{caveat}, but {f'{unscored} of the {total} results' if total > 1 else 'its result'} will get no score"
     return caveat
 
 
@@ -70,6 +84,16 @@ def _reasons(package: PackageCheck, severity: Severity) -> list[Block]:
         blocks += [title, _items([(each.place, each.message) for each in findings], package.path)]
     for cause in causes(package.results):
         blocks += _cause_blocks(cause, package.path) if cause.severity == severity else []
+    return blocks
+
+
+def _notes(package: PackageCheck, verbose: bool) -> list[Block]:
+    """A log that does not comply changes the score, so it is shown in full even where it is only a note."""
+    refused = (each for each in causes(package.results, ["not-compliant"]) if each.severity == "note")
+    blocks = [block for cause in refused for block in _cause_blocks(cause, package.path)]
+    counts = note_counts(package.results)
+    if notes := [f"{code} ({count})" for code, count in counts if code not in ("assumed-ruleset", "not-compliant")]:
+        blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not verbose)}", "dim"))
     return blocks
 
 

@@ -9,6 +9,7 @@ from rcp_checker.report.document import Block, Para, Row, Table
 from rcp_checker.report.views.official import energy_phrase
 
 _KEY = "A score is the time to train in minutes, as the summarizer gives it, with the factor from scaling.json."
+_REFUSED_KEY = "A refused log does not comply with the rules, and counts as the slowest run."
 _PRECISION_KEY = "The precisions are the lowest that the logs declare for linear layers, attention and communication."
 
 
@@ -23,6 +24,12 @@ def _precisions(entry: Entry) -> str:
     return "/".join(entry.precisions.get(part, "-") for part in ("linear", "attn", "comm")) if entry.precisions else ""
 
 
+def _remark(entry: Entry) -> str:
+    if not entry.accepted:
+        return "not accepted"
+    return f"{counted(len(entry.not_compliant), 'log')} refused" if entry.not_compliant else ""
+
+
 _COLUMNS = (
     _Column("benchmark", "<", lambda entry: entry.benchmark),
     _Column("score", ">", lambda entry: fixed(entry.score_minutes)),
@@ -30,7 +37,7 @@ _COLUMNS = (
     _Column("energy", ">", lambda entry: "" if entry.energy_joules is None else energy_phrase(entry.energy_joules)),
     _Column("weak scaling", ">", lambda each: counted(n, "model") if (n := each.number_of_models) is not None else ""),
     _Column("precisions", "<", _precisions),
-    _Column("", "<", lambda entry: "" if entry.accepted else "not accepted"),
+    _Column("", "<", _remark),
 )
 
 
@@ -42,8 +49,12 @@ def table_blocks(table: ResultsTable) -> list[Block]:
         for entry in row.entries
     ]
     header, align = [column.header for column in columns], "".join(column.align for column in columns)
-    key = f"{_KEY} {_PRECISION_KEY}" if any(entry.precisions for entry in table.entries) else _KEY
-    return [Table(header, align, rows, "system"), Para(key, "dim")]
+    key = [_KEY]
+    if any(each.accepted and each.not_compliant and each.number_of_models is None for each in table.entries):
+        key.append(_REFUSED_KEY)
+    if any(entry.precisions for entry in table.entries):
+        key.append(_PRECISION_KEY)
+    return [Table(header, align, rows, "system"), Para(" ".join(key), "dim")]
 
 
 def _system_label(row: SystemRow) -> str:
