@@ -57,6 +57,9 @@ def test_findings_of_two_accepted_rounds(published_results):
             V4 + "Google/results/cloud-tpu-v5p-3072-maxtext/gpt3",
             V5 + "Supermicro/results/AS-4126GS-NBR-LCC/llama31_8b",
         },
+        ("warning", "mixed-platforms"): {
+            V4 + "JuniperNetworks/results/h100_n4_ngc24.1_pytorch_deepspeed/llama2_70b_lora"
+        },
         ("warning", "allowance-used"): nebius,
     }
 

@@ -1,12 +1,13 @@
 """The rule for a submitter who has more than N runs: the window of N consecutive runs with the median score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import counted, listed
+from rcp_checker.judging.audits.compliance import refused_runs
 from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs, missing_times, resumes
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.judgement import Judgement
@@ -36,6 +37,8 @@ class MedianWindow:
     windows: tuple[Window, ...]
     judgement: Judgement
     """This is of the runs in the selected window."""
+    refused: frozenset[str]
+    """The files that counted as the slowest runs because they break a compliance rule."""
 
 
 def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
@@ -43,10 +46,11 @@ def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
     _require_selectable(judge(experiment), experiment)
     benchmark = judge.catalog.benchmark(str(experiment.name), experiment.ruleset)
     runs = sorted(experiment.runs, key=_start)
-    windows = [_window(runs[i : i + benchmark.runs], benchmark.trim) for i in range(len(runs) - benchmark.runs + 1)]
+    refused, size = refused_runs(runs, benchmark.trim), benchmark.runs
+    windows = [_window(runs[first : first + size], benchmark.trim, refused) for first in range(len(runs) - size + 1)]
     median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]
     windows[median] = replace(windows[median], selected=True)
-    return MedianWindow(tuple(runs), tuple(windows), judge(experiment.only(windows[median].files)))
+    return MedianWindow(tuple(runs), tuple(windows), judge(experiment.only(windows[median].files)), refused)
 
 
 def can_select_valid(failed: Sequence[bool], benchmark: Benchmark) -> bool:
@@ -101,9 +105,9 @@ def _start(run: Run) -> float:
     return run.timeline.began_ms
 
 
-def _window(runs: Sequence[Run], trim: int) -> Window:
-    valid = sum(not run.converged for run in runs) <= trim
-    minutes = olympic_minutes(runs, trim) if valid else math.inf
+def _window(runs: Sequence[Run], trim: int, refused: Collection[str]) -> Window:
+    valid = sum(not run.converged or run.file in refused for run in runs) <= trim
+    minutes = olympic_minutes(runs, trim, refused) if valid else math.inf
     if minutes is None:
         raise UsageError(f"The time of a run is unknown among {listed(run.file for run in runs)}.")
     return Window(tuple(run.file for run in runs), minutes, valid)

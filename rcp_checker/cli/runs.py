@@ -20,7 +20,7 @@ StopBelow = Annotated[
 Watch = Annotated[
     bool, flag("--watch", "Follow the logs until no run is live or, with --planned or --gate, until stop or done.")
 ]
-Comply = Annotated[bool, flag("--comply", "Insist on the compliance rules, and let their warnings count for --strict.")]
+Comply = Annotated[bool, flag("--comply", "Let a broken rule count for --strict, and refuse a ruleset without rules.")]
 Verbose = Annotated[bool, flag("--verbose", "Show the runs of each group of a sweep too.")]
 
 
@@ -63,11 +63,12 @@ def main(
     from rcp_checker.cli.watch import follow
     from rcp_checker.commands.runs import Monitor, session_for_runs
     from rcp_checker.reference.catalog import Catalog
-    from rcp_checker.report.views.runs import gate_line, runs_blocks, runs_totals
+    from rcp_checker.report.views.runs import runs_blocks
+    from rcp_checker.report.views.runs_answer import gate_line, runs_totals
 
     format = chosen_format(format, output)
     session = session_for_runs(Catalog(rcps, benchmarks), ruleset, bert_train_samples, running, comply, rules)
-    monitor = Monitor(paths, session, peers, GateOptions(planned, stop_below), comply)
+    monitor = Monitor(paths, session, peers, GateOptions(planned, stop_below))
     outcome = follow(monitor, format, output, verbose, gate) if watch else monitor.refresh()
     report = Report(outcome, lambda: runs_blocks(outcome, verbose))
     if not gate:

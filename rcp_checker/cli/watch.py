@@ -16,7 +16,8 @@ from rcp_checker.commands.watch import REFRESH_SECONDS, refreshes
 from rcp_checker.report.document import Para
 from rcp_checker.report.fitting import fitted
 from rcp_checker.report.formats import FORMATS, Report
-from rcp_checker.report.views.runs import runs_blocks, runs_totals
+from rcp_checker.report.views.runs import runs_blocks
+from rcp_checker.report.views.runs_answer import runs_totals
 from rcp_checker.report.views.runs_changes import state_lines
 
 STOPPED = "The watch was stopped at {}. This report shows the runs as they were then, and is no longer kept current."

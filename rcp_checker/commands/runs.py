@@ -1,28 +1,24 @@
 """`rcp-tool runs`."""
 
-import os
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from rcp_checker.analysis.forecast.gate import STOP_BELOW, Decision, GateOptions, decide, decide_folder
-from rcp_checker.analysis.forecast.groups import JudgedGroup, judged
+from rcp_checker.analysis.forecast.groups import judged
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus, live_status
 from rcp_checker.analysis.forecast.sweep import ranked
 from rcp_checker.analysis.peers.band import band_of
 from rcp_checker.base.files import PathLike, Paths, as_paths
-from rcp_checker.base.findings import Finding, any_blocking, gravest_first
+from rcp_checker.base.findings import any_blocking
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
-from rcp_checker.base.words import listed
 from rcp_checker.commands.session import Session
+from rcp_checker.judging.audits.compliance import without_breaches
 from rcp_checker.judging.evidence import Band
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.discovery import Ignored
-from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import ReadingOptions
-from rcp_checker.submission.official_tools import Step, require_installed, run_official
 from rcp_checker.submission.scratch import Contents, Scratch
 
 if TYPE_CHECKING:
@@ -47,6 +43,8 @@ class Runs(Outcome):
     options: GateOptions = field(repr=False)
     now_ms: float = field(repr=False, compare=False)
     """When the folder was looked at. The age of an event is counted up to this time."""
+    comply: bool = field(default=False, repr=False)
+    """Whether a broken compliance rule counts for a strict exit code, as it does for `rcp-check --comply`."""
 
     @property
     def gate(self) -> Literal["go", "stop", "done"] | None:
@@ -81,7 +79,8 @@ class Runs(Outcome):
         if not self.groups or any(group.status == "error" for group in self.groups):
             return 2
         refused = any(group.status in ("fail", "invalid", "missing-rcp") for group in self.groups)
-        return int(refused or any(any_blocking(group.findings, strict) for group in self.groups))
+        findings = [finding for group in self.groups for finding in group.findings]
+        return int(refused or any_blocking(findings if self.comply else without_breaches(findings), strict))
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each run. `group` is the index of its group."""
@@ -114,7 +113,7 @@ def runs(
     """
     catalog = Catalog(rcps, benchmarks)
     session = session_for_runs(catalog, ruleset, bert_train_samples, running, comply, rules)
-    return Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below), comply).refresh()
+    return Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below)).refresh()
 
 
 def session_for_runs(
@@ -125,21 +124,17 @@ def session_for_runs(
     comply: bool = False,
     rules: PathLike | None = None,
 ) -> Session:
-    return Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running))
+    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
+    return Session(catalog, reading.with_rules(rules, required=comply))
 
 
 class Monitor:
     """It does the work of `runs` again and again, and reads only what is new."""
 
-    def __init__(
-        self, paths: list[str], session: Session, peers: PathLike | None, options: GateOptions, comply: bool = False
-    ) -> None:
-        if comply:
-            require_installed()
+    def __init__(self, paths: list[str], session: Session, peers: PathLike | None, options: GateOptions) -> None:
         self._scratch, self._judge, self._peers = Scratch(paths, session.loader), session.judge, session.peers(peers)
-        self.options, self._comply = options, comply
+        self.options, self._comply = options, not session.reading.rules_optional
         self._last: tuple[Contents, Runs] | None = None
-        self._complied: dict[tuple[str, float | None], Step] = {}
 
     def refresh(self) -> Runs:
         contents = self._scratch.look()
@@ -148,31 +143,8 @@ class Monitor:
         return replace(self._last[1], now_ms=1000 * time.time())
 
     def _outcome(self, contents: Contents) -> Runs:
-        options = self.options
-        groups = ranked([self._group(each) for each in judged(contents.experiments, self._judge)], options)
+        options, peers = self.options, self._peers
+        statuses = [live_status(each, peers, options.planned) for each in judged(contents.experiments, self._judge)]
+        groups = ranked(statuses, options)
         decision = decide_folder(groups, self._scratch.doubtful_files(), options)
-        return Runs(self._scratch.root, groups, tuple(contents.ignored), self._peers, decision, options, 0)
-
-    def _group(self, group: JudgedGroup) -> Group:
-        refusals = self._non_compliance(group.experiment) if self._comply else ()
-        group = group._replace(findings=gravest_first([*group.findings, *refusals]))
-        return live_status(group, self._peers, self.options.planned)
-
-    def _non_compliance(self, experiment: Experiment) -> Iterator[Finding]:
-        """Each finished log goes to the official checker once."""
-        if not (experiment.benchmark and experiment.ruleset):
-            return
-        finished = [(run.file, run.timeline.stop_ms) for run in experiment.runs if run.timeline.stop_line]
-        if new := [key for key in finished if key not in self._complied]:
-            paths = {file: os.path.abspath(os.path.join(experiment.path, file)) for file, _ in new}
-            jobs = [(file, {"function": "compliance", "path": path}) for file, path in paths.items()]
-            self._complied.update(
-                zip(new, run_official(experiment.benchmark.usage, experiment.ruleset, jobs), strict=True)
-            )
-        refusals: dict[tuple[str, ...], list[str]] = {}
-        for step in (self._complied[key] for key in finished):
-            if not step.passed:
-                refusals.setdefault(step.errors or step.warnings, []).append(step.path)
-        for messages, files in refusals.items():
-            message = f"The official compliance checker does not accept {listed(files, 3)}: {listed(messages, 5)}"
-            yield Finding.of("not-compliant", message, files[0])
+        return Runs(self._scratch.root, groups, tuple(contents.ignored), peers, decision, options, 0, self._comply)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -14,6 +14,8 @@ from rcp_checker.base.outcome import Outcome, dataframe, json_keys, versioned
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.scaling_files import factor_to_file
 from rcp_checker.commands.session import Session
+from rcp_checker.judging.audits.compliance import broken_rules, without_breaches
+from rcp_checker.judging.audits.consecutive import first_seed, seed_holes
 from rcp_checker.judging.judgement import Judgement, JudgingOptions
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.mllog.run import Run
@@ -55,7 +57,8 @@ class Selection(Outcome):
     copied_to: str | None = field(default=None, repr=False)
 
     def exit_code(self, strict: bool = False) -> int:
-        return self.result.exit_code(strict)
+        """It is that of a plain check of the selected runs."""
+        return replace(self.result, findings=without_breaches(self.result.findings)).exit_code(strict)
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each window."""
@@ -74,17 +77,18 @@ def select(
     bypass: bool = False,
     bert_train_samples: bool = False,
     running: bool | None = None,
+    rules: PathLike | None = None,
 ) -> Selection:
     """Apply the rule for more runs than a result needs. Files are written only if `copy_to` is given."""
     if write_scaling and not copy_to:
         raise UsageError("--write-scaling goes with --copy-to: the factor belongs to the selected runs alone.")
     catalog = Catalog(rcps, benchmarks)
-    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
+    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running).with_rules(rules)
     session = Session(catalog, reading, JudgingOptions(method, prune, bypass))
     (experiment,) = session.loader.any_logs([_all_runs(as_paths(*paths))])
     choice, target = median_window(experiment, session.judge), os.fspath(copy_to) if copy_to else None
     selected, order = (tuple(run.file for run in runs) for runs in (choice.judgement.runs, choice.runs))
-    copies = planned_copies(experiment.path, selected, order) if target else {}
+    copies = planned_copies(experiment.path, choice.judgement.runs, order) if target else {}
     files = (
         *(_fate(run, selected, copies) for run in choice.runs),
         *(SelectedFile(each.file, "passed-over", each.reason) for each in experiment.ignored),
@@ -108,6 +112,31 @@ def _notes(choice: MedianWindow, by_name: Sequence[Run]) -> Iterator[str]:
         yield "The order of start times differs from that of the file names."
     if (count := len(choice.windows)) % 2 == 0:
         yield f"The number of windows ({count}) is even, so the slower of the middle two is selected."
+    yield from _about_compliance(choice)
+    yield from _about_seeds(choice)
+
+
+def _about_compliance(choice: MedianWindow) -> Iterator[str]:
+    if refused := [run.file for run in choice.runs if run.file in choice.refused]:
+        yield f"A log that does not comply counts as the slowest run, as it does for the summarizer: {listed(refused)}."
+    elif any(map(broken_rules, choice.runs)):
+        yield (
+            "No finished run complies with the rules, so the summarizer would give no window a score. The windows "
+            "are ranked by their times alone."
+        )
+
+
+def _about_seeds(choice: MedianWindow) -> Iterator[str]:
+    """The committee will see the note `seed-gaps`, so the submitter should know its cause."""
+    if not (holes := seed_holes(choice.judgement.runs)):
+        return
+    outside = {seed: run.file for run in choice.runs if (seed := first_seed(run)) in holes}
+    causes = [f"The seeds of the selected runs count up, and skip {listed(holes)}."]
+    if outside:
+        causes.append(f"The jobs did not start in the order of their seeds, which left out {listed(outside.values())}.")
+    if unseen := [seed for seed in holes if seed not in outside]:
+        causes.append(f"No run here has {listed(unseen)}: unless such a launch died before run_start, add its log.")
+    yield " ".join([*causes, "Keep all logs, as the committee may ask for them."])
 
 
 def _copy(

@@ -35,7 +35,7 @@ def watch(
     if not 0 <= seconds <= 86_400:
         raise UsageError(f"seconds is {seconds!r}, but must be from 0 to 86,400.")
     session = session_for_runs(Catalog(rcps, benchmarks), ruleset, bert_train_samples, running, comply, rules)
-    monitor = Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below), comply)
+    monitor = Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below))
     return _when_changed(refreshes(monitor, seconds=seconds))
 
 

@@ -1,7 +1,7 @@
 """The time to train, which is a result's score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
@@ -46,9 +46,9 @@ def score_of(experiment: Experiment, verdict: Verdict) -> Score | None:
     return None if minutes is None else TimeToTrain(minutes, verdict.scaling_factor, experiment.filed_factor)
 
 
-def olympic_minutes(runs: Sequence[Run], trim: int) -> float | None:
-    """A run that did not converge is the slowest. The mean is None if a converged run's time is unknown."""
-    minutes = [run.minutes if run.converged else math.inf for run in runs]
+def olympic_minutes(runs: Sequence[Run], trim: int, refused: Collection[str] = ()) -> float | None:
+    """A run that failed, or whose file is `refused`, is the slowest. The mean is None if another's time is unknown."""
+    minutes = [run.minutes if run.converged and run.file not in refused else math.inf for run in runs]
     known = [each for each in minutes if each is not None]
     return mean_so_far(known, trim) if len(known) == len(runs) else None
 

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
 BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
-DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE)
+PLATFORM = "submission_platform"
+DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE, PLATFORM)
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Attempt:
     setting_lines: dict[str, int] = field(default_factory=dict)
     counters: dict[str, Event] = field(default_factory=dict)
     """Each key that the caller asked for has its last event before `stop` or, failing that, its first one after."""
+    positions: dict[str, float] = field(default_factory=dict)
+    """Each key of the metadata that the caller asked for has the furthest position logged since `start`."""
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
@@ -70,6 +73,8 @@ class Log:
     """The first line with a seed that the official seed check cannot take as a whole number."""
     fault: Finding | None = None
     compliance: "Compliance | None" = None
+    earlier_parts: tuple[str, ...] = ()
+    """The paths of the files that a rotated log began in, oldest first. Lines are counted through all of them."""
 
     @property
     def started_ms(self) -> float | None:

@@ -9,6 +9,7 @@ import msgspec
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
+from rcp_checker.base.values import to_number
 from rcp_checker.mllog.attempts import is_another_ranks_file
 from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event
 from rcp_checker.mllog.log import BENCHMARK, DECLARED_KEYS, Attempt, Log, status_of
@@ -24,13 +25,21 @@ MAX_KEPT_EVENTS = 150_000
 MAX_KEPT_CHARACTERS = 32 << 20
 MOST_SETTINGS = 1000
 RANK_SKEW_MS = 60_000
+_TELL_NO_POSITION = frozenset(("block_start", "epoch_start", "weights_initialization", *EVAL_KEYS))
+"""The start of a block or an epoch often gives where that will end. Evals are kept whole, with their positions."""
 
 
-def read_log(path: str, name: str, counters: Collection[str] = (), rules: "RuleSource | None" = None) -> Log:
-    """Read one file, and hold it against the rules if any are given. `counters` are keys whose last event is wanted."""
-    reader = Reader(Log(path, name), counters)
+def read_log(
+    path: str,
+    name: str,
+    counters: Collection[str] = (),
+    rules: "RuleSource | None" = None,
+    earlier_parts: tuple[str, ...] = (),
+) -> Log:
+    """Read one log, and hold it against the rules if any are given. `counters` are keys whose last event is wanted."""
+    reader = Reader(Log(path, name, earlier_parts=earlier_parts), counters)
     try:
-        return reader.finish(scan_file(path, [reader], rules))
+        return reader.finish(scan_file(path, [reader], rules, earlier_parts))
     except READ_ERRORS as error:
         return Log(path, name, fault=unreadable(name, error).finding)
     except InputError as error:
@@ -40,10 +49,11 @@ def read_log(path: str, name: str, counters: Collection[str] = (), rules: "RuleS
 class Reader:
     """The sink that makes a Log of a file's events. It raises InputError if the log exceeds a limit."""
 
-    def __init__(self, log: Log, counters: Collection[str] = ()) -> None:
+    def __init__(self, log: Log, counters: Collection[str] = (), position_keys: Collection[str] = ()) -> None:
+        """To note positions under `position_keys`, it must decode the frequent events that no verdict needs."""
         self.log = log
-        self.counters = counters
-        self.ignored_keys = PROGRESS_KEYS.difference(counters)
+        self.counters, self.position_keys = counters, position_keys
+        self.ignored_keys = (PROGRESS_KEYS & _TELL_NO_POSITION if position_keys else PROGRESS_KEYS).difference(counters)
         self.previous: Attempt | None = None
         # This was logged since the job last made progress. If a relaunch follows, it was its preamble.
         self.preamble = Attempt()
@@ -62,6 +72,8 @@ class Reader:
             self.log.damaged_line = self.log.damaged_line or event.line
         if event.trailing_text:
             self.log.trailing_text = self.log.trailing_text or event.line
+        if self.position_keys and event.key not in _TELL_NO_POSITION:
+            self._position(event)
         _HANDLERS.get(event.key, Reader._other)(self, event)
 
     def finish(self, scanner: Scanner) -> Log:
@@ -92,6 +104,13 @@ class Reader:
                 f"One attempt logs more than the limit of {MAX_KEPT_EVENTS:,} different evals, seeds and damaged "
                 f"events, or {MAX_KEPT_CHARACTERS >> 20} MiB of them.",
             )
+
+    def _position(self, event: Event) -> None:
+        """The furthest counts, since some jobs count an eval's own samples from 0 in the same events."""
+        attempt = self.log.attempt
+        for key in self.position_keys if attempt.start and not attempt.stop else ():
+            if (position := to_number(event.metadata.get(key))) and position > attempt.positions.get(key, 0):
+                attempt.positions[key] = position
 
     def _eval(self, event: Event) -> None:
         """A rank may repeat an eval long after another has logged it."""

@@ -41,12 +41,20 @@ class Lack(NamedTuple):
     finding: Finding
 
 
+class Platform(NamedTuple):
+    """The system that a run says it ran on."""
+
+    name: str
+    line: int
+
+
 class Config(Struct, frozen=True):
     """What the run says it was launched with."""
 
     benchmark: str | None
     batch_size: float | None
     division: str | None
+    platform: Platform | None
     settings: dict[str, Any]
     setting_lines: dict[str, int]
     seed_lines: dict[Seed, int]
@@ -72,6 +80,8 @@ class Timeline:
     """When a run that has not stopped logged its last event."""
     resumed: bool
     """Whether the log shows that this attempt took up from a checkpoint."""
+    position: float | None = None
+    """How far it has trained by events other than evals. Only a log that is followed is read for them."""
 
     @property
     def start_ms(self) -> float | None:
@@ -175,6 +185,8 @@ class Run:
     anomalies: Anomalies
     compliance: "Compliance | None" = None
     """How the whole file stands against the compliance rules. It is None if that was not checked."""
+    earlier_parts: tuple[str, ...] = ()
+    """The paths of the files that a rotated log began in, oldest first."""
 
     @property
     def state(self) -> State:

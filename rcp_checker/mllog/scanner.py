@@ -152,10 +152,12 @@ def _unfinished_line(window: bytes) -> int:
     return window.rfind(b"\n", 0, end) + 1
 
 
-def scan_file(path: str, sinks: Sequence[Sink], rules: "RuleSource | None" = None) -> Scanner:
-    """Feed a whole file to the sinks, in one pass."""
+def scan_file(
+    path: str, sinks: Sequence[Sink], rules: "RuleSource | None" = None, earlier_parts: Sequence[str] = ()
+) -> Scanner:
+    """Feed a whole log to the sinks, in one pass. A rotated log begins in its `earlier_parts`."""
     scanner = Scanner(sinks, rules)
-    for chunk in read_chunks(path):
+    for chunk in read_chunks(*earlier_parts, path):
         scanner.feed(chunk)
     scanner.finish()
     return scanner

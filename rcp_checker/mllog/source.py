@@ -20,10 +20,11 @@ def unpacked_name(name: str) -> str:
     return stem if suffix in _UNPACKERS else name
 
 
-def read_chunks(path: str) -> Iterator[bytes]:
-    """Read a file in chunks, and decompress it if its name ends in .gz, .xz or .bz2."""
-    require_regular(path)
-    module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
-    with importlib.import_module(module).open(path, "rb") as stream:
-        while chunk := stream.read(CHUNK_BYTES):
-            yield chunk
+def read_chunks(*paths: str) -> Iterator[bytes]:
+    """Read the files one after another in chunks, and decompress those whose names end in .gz, .xz or .bz2."""
+    for path in paths:
+        require_regular(path)
+        module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
+        with importlib.import_module(module).open(path, "rb") as stream:
+            while chunk := stream.read(CHUNK_BYTES):
+                yield chunk

@@ -12,7 +12,7 @@ from rcp_checker.mllog.convergence import RESTORE, DoubtfulStop, converged, requ
 from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.liveness import Clock, is_dead_launch, last_event_ms
-from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log, succeeded
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, PLATFORM, Log, succeeded
 from rcp_checker.mllog.run import (
     Anomalies,
     Config,
@@ -22,6 +22,7 @@ from rcp_checker.mllog.run import (
     Lack,
     Live,
     Moment,
+    Platform,
     Quirk,
     Run,
     RunOutcome,
@@ -47,14 +48,16 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
     in_training = policy is not None and not policy.spec.evaluates_later
     resumed = in_training and continues([each.position for each in earlier], [each.position for each in evals])
     last_ms = None if attempt.stop else last_event_ms(log)
+    position = attempt.positions.get(policy.spec.position) if policy else None
     return Run(
         log.name,
         _config(log, benchmark),
-        Timeline(_moment(attempt.start), _moment(attempt.stop), log.started_ms, last_ms, resumed),
+        Timeline(_moment(attempt.start), _moment(attempt.stop), log.started_ms, last_ms, resumed, position),
         evals,
         _outcome(log, policy, evals, earlier, clock),
         Anomalies(log.attempts, attempt.stops_conflict, earlier, late, dict(_quirks(log, benchmark))),
         _compliance(log, clock),
+        log.earlier_parts,
     )
 
 
@@ -103,6 +106,7 @@ def _config(log: Log, benchmark: str | None) -> Config:
         benchmark=benchmark,
         batch_size=batch_size,
         division=log.text(DIVISION),
+        platform=Platform(name, log.declared[PLATFORM].line) if (name := log.text(PLATFORM)) else None,
         settings=attempt.settings,
         setting_lines=attempt.setting_lines,
         seed_lines=attempt.seeds,

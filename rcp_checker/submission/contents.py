@@ -22,7 +22,7 @@ def digests(experiment: Experiment) -> dict[str, str]:
     found = {}
     for run in experiment.runs:
         digest = hashlib.sha256()
-        for chunk in read_chunks(os.path.join(experiment.path, run.file)):
+        for chunk in read_chunks(*run.earlier_parts, os.path.join(experiment.path, run.file)):
             digest.update(chunk)
         found[run.file] = digest.hexdigest()
     return found

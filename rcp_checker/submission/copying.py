@@ -12,6 +12,7 @@ from rcp_checker.base.access import Use, announce
 from rcp_checker.base.files import require_regular, require_writable, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
+from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.source import read_chunks, unpacked_name
 from rcp_checker.submission.discovery import RESULT_NAME, result_names
 
@@ -25,6 +26,8 @@ class RunCopy:
     log: Path
     power: Path | None
     name: str
+    earlier_parts: tuple[str, ...]
+    """Those of a rotated log, which the copy joins into one file."""
 
     @property
     def power_name(self) -> Path:
@@ -32,16 +35,18 @@ class RunCopy:
         return Path(POWER_NAME, Path(self.name).stem)
 
 
-def planned_copies(folder: str, files: Sequence[str], all_files: Sequence[str]) -> dict[str, RunCopy]:
+def planned_copies(folder: str, runs: Sequence[Run], all_files: Sequence[str]) -> dict[str, RunCopy]:
     """The logs keep their names if all are named result_*.txt. Otherwise they are numbered in the order given."""
-    names = [unpacked_name(name) for name in files]
+    names = [unpacked_name(run.file) for run in runs]
     if len(set(names)) < len(names) or not all(RESULT_NAME.fullmatch(name) and os.sep not in name for name in names):
         names = [f"result_{index}.txt" for index in range(len(names))]
     parents = [os.path.dirname(file) for file in all_files]
-    return {
-        file: RunCopy(Path(folder, file), _power_of(Path(folder, file), parents.count(os.path.dirname(file))), name)
-        for file, name in zip(files, names, strict=True)
-    }
+
+    def copy_of(run: Run, name: str) -> RunCopy:
+        log = Path(folder, run.file)
+        return RunCopy(log, _power_of(log, parents.count(os.path.dirname(run.file))), name, run.earlier_parts)
+
+    return {run.file: copy_of(run, name) for run, name in zip(runs, names, strict=True)}
 
 
 def _power_of(log: Path, runs_in_folder: int) -> Path | None:
@@ -87,7 +92,7 @@ def _require_room(target: str, runs: Sequence[RunCopy], places: Sequence[Path]) 
 
 def _write(draft: Path, runs: Sequence[RunCopy], texts: Mapping[str, str]) -> None:
     for run in runs:
-        write_atomic(draft / run.name, read_chunks(str(run.log)))
+        write_atomic(draft / run.name, read_chunks(*run.earlier_parts, str(run.log)))
         if run.power:
             _copy_folder(run.power, draft / run.power_name)
     for name, text in texts.items():

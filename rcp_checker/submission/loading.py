@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.values import most_common
 from rcp_checker.base.words import listed
@@ -23,6 +24,8 @@ from rcp_checker.reference.rulesets import stated_ruleset
 from rcp_checker.submission.discovery import Folder, Ignored, find_logs, find_results
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
+from rcp_checker.submission.patience import patient
+from rcp_checker.submission.rotation import with_parts_joined
 from rcp_checker.submission.run_filter import DEAD_LAUNCH, Policy, classify
 
 if TYPE_CHECKING:
@@ -50,6 +53,11 @@ class ReadingOptions:
     """A checkout of mlcommons/logging, whose rules are then used in place of the installed ones."""
     rules_optional: bool = False
     """Whether logs go unchecked if their ruleset or benchmark has no rule file. Otherwise the ruleset must have one."""
+
+    def with_rules(self, checkout: PathLike | None, required: bool = False) -> "ReadingOptions":
+        """Hold each log against the compliance rules, wherever there are any."""
+        rules = os.fspath(checkout) if checkout else None
+        return replace(self, comply=True, rules=rules, rules_optional=not required)
 
 
 @dataclass(frozen=True)
@@ -80,10 +88,14 @@ class Loader:
 
     def _runs_among(self, folder: Folder, logs: Sequence[Log], named: Collection[str] = ()) -> Read:
         """Keep the runs. If there is none, keep the files with events, or else all, so that the fault is named."""
+        logs, parts = with_parts_joined(logs, lambda log, paths: self._join(folder, log, paths))
         files = classify(logs, Policy(self.clock(), named=named))
         kept = files.runs or [log for log in logs if log.has_events] or logs
-        ignored = (*files.ignored, *(Ignored(log.name, DEAD_LAUNCH) for log in files.dead_launches))
+        ignored = (*parts, *files.ignored, *(Ignored(log.name, DEAD_LAUNCH) for log in files.dead_launches))
         return replace(folder, ignored=folder.ignored + ignored), kept
+
+    def _join(self, folder: Folder, log: Log, earlier_parts: tuple[str, ...]) -> Log:
+        return read_log(log.path, log.name, self.counters, self.likely_rules([folder])[0], earlier_parts)
 
     def pooled(self, paths: Sequence[str], refused: str) -> Experiment:
         """The runs in all files at or below the paths, each named by its path. Files named one by one always count."""
@@ -132,7 +144,7 @@ class Loader:
         return [log if is_right(log) else (reread or self._reread)(log, rules) for log in logs]
 
     def _reread(self, log: Log, rules: "RuleSource | None") -> Log:
-        return read_log(log.path, log.name, self.counters, rules)
+        return read_log(log.path, log.name, self.counters, rules, log.earlier_parts)
 
     def _stated_ruleset(self, folder: Folder) -> str | None:
         return stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])
@@ -144,6 +156,13 @@ class Loader:
     def counters(self) -> frozenset[str]:
         """The events that can stand in for an eval's position."""
         return frozenset(filter(None, (entry.usual.eval_spec.samples_event for entry in self.catalog.table.values())))
+
+    @property
+    def position_keys(self) -> frozenset[str]:
+        """The keys of an event's metadata that tell, for some benchmark, how far a run has trained."""
+        entries = self.catalog.table.values()
+        benchmarks = (each for entry in entries for each in (entry.usual, entry.under(self.options.ruleset)))
+        return frozenset(each.eval_spec.position for each in benchmarks)
 
     def assemble(self, read: Iterable[Read], reread: Reread | None = None) -> Iterator[Experiment]:
         """Make an experiment of each folder, in order.
@@ -183,7 +202,8 @@ class Loader:
         if self.options.seed_checker_bypass:
             package = package.granting(SEED_BYPASS)
         from_samples = self.options.bert_train_samples or TRAIN_SAMPLES in package.flags
-        policy, clock = ValuePolicy(benchmark.eval_spec, from_samples) if benchmark else None, self.clock()
+        policy = ValuePolicy(benchmark.eval_spec, from_samples) if benchmark else None
+        clock = patient(self.clock(), logs, benchmark)
         return Experiment(
             path=folder.path,
             runs=tuple(to_run(log, self.spelled(log), policy, clock) for log in logs),

@@ -26,11 +26,6 @@ def systems(usage: str, ruleset: str, root: str) -> bool:
         return bool(package_checker.check_systems("ORG", usage, ruleset))
 
 
-def compliance(usage: str, ruleset: str, path: str) -> bool:
-    checker = mlp_compliance.make_checker(usage, ruleset, False, False)
-    return bool(mlp_compliance.main(path, f"{usage}_{ruleset}/common.yaml", checker)[0])
-
-
 def result(usage: str, ruleset: str, root: str, folder: str, rcps: str | None, **flags: bool) -> bool:
     """It checks one folder at a time, so that a crash in one hides no other. `rcps` is the text of an RCP file."""
 

@@ -32,4 +32,5 @@ def _slowest_peer_ms(benchmark: Benchmark | None) -> float:
     from rcp_checker.reference.peers import shipped_peers  # A check of finished runs never needs them.
 
     peers = shipped_peers().of(benchmark) if benchmark else []
-    return max((1000 * each.positions[0] / each.throughput for each in peers if each.throughput), default=0)
+    waits = (each.positions[0] / each.throughput for each in peers if each.throughput and each.positions)
+    return 1000 * max(waits, default=0)

@@ -1,6 +1,7 @@
 """A scratch folder as it really is: files of any name, several experiments, dead launches, and other files."""
 
 import collections
+import functools
 import os
 import re
 from collections.abc import Hashable, Sequence
@@ -11,16 +12,21 @@ from rcp_checker.base.findings import UsageError
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import natural_key
 from rcp_checker.mllog.follow import Follower
+from rcp_checker.mllog.liveness import has_ended
 from rcp_checker.mllog.log import BATCH_SIZE, Log
 from rcp_checker.mllog.run import Run
+from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_logs, joined
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.rotation import with_parts_joined
 from rcp_checker.submission.run_filter import Policy, classify, has_result_name
 from rcp_checker.submission.settings import configuration, mixed_settings
 
 MOST_DEAD_LAUNCHES = 3
 """After this many launches in a row that came to nothing, the next is not expected to do better."""
+TICK_MS = 30_000
+"""Time alone can turn a silent job into a dead one, or an init into a slow one. So they are judged again this often."""
 
 
 class Contents(NamedTuple):
@@ -38,15 +44,17 @@ class Scratch:
         if absent := [path for path in paths if not os.path.exists(path)]:
             raise UsageError(f"{absent[0]} does not exist.")
         self._paths, self._loader = paths, loader.of_bare_logs(loader.options.ruleset)
-        self._followers: dict[str, Follower] = {}
+        self._followers: dict[tuple[str, tuple[str, ...]], Follower] = {}
+        """They are kept by the name of the file, and the earlier parts that it is read with."""
         self._logs: list[Log] = []
         self._last: tuple[object, Contents] | None = None
         self.root = common_folder(paths)
 
     def look(self) -> Contents:
-        """The very same object as last time, if no log has changed or fallen silent."""
+        """The very same object as last time, if no log has changed and little time has passed."""
         logs, ignored = self._poll()
-        self._logs, state = logs, (logs, list(map(self._loader.clock().is_live, logs)), ignored)
+        tick = None if all(map(has_ended, logs)) else self._loader.clock().now_ms // TICK_MS
+        self._logs, state = logs, (logs, ignored, tick)
         if self._last is None or self._last[0] != state:
             self._last = state, self._contents(logs, list(ignored))
         return self._last[1]
@@ -68,18 +76,25 @@ class Scratch:
             next(iter(by_name.values())).extend(unnamed)
         experiments = self._loader.assemble(
             ((Folder(self.root, whole=False), logs) for logs in by_name.values()),
-            lambda log, rules: self._followers[log.name].hold_against(rules),
+            lambda log, rules: self._followers[log.name, log.earlier_parts].hold_against(rules),
         )
         return Contents([part for experiment in experiments for part in by_configuration(experiment)], ignored)
 
     def _poll(self) -> tuple[list[Log], list[Ignored]]:
-        folder, counters = joined(find_logs(self._paths), self.root), self._loader.counters
-        known = self._followers
-        (rules,) = self._loader.likely_rules([folder]) if set(folder.names) - known.keys() else [None]
-        self._followers = {
-            name: known.get(name) or Follower(path, name, counters, rules) for path, name in folder.files
-        }
-        return [follower.poll() for follower in self._followers.values()], list(folder.ignored)
+        folder, loader = joined(find_logs(self._paths), self.root), self._loader
+        known, self._followers = self._followers, {}
+        likely_rules = functools.cache(lambda: loader.likely_rules([folder])[0])
+
+        def poll(path: str, name: str, earlier_parts: tuple[str, ...] = ()) -> Log:
+            follower = known.get((name, earlier_parts)) or Follower(
+                path, name, loader.counters, likely_rules(), loader.position_keys, earlier_parts
+            )
+            self._followers[name, earlier_parts] = follower
+            return follower.poll()
+
+        files = [poll(path, name) for path, name in folder.files]
+        logs, parts = with_parts_joined(files, lambda log, paths: poll(log.path, log.name, paths))
+        return logs, [*folder.ignored, *parts]
 
 
 def _doubtful(family: Sequence[Log]) -> list[Log]:
@@ -91,12 +106,18 @@ def _doubtful(family: Sequence[Log]) -> list[Log]:
     return [log for log in in_order if log.fault or (has_result_name(log) and not (log.blank or log.has_events))]
 
 
+def _mistakes(run: Run, benchmark: Benchmark | None) -> set[str | None]:
+    """A setting that breaks a rule, and that nobody would tune, makes a faulty run and not another experiment."""
+    keys = {breach.key for breach in run.compliance.breaches} if run.compliance else set()
+    return {key for key in keys if benchmark and not benchmark.is_hyperparameter(str(key))}
+
+
 def by_configuration(experiment: Experiment) -> list[Experiment]:
     """A run that has not logged all of its configuration joins the largest group that it does not contradict."""
     keys = mixed_settings(experiment.runs, experiment.benchmark).keys()
 
     def stated(run: Run) -> frozenset[tuple[str, Hashable]]:
-        own = {key: run.settings[key] for key in keys if key in run.settings}
+        own = {key: run.settings[key] for key in keys - _mistakes(run, experiment.benchmark) if key in run.settings}
         return frozenset(configuration(own | ({BATCH_SIZE: run.batch_size} if run.batch_size else {})))
 
     counts = collections.Counter(map(stated, experiment.runs))

@@ -2,11 +2,11 @@
 
 import gzip
 import math
-import sys
 
 import pytest
 
 import rcp_checker
+from tests.jobs import job_lines, write_jobs
 from tests.support import (
     SAMPLES,
     STEP,
@@ -14,10 +14,8 @@ from tests.support import (
     codes,
     edit,
     event,
-    job_lines,
     rcp_tool,
     snapshot,
-    write_jobs,
     write_lines,
     write_result,
 )
@@ -157,10 +155,10 @@ def test_early_findings(tmp_path, job, code):
 
 def test_a_nan_is_found_and_ends_the_prediction(tmp_path):
     nan = event("eval_accuracy", math.nan, samples_count=6 * STEP)
-    write_lines(tmp_path / "job", [*job_lines(0, seen=5), nan])
-    outcome = rcp_tool("runs", tmp_path, "--running", "--format", "json", "--strict")
+    write_lines(tmp_path / "job", lines := [*job_lines(0, seen=5), nan])
+    outcome = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--running", "--format", "json", "--strict")
     (group,) = outcome.json["groups"]
-    assert (outcome.code, group["findings"][0]["code"], group["findings"][0]["line"]) == (1, "nan-quality", 13)
+    assert (outcome.code, group["findings"][0]["code"], group["findings"][0]["line"]) == (1, "nan-quality", len(lines))
     assert group["runs"][0]["predicted"] is None
 
 
@@ -178,19 +176,6 @@ def test_without_peers_there_is_no_pace_and_it_says_so(tmp_path):
     (group,) = runs(write_jobs(tmp_path, HALFWAY), peers=SAMPLES / "stable_diffusion").groups
     assert (group.runs[0].pace, codes(group)) == (None, ["no-peers"])
     assert group.runs[0].predicted.low <= 15 * STEP <= group.runs[0].predicted.high
-
-
-def test_comply_checks_finished_logs_alone(tmp_path):
-    (group,) = runs(write_jobs(tmp_path, {}, HALFWAY), comply=True).groups
-    (refusal,) = group.findings
-    assert (refusal.code, refusal.file) == ("not-compliant", "job-0.out")
-    assert "submission_org" in refusal.message and "job-1" not in refusal.message
-
-
-def test_comply_names_the_extra(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "mlperf_logging", None)
-    outcome = rcp_tool("runs", write_jobs(tmp_path, {}), "--comply")
-    assert outcome.code == 2 and "[mlperf]" in outcome.err
 
 
 def test_exit_codes(tmp_path):
@@ -215,7 +200,7 @@ def test_with_more_runs_than_needed_the_verdict_is_that_of_select(tmp_path):
 
 def test_runs_that_died_outside_the_window_do_no_harm(tmp_path):
     (group,) = runs(write_result(tmp_path, [None, None] + [15 * STEP] * 12)).groups
-    assert (group.status, group.findings, group.chance_to_pass) == ("pass", (), 1)
+    assert (group.status, set(codes(group)), group.chance_to_pass) == ("pass", {"not-compliant"}, 1)
 
 
 def test_other_ranks_files_are_no_runs(tmp_path):

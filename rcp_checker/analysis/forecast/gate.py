@@ -13,6 +13,7 @@ from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.analysis.selection import can_select_valid
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import counted, figure, forecast_chance, listed
+from rcp_checker.judging.audits.compliance import broken_rules
 from rcp_checker.judging.verdict import NEWER, Invalid, Unchecked
 from rcp_checker.mllog.run import DeadLaunch, Run
 from rcp_checker.submission.scratch import MOST_DEAD_LAUNCHES
@@ -80,7 +81,13 @@ def decide(group: Group, options: GateOptions) -> Decision:
     planned = options.planned or group.required_runs
     runs = group.judged.judgement.runs
     if planned and len(runs) >= planned and not any(run.live for run in runs):
-        return _error(group) or _unreadable(group) or _too_many_failed(group, planned) or _verdict(group)
+        return (
+            _error(group)
+            or _unreadable(group)
+            or _too_many_failed(group, planned)
+            or _too_many_refused(group)
+            or _verdict(group)
+        )
     return (
         _error(group)
         or _broken_rule(group)
@@ -114,7 +121,50 @@ def _error(group: Group) -> Decision | None:
 
 
 def _broken_rule(group: Group) -> Decision | None:
-    return None
+    """The next job would be launched as these were, and so would break the same rule."""
+    if not (broken := _rule_breakers(group)):
+        return None
+    advice = f"Mend that before another job starts. {_what_the_rules_allow(group, broken)}"
+    return Decision("stop", _first_breach(group, broken), advice.strip(), "rule")
+
+
+def _too_many_refused(group: Group) -> Decision | None:
+    """A complete set may hold a log that does not comply, in place of a run that failed."""
+    broken = _rule_breakers(group)
+    if not broken or _can_be_valid(group, _lost(group, broken), None):
+        return None
+    return Decision("stop", _first_breach(group, broken), _what_the_rules_allow(group, broken), "rule")
+
+
+def _rule_breakers(group: Group) -> list[Run]:
+    return [run for run in group.judged.judgement.runs if broken_rules(run)]
+
+
+def _lost(group: Group, broken: Sequence[Run]) -> set[str]:
+    """The files whose times cannot count for the score."""
+    return {*_failed(group), *(run.file for run in broken)}
+
+
+def _failed(group: Group) -> list[str]:
+    return [run.file for run in group.judged.judgement.runs if not (run.converged or run.live)]
+
+
+def _first_breach(group: Group, broken: Sequence[Run]) -> str:
+    run, breach = broken[0], broken_rules(broken[0])[0]
+    place = f"{run.file}:{breach.line}" if breach.line else run.file
+    others = f" In all, {len(broken)} logs do not comply." if broken[1:] else ""
+    experiment = group.experiment
+    assumed = f" That is under {experiment.ruleset}, as no --ruleset is given." if experiment.ruleset_assumed else ""
+    return f"{place} does not comply: {breach.problem}.{others}{assumed}"
+
+
+def _what_the_rules_allow(group: Group, broken: Sequence[Run]) -> str:
+    if (benchmark := group.experiment.benchmark) is None:
+        return ""
+    allowed = f"A result may hold {counted(benchmark.trim, 'log')} that failed or did not comply"
+    if _can_be_valid(group, _lost(group, broken), None):
+        return f"{allowed}, so you may then start the rest of this set by hand."
+    return f"{allowed}, so start a new set in a new folder."
 
 
 def _missing_rcp(group: Group) -> Decision | None:
@@ -126,8 +176,7 @@ def _missing_rcp(group: Group) -> Decision | None:
 
 
 def _too_many_failed(group: Group, planned: int | None) -> Decision | None:
-    runs, benchmark = group.judged.judgement.runs, group.experiment.benchmark
-    failed = [run.file for run in runs if not (run.converged or run.live)]
+    failed, benchmark = _failed(group), group.experiment.benchmark
     if benchmark is None or _can_be_valid(group, failed, planned):
         return None
     reason = (
@@ -156,7 +205,7 @@ def _unlikely(group: Group, stop_below: float) -> Decision | None:
         return None
     why = "The runs converge too fast" if group.too_fast else "The runs are unlikely to make a result"
     shown = "" if group.chance_to_pass is None else f" is {forecast_chance(chance)}, which"
-    reason = f"{why}: by {telling} of them, the chance to pass{shown} is below the {stop_below:g}% of --stop-below."
+    reason = f"{why}: after {telling} of them, the chance to pass{shown} is below the {stop_below:g}% of --stop-below."
     return Decision("stop", reason, f"Stop the whole set. {_NEW_SET}", "chance")
 
 

@@ -120,7 +120,7 @@ def _so_far(run: Run) -> RunStatus:
     timeline = run.timeline
     last = run.final_eval or max(run.evals, key=lambda each: each.position, default=None)
     eval_position = last.position if last and constant_position(run.evals) is None else None
-    positions = (eval_position,)
+    positions = (eval_position, None if run.converged else timeline.position)
     elapsed = (timeline.last_ms - timeline.start_ms) / MINUTE_MS if timeline.last_ms and timeline.start_ms else None
     return RunStatus(
         file=run.file,

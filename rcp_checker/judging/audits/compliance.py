@@ -1,6 +1,6 @@
 """The audit of MLCommons' compliance rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.findings import Finding
@@ -23,6 +23,22 @@ def broken_rules(run: Run) -> "tuple[Breach, ...]":
         return ()
     unfinished = run.live or isinstance(run.outcome, Failed | DeadLaunch)
     return run.compliance.so_far() if unfinished else run.compliance.breaches
+
+
+def refused_runs(runs: Sequence[Run], trim: int) -> frozenset[str]:
+    """The files that count as the slowest runs for a broken rule, as they will for the summarizer.
+
+    Where that would leave no score, and no finished run complies either, the fault is in the setup and not in some
+    runs. No file is refused then, so that their times still tell what the mended setup would score.
+    """
+    refused = frozenset(run.file for run in runs if broken_rules(run))
+    some_comply = any(run.converged and run.file not in refused for run in runs)
+    return refused if some_comply or len(refused) <= trim else frozenset()
+
+
+def without_breaches(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """A command that checks compliance unasked does not let it change the exit code."""
+    return tuple(finding for finding in findings if finding.code != "not-compliant")
 
 
 @of_every_experiment

@@ -25,19 +25,24 @@ def seed_gaps(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]
     """Weak scaling prunes its runs by rule, and a part of a folder's runs has holes for other reasons."""
     if not experiment.whole or experiment.weak_scaling or not (counter := _counter(experiment.runs)):
         return
-    seeds = {_first_seed(run) for run in experiment.runs}
-    if holes := [seed for seed in counter if seed not in seeds]:
+    if holes := seed_holes(experiment.runs):
         message = (
-            f"The seeds count from {counter[0]} to {counter[-1]}, and the result holds {len(seeds)} of those "
+            f"The seeds count from {counter[0]} to {counter[-1]}, and the result holds {len(experiment.runs)} of those "
             f"{len(counter)} runs. No log has {listed(holes)}. The rules ask for consecutive runs, and let the "
             "committee ask for the logs of all. A launch that died before its run_start also leaves such a hole."
         )
         yield Finding.of("seed-gaps", message)
 
 
+def seed_holes(runs: Sequence[Run]) -> list[int]:
+    """The seeds that are missing among these runs, if theirs are plainly a counter."""
+    seeds = {first_seed(run) for run in runs}
+    return [seed for seed in _counter(runs) or () if seed not in seeds]
+
+
 def _counter(runs: Sequence[Run]) -> range | None:
     """Every seed from the lowest to the highest, if the runs' seeds are plainly a counter."""
-    seeds = [seed for run in sorted(runs, key=lambda run: run.start_order) if (seed := _first_seed(run)) is not None]
+    seeds = [seed for run in sorted(runs, key=lambda run: run.start_order) if (seed := first_seed(run)) is not None]
     if len(seeds) < 3 or len(set(seeds)) < len(runs):
         return None
     gaps = [after - before for before, after in itertools.pairwise(sorted(seeds))]
@@ -47,7 +52,7 @@ def _counter(runs: Sequence[Run]) -> range | None:
     return range(min(seeds), max(seeds) + 1, step) if close and counted else None
 
 
-def _first_seed(run: Run) -> int | None:
+def first_seed(run: Run) -> int | None:
     """Where each rank logs a seed of its own, the lowest stands for the run."""
     numbers = [int(seed) for seed in run.seeds if seed.isdecimal() and to_number(seed) is not None]
     return min(numbers, default=None)

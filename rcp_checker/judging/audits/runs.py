@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.values import grouped
+from rcp_checker.base.values import canonical, grouped
 from rcp_checker.base.words import figure, fixed, listed, quoted
-from rcp_checker.judging.audits.registry import of_runs
+from rcp_checker.judging.audits.registry import of_every_experiment, of_runs
 from rcp_checker.mllog.attempts import seem_resumed
 from rcp_checker.mllog.run import Failed
 from rcp_checker.reference.benchmark import Benchmark
@@ -130,6 +130,21 @@ def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator
             "hyperparameters in all runs of a result."
         )
         yield Finding.of("mixed-settings", message, odd.file, odd.config.setting_lines[key])
+
+
+@of_every_experiment
+def differing_platforms(experiment: Experiment) -> Iterator[Finding]:
+    """A run that logs no platform has no say, and two spellings of a name are one platform."""
+    stated = [(run.file, platform) for run in experiment.runs if (platform := run.config.platform)]
+    alike = sorted(grouped(stated, lambda each: canonical(each[1].name)).values(), key=len, reverse=True)
+    if len(alike) > 1:
+        cases = (f"{quoted(runs[0][1].name)} in {listed((file for file, _ in runs), 3)}" for runs in alike[:4])
+        message = (
+            f"The runs log {len(alike)} values of submission_platform: {'; '.join(cases)}. A result is measured on one "
+            "system. If these are names for the same system, log one of them in all runs."
+        )
+        file, platform = alike[-1][0]
+        yield Finding.of("mixed-platforms", message, file, platform.line)
 
 
 @of_runs

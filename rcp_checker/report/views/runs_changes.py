@@ -4,7 +4,7 @@ from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.base.words import figure, forecast_chance
 from rcp_checker.commands.runs import Runs
 from rcp_checker.report.document import finding_item
-from rcp_checker.report.views.runs import set_names, trouble
+from rcp_checker.report.views.runs_answer import set_names, trouble
 
 
 def state_lines(outcome: Runs) -> dict[str, str]:

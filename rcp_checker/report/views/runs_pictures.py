@@ -3,7 +3,7 @@
 from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.sweep import sweeps
 from rcp_checker.commands.runs import Runs
-from rcp_checker.report.views.runs import MOST_GROUPS_IN_FULL, set_names, trouble
+from rcp_checker.report.views.runs_answer import MOST_GROUPS_IN_FULL, set_names, trouble
 
 MOST_SETS = 8
 

@@ -1,0 +1,131 @@
+"""The answer of `rcp-tool runs`: which set is in trouble, why, and what to do."""
+
+import collections
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rcp_checker.analysis.forecast.gate import Cause
+from rcp_checker.analysis.forecast.live_status import Group
+from rcp_checker.analysis.forecast.sweep import differing, is_likely_to_pass, sweeps
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import counted, figure, listed
+from rcp_checker.commands.runs import Runs
+from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.report.document import Block, Para
+
+MOST_GROUPS_IN_FULL = 2
+"""A sweep with more groups than this is shown as its table alone."""
+WHOLE_SET = (
+    "If you act, stop the whole experiment and find the cause. Every run counts under the rules, so never kill, drop "
+    "or repeat a single run for its value."
+)
+_STOPPED: dict[Cause | None, tuple[str, str]] = {
+    "rule": ("breaks a rule", "breaks a rule"),
+    "missing-rcp": ("has no RCP", "no RCP"),
+    "failed-runs": ("has too many runs that failed", "runs failed"),
+    "dead-launches": ("does not get started", "no start"),
+    "chance": ("is unlikely to pass", "unlikely"),
+    "verdict": ("makes no acceptable result", "no result"),
+}
+
+
+class Trouble(NamedTuple):
+    state: str
+    """What follows the name of the set in a sentence."""
+    remark: str
+    """The same in a word or two, for a table."""
+    cause: str
+    advice: str
+
+
+def gate_line(outcome: Runs) -> str:
+    return f"{outcome.decision.answer}: {outcome.decision.message}"
+
+
+def trouble(group: Group, outcome: Runs) -> Trouble | None:
+    decision = outcome.decision_on(group)
+    if group.too_fast and decision.cause in (None, "chance", "verdict"):
+        state = "converges too fast" if decision.answer == "stop" else "may converge too fast"
+        if decision.cause == "verdict" and group.status == "fail":
+            return Trouble(state, "too fast", decision.reason, decision.advice)
+        return Trouble(state, "too fast", _why_too_fast(group), WHOLE_SET)
+    if decision.answer == "stop":
+        besides = f" It may also converge too fast. {_why_too_fast(group)} {WHOLE_SET}" if group.too_fast else ""
+        return Trouble(*_STOPPED[decision.cause], decision.reason, decision.advice + besides)
+    if decision.answer == "cannot tell":
+        return Trouble("cannot be judged", "unknown", decision.reason, decision.advice)
+    if group.status == "invalid" and decision.answer != "done":
+        return Trouble(
+            "has several runs that failed", "runs failed", group.reason, "Only the planned runs can save it."
+        )
+    if group.result.runs and not is_likely_to_pass(group, outcome.options):
+        return Trouble("is more likely to fail than to pass", "unlikely", "", "")
+    return None
+
+
+def _why_too_fast(group: Group) -> str:
+    limit = f"the limit of {figure(group.min_mean)} {group.unit}" if group.min_mean else "the peers' values"
+    if ahead := [run.file for run in group.runs if run.pace == "ahead"]:
+        return f"{listed(ahead, 3)} {'is' if len(ahead) == 1 else 'are'} on course for a value below {limit}."
+    return f"The mean of its finished runs is {figure(group.mean)}, which is below {limit}."
+
+
+def answer_blocks(outcome: Runs) -> list[Block]:
+    if not outcome.groups:
+        return [Para(runs_totals(outcome), "strong"), *([] if outcome.gate else [Para(outcome.gate_reason)])]
+    named = list(zip(outcome.groups, set_names(outcome.groups), strict=True))
+    troubles = [(name, found) for group, name in named if (found := trouble(group, outcome))]
+    if not troubles:
+        return [Para(_all_is_well(named, outcome), "strong"), Para(runs_totals(outcome))]
+    name, first = troubles[0]
+    others = f" {counted(len(troubles) - 1, 'other set')} {'is' if len(troubles) == 2 else 'are'} in trouble too."
+    details = " ".join(filter(None, (first.cause, first.advice)))
+    return [
+        Para(f"{name} {first.state}.{others if troubles[1:] else ''}", "bad"),
+        *([Para(details)] if details else []),
+        Para(" ".join([*_best(named, outcome), runs_totals(outcome)])),
+    ]
+
+
+def _all_is_well(named: Sequence[tuple[Group, str]], outcome: Runs) -> str:
+    (group, name), *others = named
+    if others:
+        return " ".join(["No set is in trouble so far.", *_best(named, outcome)])
+    if outcome.gate == "done":
+        return f"{name} is complete, and acceptable."
+    if not group.result.runs:
+        return "No job has begun to train."
+    return f"{name} is {'likely to pass' if group.chance_basis == 'runs' and group.chance_to_pass else 'under way'}."
+
+
+def _best(named: Sequence[tuple[Group, str]], outcome: Runs) -> list[str]:
+    swept = {groups[0].benchmark for groups in sweeps(outcome.groups) if len(groups) > MOST_GROUPS_IN_FULL}
+    return [
+        f"The best is {name}."
+        for group, name in named
+        if group.benchmark in swept and group.rank == 1 and group.expected_score_minutes and not trouble(group, outcome)
+    ]
+
+
+def runs_totals(outcome: Runs) -> str:
+    states = collections.Counter(run.state for group in outcome.groups for run in group.runs)
+    if not states:
+        return f"No run was found in {outcome.path}."
+    parts = ", ".join(f"{count} {state}" for state, count in states.most_common())
+    return f"{counted(states.total(), 'run')} in {counted(len(outcome.groups), 'group')}: {parts}."
+
+
+def group_label(group: Group) -> str:
+    size = f" at batch size {figure(group.batch_size)}" if group.batch_size else ""
+    return (group.benchmark or "No benchmark logged yet") + size
+
+
+def set_names(groups: Sequence[Group]) -> list[str]:
+    """Each group's label, with the settings that tell it from the others at its batch size."""
+    names = {}
+    for alike in grouped(groups, group_label).values():
+        for group, settings in zip(alike, differing(alike), strict=True):
+            own = listed((f"{key}={value}" for key, value in settings.items() if key != BATCH_SIZE), 6)
+            label = group_label(group) if group.benchmark else "The set"
+            names[id(group)] = f"{label} with {own}" if own else label
+    return [names[id(group)] for group in groups]
