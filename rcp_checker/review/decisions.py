@@ -11,7 +11,7 @@ from rcp_checker.base.findings import UsageError, codes
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import nearest_names, quoted, unknown
 from rcp_checker.judging.result import Result
-from rcp_checker.review.places import Place, as_place
+from rcp_checker.review.places import Place, as_place, names_place
 
 _KEYS = {
     "path": 'the result\'s folder within the round, such as "ORG/results/SYSTEM/BENCHMARK"',
@@ -32,9 +32,7 @@ class Decision:
     line: int | None
 
     def is_about(self, place: Place) -> bool:
-        """The path may also begin above the round, as it does when it is copied from a report."""
-        own, other = self.place.parts, place.parts
-        return own == other or (bool(other) and own[-len(other) :] == other)
+        return names_place(self.place, place)
 
     def place_among(self, places: Iterable[Place]) -> Place:
         """The result that it is about, or else its own path."""

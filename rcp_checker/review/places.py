@@ -14,6 +14,12 @@ def as_place(text: str) -> Place:
     return Place(text.strip().replace("\\", "/"))
 
 
+def names_place(path: Place, place: Place) -> bool:
+    """The path may also begin above the round, as it does when it is copied from a report."""
+    own, other = path.parts, place.parts
+    return own == other or (bool(other) and own[-len(other) :] == other)
+
+
 def place_in_package(path: str, organisation: str, system: str, benchmark: str | None) -> Place:
     """ORG/results/SYSTEM/BENCHMARK. The path may begin anywhere, as when the check was run inside the package."""
     parts = [part for part in as_place(path).parts if part != ".."]

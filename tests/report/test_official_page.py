@@ -32,7 +32,8 @@ def test_compliance_stands_with_the_totals_and_leads_to_its_results(visit, repor
     page.click(".compliance:visible a")
     assert names(page) == [TOLERATED, REFUSED] and page.get_by_label("Does not comply").is_checked()
     page.get_by_label("Organisation").select_option("Acme")
-    assert texts(page, ".compliance") == ["The compliance rules are not met by 1 log of 1 result."]
+    (own,) = texts(page, ".compliance")
+    assert own.endswith("by 1 log of 1 result. No result has more of them than the rules tolerate.")
 
 
 def test_each_system_has_its_official_scores_which_lead_to_their_results(visit, report):

@@ -198,6 +198,12 @@ def test_evals_without_a_position_are_said_to_have_none(visit, tmp_path):
     assert "the evals have no position" in page.inner_text(".pictures")
 
 
+def test_logs_that_count_in_another_unit_have_no_margin(visit, report, results):
+    assert results["wild"].margin_percent > 1000
+    page = visit(report, "#row/wild")
+    assert "%" not in page.inner_text('[id="row/wild"]') + page.text_content('[id="result/wild"] .reason')
+
+
 def test_the_early_evals_can_be_shown(visit, report):
     page = visit(report, "#result/extra_runs")
     first_position = "document.querySelectorAll('.open svg.plot')[1].scale('x').domain[0]"

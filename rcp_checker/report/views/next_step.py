@@ -35,6 +35,15 @@ def next_step(result: Result) -> str | None:
         case "incomplete" if result.limit and not result.explanation:
             return "The figures are provisional. `rcp-check --explain` gives the outlook for the remaining runs."
         case "invalid":
-            errors = (codes()[each.code].advice for each in result.findings if each.severity == "error")
-            return next((f"Next: {advice[0].lower()}{advice[1:].rstrip('.')}." for advice in errors if advice), None)
+            return step_for_errors(result)
     return None
+
+
+def step_for_errors(result: Result) -> str | None:
+    steps = (step_for_code(each.code) for each in result.findings if each.severity == "error")
+    return next(filter(None, steps), None)
+
+
+def step_for_code(code: str) -> str | None:
+    advice = codes()[code].advice
+    return f"Next: {advice[0].lower()}{advice[1:].rstrip('.')}." if advice else None

@@ -23,7 +23,7 @@ def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
         blocks += lead_blocks(result.leads)
     if step := next_step(result):
         blocks.append(Para(step))
-    if facts := [*result_facts(result), *basis([result]), *_fingerprint(result)]:
+    if facts := [*result_facts(result), *basis([result]), *fingerprint_facts(result)]:
         blocks.append(Facts(facts))
     if result.runs:
         blocks.append(runs_table(result))
@@ -32,7 +32,7 @@ def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
     return [*blocks, Heading("Notes", 3), *finding_items(notes)] if notes else blocks
 
 
-def _fingerprint(result: Result) -> list[tuple[str, str]]:
+def fingerprint_facts(result: Result) -> list[tuple[str, str]]:
     """Only the committee has a use for it, to tie a decision on a finding to these runs."""
     decidable = result.organisation and any(codes()[each.code].about != "call" for each in result.findings)
     return [("Fingerprint", f"{result.runs_fingerprint}, of the runs")] if decidable and result.runs else []

@@ -110,22 +110,43 @@ def has_decisions(results: Results) -> bool:
 
 
 def decision_blocks(results: Results) -> list[Block]:
-    """Decisions that need the committee's attention come before those that apply."""
     if not (isinstance(results, ReviewedResults) and results.decisions_file):
         return []
+    blocks: list[Block] = []
+    for title, found in decision_groups(results):
+        blocks += [title, Items([Para(decision_line(each)) for each in found])]
+    return blocks or [Para(decisions_headline(results), "dim")]
+
+
+def decision_groups(results: ReviewedResults) -> list[tuple[Heading, list[DecisionOutcome]]]:
+    """Decisions that need the committee's attention come before those that apply."""
     by_state = grouped(results.decisions, lambda each: each.state)
     titles = {"lapsed": "Lapsed, as the runs changed", "unmatched": "Matching nothing", "applied": "Settled"}
-    blocks: list[Block] = []
+    groups = []
     for state in ("lapsed", "unmatched", "applied"):
         if found := by_state.get(state):
             title = f"{titles[state]}: {counted(len(found), 'decision')} in {results.decisions_file}"
             tone: Tone = "dim" if state == "applied" else "warn"
-            blocks += [Heading(title, 3, tone), Items([Para(decision_line(each)) for each in found])]
-    return blocks or [Para(f"{results.decisions_file} holds no decision about these results.", "dim")]
+            groups.append((Heading(title, 3, tone), found))
+    return groups
+
+
+def decisions_headline(results: ReviewedResults) -> str:
+    if not results.decisions:
+        return f"{results.decisions_file} holds no decision about these results."
+    states = [each.state for each in results.decisions]
+    words = {"applied": "in force", "lapsed": "lapsed", "unmatched": "matching nothing"}
+    parts = ", ".join(f"{states.count(state)} {text}" for state, text in words.items() if state in states)
+    return f"{results.decisions_file} holds {counted(len(states), 'decision')} about these results: {parts}."
 
 
 def decision_line(decision: DecisionOutcome) -> str:
-    subject, note = f"{decision.path} [{decision.finding}]", " ".join(decision.note.split())
+    return f"{decision.path} {decision_text(decision)}"
+
+
+def decision_text(decision: DecisionOutcome) -> str:
+    """What follows the path of its result."""
+    subject, note = f"[{decision.finding}]", " ".join(decision.note.split())
     if decision.state == "applied":
         return f"{subject}: {note}"
     line = f", on line {decision.line}" if decision.line else ""

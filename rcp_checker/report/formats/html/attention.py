@@ -6,13 +6,12 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from rcp_checker.base.findings import codes
 from rcp_checker.judging.attention import Concern, causes
 from rcp_checker.judging.result import Result
 from rcp_checker.report.formats.html.entries import Entries, Entry
-from rcp_checker.report.formats.html.markup import advice, prose
+from rcp_checker.report.formats.html.markup import advice
 from rcp_checker.report.formats.html.totals import by_status
-from rcp_checker.report.views.next_step import next_step
+from rcp_checker.report.views.next_step import next_step, step_for_code, step_for_errors
 from rcp_checker.report.views.phrases import concern_line
 
 
@@ -54,15 +53,12 @@ def matters(entries: Entries) -> list[Matter]:
 
 
 def step_for(result: Result) -> Markup | None:
-    """A result that has no step of its own takes the advice for its gravest finding."""
-    if step := next_step(result):
-        return prose(step)
-    is_refused = result.status not in ("pass", "skipped") and result.findings
-    return _advice_for(result.findings[0].code) if is_refused else None
+    step = step_for_errors(result) if result.status == "error" else next_step(result)
+    return advice(step) if step else None
 
 
 def _advice_for(code: str) -> Markup | None:
-    return advice(f"Next: {text[0].lower()}{text[1:]}.") if (text := codes()[code].advice) else None
+    return advice(step) if (step := step_for_code(code)) else None
 
 
 def _of_status(label: str, results: Sequence[Result], entries: Entries) -> Matter:

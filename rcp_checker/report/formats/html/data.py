@@ -50,7 +50,7 @@ def _listed(entry: Entry) -> Json:
         "anchor": entry.anchor,
         "mark": entry.mark,
         "name": printable(entry.name),
-        "summary": _summary(result),
+        "summary": _summary(entry),
         "status": result.status,
         "label": status_label(result),
         "benchmark": result.benchmark and printable(result.benchmark),
@@ -61,16 +61,17 @@ def _listed(entry: Entry) -> Json:
         "batch": result.batch_size,
         "mean": result.mean,
         "limit": result.min_mean,
-        "margin": result.margin_percent,
-        "factor": result.scaling_factor,
-        "score": result.score_minutes,
+        "margin": entry.margin,
+        "factor": entry.factor,
+        "score": entry.score,
         "official": result.official_score_minutes,
         "refused": None if result.not_compliant is None else len(result.not_compliant),
     }
 
 
-def _summary(result: Result) -> str:
-    margin = "" if result.margin_percent is None else f", margin {signed_percent(result.margin_percent)}"
+def _summary(entry: Entry) -> str:
+    result = entry.result
+    margin = "" if entry.margin is None else f", margin {signed_percent(entry.margin)}"
     mean = f"mean {figure(result.mean)} {result.unit} at batch size {figure(result.batch_size)}"
     return printable(f"{status_label(result)}, {mean}{margin}")
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.formats.html.markup import prose
-from rcp_checker.report.views.phrases import below, common_root, without_root
+from rcp_checker.report.views.phrases import below, common_root, in_other_unit, without_root
 
 
 class Entry(NamedTuple):
@@ -29,6 +29,21 @@ class Entry(NamedTuple):
         """The anchor of its mark, if it has a place on a curve."""
         result = self.result
         return f"mark/{self.key}" if result.curve and result.batch_size and result.mean is not None else None
+
+    @property
+    def margin(self) -> float | None:
+        return self._meaningful(self.result.margin_percent)
+
+    @property
+    def factor(self) -> float | None:
+        return self._meaningful(self.result.scaling_factor)
+
+    @property
+    def score(self) -> float | None:
+        return self._meaningful(self.result.score_minutes)
+
+    def _meaningful(self, figure: float | None) -> float | None:
+        return None if in_other_unit(self.result) else figure
 
     @property
     def codes(self) -> list[str]:

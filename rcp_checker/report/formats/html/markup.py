@@ -25,14 +25,12 @@ def prose(text: str, links: Mapping[str, str] | None = None) -> Markup:
             return Markup('<a href="#{}">{}</a>').format(anchors[found], found)
         return Markup('<span class="whole">{}</span>').format(found) if found.lstrip("-")[0].isdigit() else _code(found)
 
-    marked = _replaced("|".join([*names, _COMMAND, _OPTION, _NUMBER]), tagged, text)
-    # A line would otherwise break between a bracket and the command in it.
-    return Markup(re.sub(r"\(<code>[^<]*</code>\)[.,]?", r'<span class="whole">\g<0></span>', marked))
+    return _replaced("|".join([*names, _COMMAND, _OPTION, _NUMBER]), tagged, text)
 
 
 def advice(text: str) -> Markup:
     """A sentence that is ours alone, where any backticks are code."""
-    return _replaced("`([^`]+)`", _code, text)
+    return _replaced(f"`([^`]+)`|{_OPTION}", _code, text)
 
 
 def breakable(path: str, after: str = "/") -> Markup:
@@ -49,4 +47,6 @@ def _replaced(pattern: str, tagged: Callable[[str], Markup], text: str) -> Marku
     for match in re.finditer(pattern, text):
         parts += [escape(text[end : match.start()]), tagged(match[match.lastindex or 0])]
         end = match.end()
-    return Markup().join([*parts, text[end:]])
+    # A line would otherwise break between a bracket and the command in it.
+    marked = Markup().join([*parts, text[end:]])
+    return Markup(re.sub(r"\(<code>[^<]*</code>\)[.,]?", r'<span class="whole">\g<0></span>', marked))

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from rcp_checker.judging.results import Results
 from rcp_checker.report.document import Block
 from rcp_checker.report.formats.html.attention import matters, step_for
+from rcp_checker.report.formats.html.committee import Committee, committee_of
 from rcp_checker.report.formats.html.data import curve_anchor, on_curves, page_data
 from rcp_checker.report.formats.html.entries import Entries, Entry
 from rcp_checker.report.formats.html.systems import systems_tables
@@ -16,7 +17,7 @@ from rcp_checker.report.formats.html.totals import all_totals, by_status
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.phrases import basis, below
-from rcp_checker.report.views.result import result_facts, runs_table
+from rcp_checker.report.views.result import fingerprint_facts, result_facts, runs_table
 
 
 class Detail(NamedTuple):
@@ -27,6 +28,8 @@ class Detail(NamedTuple):
     findings: list[Markup]
     twins: dict[str, str | None]
     """The results that share its runs and that no finding names, each with its anchor if it is on the page."""
+    changes: list[str]
+    void_decisions: list[str]
     leads: list[Block]
     evidence: list[Block]
     step: Markup | None
@@ -35,6 +38,7 @@ class Detail(NamedTuple):
 
 def review_page(shown: Results) -> str:
     entries = Entries(shown)
+    committee = committee_of(shown, entries)
     organisations = {result.organisation for result in shown.checked}
     return render(
         "review.html",
@@ -45,10 +49,11 @@ def review_page(shown: Results) -> str:
         complied=any(result.not_compliant is not None for result in shown.checked),
         entries=entries,
         choices=_choices(shown),
+        committee=committee,
         matters=matters(entries),
         systems=systems_tables(entries),
         curves={curve_anchor(curve): curve for curve in on_curves(entries)},
-        details=[_detail(entry, entries) for entry in entries],
+        details=[_detail(entry, entries, committee) for entry in entries],
         data=page_data(entries),
         alone=len(shown.checked) == len(shown) == 1,
     )
@@ -68,14 +73,16 @@ def _choices(shown: Results) -> dict[str, list[str]]:
     }
 
 
-def _detail(entry: Entry, entries: Entries) -> Detail:
+def _detail(entry: Entry, entries: Entries, committee: Committee) -> Detail:
     result = entry.result
     unnamed = [path for path in result.shared_with if not any(path in each.message for each in result.findings)]
     return Detail(
         entry,
-        facts=[*result_facts(result), *basis([result])],
+        facts=[*result_facts(result), *basis([result]), *fingerprint_facts(result)],
         findings=[entries.linked(str(finding), result) for finding in result.findings],
         twins={below(path, entries.root): entries.anchors.get(path) for path in unnamed},
+        changes=committee.changes_of(entry),
+        void_decisions=committee.void_decisions_on(entry),
         leads=[] if result.explanation else lead_blocks(result.leads),
         evidence=explanation_blocks(result, result.explanation) if result.explanation else [],
         step=step_for(result),

@@ -72,4 +72,6 @@ def _compliance(results: Sequence[Result]) -> str:
     rest = f" They could not be checked for {counted(unchecked, 'result')}." if unchecked else ""
     if not refused:
         return f"The compliance rules are met by every log of {counted(len(checked), 'result')}.{rest}"
+    accepted = not any(result.exit_code() for result in results if result.not_compliant)
+    rest = " No result has more of them than the rules tolerate." * accepted + rest
     return f"The compliance rules are not met by {counted(logs, 'log')} of {counted(refused, 'result')}.{rest}"

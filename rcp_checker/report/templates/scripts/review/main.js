@@ -17,6 +17,7 @@ function render(printing = printMedia.matches) {
   for (const mark of all(".mark")) mark.classList.toggle("current", mark.id === view.anchor);
   const listed = new Set(view.anchor.includes("/crowd/") ? markedAt(view.anchor, shown) : []);
   for (const spot of all(".spot")) spot.classList.toggle("listed", all(".mark", spot).some((mark) => listed.has(byMark.get(mark.id))));
+  for (const link of all("#bar nav a:not([id])")) link.hidden = byId(viewOf(link.getAttribute("href")).anchor).hidden;
   updateLinks(view);
   showTip(null);
 }

@@ -5,18 +5,26 @@ const CHECKED = { attention: "needs attention", refused: "does not comply" };
 function showOverview(options, ordered, shown) {
   const anchors = new Set(shown.map((result) => result.anchor));
   for (const line of all("[data-result]")) line.hidden = !anchors.has(line.dataset.result);
+  for (const line of all("[data-absent]")) line.hidden = !showsAbsent(line.dataset.absent, options);
+  for (const part of all(".remarks, #systems, #systems :is(table, tbody tr)")) {
+    part.hidden = !part.querySelector(":is([data-result], [data-absent]):not([hidden])");
+  }
   showTotals(options.get("organisation"));
   showFilters(options, shown);
   showOrder(options, ordered);
-  for (const part of all("#systems, #systems table, #systems tbody tr")) part.hidden = !part.querySelector("[data-result]:not([hidden])");
   if (byId("attention")) showCauses(options.get("finding"));
 }
+
+/** Of a result that is not on the page, as one that was withdrawn, only the organisation is known. */
+const showsAbsent = (organisation, options) =>
+  activeFilters(options).every((name) => name === "organisation" && options.get(name) === organisation);
 
 /** An organisation that is chosen has totals of its own. */
 function showTotals(organisation) {
   const [whole, ...own] = all(".totals");
   const wanted = own.find((totals) => totals.dataset.organisation === organisation) ?? whole;
   for (const totals of [whole, ...own]) totals.hidden = totals !== wanted;
+  for (const news of all(".news")) news.hidden = wanted !== whole;
 }
 
 function showFilters(options, shown) {
