@@ -38,7 +38,7 @@ def written(folder, checked="new", old="old"):
 
 def test_the_changes_come_first_and_lead_to_their_results(visit, folder):
     page = visit(written(folder))
-    assert texts(page, ".news")[0].endswith("1 result was withdrawn, 1 result was changed.")
+    assert texts(page, ".news")[0].endswith("1 result was withdrawn and 1 result was changed.")
     assert texts(page, "h2")[:3] == ["Changes", "Needs attention", "Decisions"]
     assert texts(page, "#changes li > :first-child") == [REPLACED, WITHDRAWN]
     page.click("#changes a")

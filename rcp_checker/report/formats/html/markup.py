@@ -48,5 +48,5 @@ def _replaced(pattern: str, tagged: Callable[[str], Markup], text: str) -> Marku
         parts += [escape(text[end : match.start()]), tagged(match[match.lastindex or 0])]
         end = match.end()
     # A line would otherwise break between a bracket and the command in it.
-    marked = Markup().join([*parts, text[end:]])
+    marked = str(Markup().join([*parts, text[end:]]))
     return Markup(re.sub(r"\(<code>[^<]*</code>\)[.,]?", r'<span class="whole">\g<0></span>', marked))
