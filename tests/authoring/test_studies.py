@@ -1,11 +1,13 @@
 """`rcp-tool author --pilot`, and several targets."""
 
 import random
+import statistics
 
 import numpy as np
 import pytest
 
 import rcp_checker
+from rcp_checker.reference.rulesets import SHIPPED
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import min_mean, olympic_mean
 from rcp_checker.stats.projection import project, spread_of
@@ -92,3 +94,25 @@ def test_the_interval_of_five_runs_covers_the_limit_of_twenty(with_crossings):
         low, high = np.quantile(project(values[:5], spread, grid, 10, 1, 0).limits, (0.025, 0.975))
         covered.append(low <= min_mean(olympic_mean(values, 1), np.std(values), 18, 10) <= high)
     assert 88 <= sum(covered) < 100
+
+
+def test_the_spread_is_that_of_where_the_curves_cross_the_target(tmp_path):
+    """Each run is an eval later than the one before, but crosses earlier within its interval."""
+    for number, share in enumerate((0.9, 0.5, 0.1)):
+        write_reference(tmp_path, [(14 + number) * STEP], first=number, qualities=(3.3 + share / 10, 3.2 + share / 10))
+    (point,) = rcp_checker.author(tmp_path, pilot=True).points
+    assert point.stdev == pytest.approx(statistics.stdev([13.9, 14.5, 15.1]) * STEP)
+
+
+def test_a_projected_limit_is_lower_by_the_allowance(tmp_path):
+    def projected(allowance):
+        table = tmp_path / f"{allowance}.toml"
+        shipped = (SHIPPED / "benchmarks.toml").read_text()
+        table.write_text(
+            shipped.replace("[benchmarks.llama31_8b]", f"[benchmarks.llama31_8b]\nallowance = {allowance}")
+        )
+        return pilot(tmp_path / "logs", [14, 17, 15, 13, 16], benchmarks=table).points[0]
+
+    strict, lenient = projected(0), projected(3 * STEP)
+    assert lenient.min_mean == pytest.approx(strict.min_mean - 3 * STEP)
+    assert lenient.fail_probability < strict.fail_probability / 10
