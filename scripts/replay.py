@@ -1,181 +1,213 @@
-"""Replay a published round as if its jobs were still going, and print the tables of docs/peers.md.
+"""Replay published rounds as if their jobs were still going, and print the tables of docs/peers.md.
 
-Usage: python scripts/replay.py ROUND
+Usage: python scripts/replay.py ROUND...
 
-Each organisation is left out of its own peers. Fast and slow runs are made by scaling the positions.
+Each organisation is left out of its own peers. Sets that are too fast or slow are made by scaling the positions.
 """
 
+import math
 import statistics
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import pandas as pd
+from replayed_sets import Replay, cut, replays, with_offset
 
-from rcp_checker import Result, check
-from rcp_checker.analysis.forecast.groups import judged_group
-from rcp_checker.analysis.forecast.live_status import Group, live_status
+from rcp_checker import check
+from rcp_checker.analysis.forecast.gate import GateOptions, decide
+from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.plan import Candidate, option_for
-from rcp_checker.analysis.peers.band import against_peers
-from rcp_checker.analysis.peers.build_peers import peers_of
-from rcp_checker.analysis.peers.leads import unusual_settings
+from rcp_checker.analysis.peers.band import compared
+from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.compliance.setting_rules import setting_rules
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.result import result_of
-from rcp_checker.mllog.eval_spec import EvalSpec
-from rcp_checker.mllog.run import Converged, Live, Run
 from rcp_checker.mllog.timing import Timing
-from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.peers import Peers
 
-JUDGE = Judge(Catalog())
-CUTS = (0.25, 0.5, 0.75, 0.9)
+CUTS = (0, 0.25, 0.5, 0.75, 0.9)
+"""The shares of the reference's mean at which all runs of a set are cut."""
 SCALES = (0.8, 0.9, 0.95, 1, 1.25)
+FAST, SLOW = 0.8, 1.25
+ROUNDED = 1e-3
 
 
-def scaled(run: Run, scale: float) -> Run:
-    evals = tuple(each._replace(position=each.position * scale) for each in run.evals)
-    return replace(run, evals=evals, outcome=Converged(run.value * scale, evals[-1]))
+def stops_for_its_chance(group: Group) -> bool:
+    return decide(group, GateOptions()).cause == "chance"
 
 
-def cut(run: Run, position: float) -> Run:
-    if run.value <= position:
-        return run
-    evals = tuple(each for each in run.evals if each.position <= position)
-    return replace(run, evals=evals, outcome=Live("running"), timeline=replace(run.timeline, stop=None))
+def holds(interval: tuple[float, float], value: float) -> bool:
+    return interval[0] * (1 - ROUNDED) <= value <= interval[1] * (1 + ROUNDED)
 
 
-def converged(result: Result) -> list[Run]:
-    return [run for run in result.judgement.runs if run.converged]
+def gate_table(cases: Iterable[Replay]) -> pd.DataFrame:
+    """The runs finish one after another, as in a launch loop, and the gate is asked after each."""
+
+    def is_stopped(case: Replay, scale: float, most: int) -> bool:
+        runs = case.runs(scale)
+        return any(stops_for_its_chance(case.status(runs[:count])) for count in range(1, most + 1))
+
+    rows = []
+    for case in cases:
+        count = len(case.result.runs)
+        fails = case.verdict(case.runs(FAST)).status == "fail"
+        rows.append(
+            {
+                "benchmark": case.name,
+                "Accepted results": 1,
+                "Of those, stopped": is_stopped(case, 1, count - 1),
+                "Sets at 0.8 that fail": fails,
+                "Of those, stopped by half": fails and is_stopped(case, FAST, math.ceil(count / 2)),
+            }
+        )
+    return _with_all(pd.DataFrame(rows)).sum()
 
 
-def replayed(result: Result, scale: float, share: float, peers: Peers) -> tuple[Result, Group]:
-    """How the scaled runs end, and what is said of them at this share of the reference's mean."""
-    whole = replace(result.experiment, runs=tuple(scaled(run, scale) for run in converged(result)))
-    runs = tuple(cut(run, share * result.rcp_mean * 1.001) for run in whole.runs)
-    return result_of(JUDGE(whole)), live_status(judged_group(replace(whole, runs=runs), JUDGE), peers)
-
-
-def others(results: list[Result]) -> Iterator[tuple[Result, Peers]]:
-    """Each passing result, with the peers of all other organisations."""
-    passing = [result for result in results if result.status == "pass"]
-    everyone = list(peers_of(result.judgement for result in passing))
-    for result in passing:
-        yield result, Peers("others", tuple(peer for peer in everyone if peer.organisation != result.organisation))
-
-
-def replay(results: list[Result], cuts: tuple[float, ...] = CUTS) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each run that was going at a cut, and one for each set."""
-    runs, sets = [], []
-    for result, peers in others(results):
-        for scale, share in ((scale, share) for scale in SCALES for share in cuts):
-            ended, group = replayed(result, scale, share, peers)
-            case = {"benchmark": result.benchmark, "scale": scale, "cut": share}
-            if not ended.provisional:
-                sets.append(case | {"chance": group.chance_to_pass, "passed": ended.status == "pass"})
-            for run, said in zip(ended.runs, group.runs, strict=True):
-                if said.predicted:
-                    held = said.predicted.low * 0.999 <= run.value <= said.predicted.high * 1.001
-                    runs.append(case | {"pace": said.pace, "held": held})
+def cut_sets(
+    cases: Iterable[Replay], cuts: Sequence[float] = CUTS, scales: Sequence[float] = SCALES
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """All runs go at the same time. There is a row for each run that was going at a cut, and one for each set."""
+    runs: list[dict[str, Any]] = []
+    sets = []
+    for case, scale in ((case, scale) for case in cases for scale in scales):
+        whole = case.runs(scale)
+        ended, unusual = case.verdict(whole), bool(leads_of(case.result.judgement, case.peers))
+        values = {run.file: run.value for run in whole}
+        for share in cuts:
+            group = case.status([cut(run, share * case.result.rcp_mean * (1 + ROUNDED)) for run in whole])
+            where = {"benchmark": case.name, "scale": scale, "cut": share, "unusual": unusual}
+            sets.append(where | _of_set(group, ended.status == "pass", ended.score_minutes))
+            runs += (where | each for each in _of_runs(group, values))
     return pd.DataFrame(runs), pd.DataFrame(sets)
+
+
+def _of_set(group: Group, passed: bool, score: float | None) -> dict[str, Any]:
+    interval = group.score_interval
+    return {
+        "chance": group.chance_to_pass,
+        "basis": group.chance_basis,
+        "passed": passed,
+        "stopped": stops_for_its_chance(group),
+        "score_held": float(holds(interval, score)) if interval and score and group.status == "incomplete" else None,
+    }
+
+
+def _of_runs(group: Group, values: dict[str, float]) -> Iterator[dict[str, Any]]:
+    for run in group.runs:
+        if said := run.predicted:
+            held = holds((said.low, said.high), values[run.file])
+            yield {"pace": run.pace, "held": held, "one_eval": said.low == said.high}
+
+
+def interval_table(runs: pd.DataFrame, sets: pd.DataFrame) -> pd.DataFrame:
+    """How often the intervals hold for the runs as they were published."""
+    runs, sets = runs[runs.scale == 1], sets[sets.scale == 1]
+    by_cut = runs.groupby(["benchmark", "cut"]).held.mean().unstack()
+    columns = {
+        "All cuts": runs.groupby("benchmark").held.mean(),
+        "Worst cut": by_cut.min(axis=1),
+        "Best cut": by_cut.max(axis=1),
+        "Is a single eval": runs.groupby("benchmark").one_eval.mean(),
+        "The score's interval": sets.groupby("benchmark").score_held.mean(),
+    }
+    return pd.DataFrame(columns)
 
 
 def pace_table(runs: pd.DataFrame) -> pd.DataFrame:
     half = runs[runs.cut == 0.5]
 
-    def share(scale: float, holds: pd.Series) -> pd.Series:
-        return holds[half.scale == scale].groupby(half.benchmark).mean()
+    def share(scale: float, said: pd.Series) -> pd.Series:
+        return said[half.scale == scale].groupby(half.benchmark).mean()
 
     columns = {
         "Has a pace": share(1, half.pace.notna()),
-        "Honest, `ahead`": share(1, half.pace == "ahead"),
-        "At 0.8, `ahead`": share(0.8, half.pace == "ahead"),
-        "At 1.25, `behind`": share(1.25, half.pace == "behind"),
-        "Interval holds": share(1, half.held),
-        "The same at 0.8": share(0.8, half.held),
+        "As published, `ahead`": share(1, half.pace == "ahead"),
+        "At 0.8, `ahead`": share(FAST, half.pace == "ahead"),
+        "At 1.25, `behind`": share(SLOW, half.pace == "behind"),
     }
     return pd.DataFrame(columns)
 
 
 def chance_table(sets: pd.DataFrame) -> pd.DataFrame:
-    """The mean chance that was given, and the share of those sets that passed."""
+    """The mean chance that was said to be the set's own, and the share of those sets that passed."""
+    own = sets[sets.basis == "runs"]
+    columns = {
+        "As published: chance": own[own.scale == 1].groupby("benchmark").chance.mean(),
+        "All scales: chance": own.groupby("benchmark").chance.mean(),
+        "All scales: passed": own.groupby("benchmark").passed.mean(),
+    }
+    return pd.DataFrame(columns)
 
-    def said_and_true(part: pd.DataFrame) -> str:
-        return f"{part.chance.mean():.0%} / {part.passed.mean():.0%}"
 
-    return sets.groupby(["benchmark", "cut"])[["chance", "passed"]].apply(said_and_true).unstack()
-
-
-def plan_table(results: list[Result]) -> pd.DataFrame:
-    """From each result's own throughput, and what is said of its settings and its curve."""
+def plan_table(cases: Iterable[Replay]) -> pd.DataFrame:
+    """The score from each result's own throughput, and what is said of its settings and its curve."""
     rows = []
-    for result, peers in others(results):
+    for case in cases:
+        result = case.result
         rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
-        option = option_for(Candidate(result.batch_size, Timing(rate)), setting_rules(result.curve), peers)
-        low, high = option.score_interval
-        against = against_peers(result.judgement.runs, result.judgement.basis, peers)
+        option = option_for(Candidate(result.batch_size, Timing(rate)), setting_rules(result.curve), case.peers)
+        against = compared(result.judgement.runs, result.judgement.basis, case.peers)
         rows.append(
             {
-                "benchmark": result.benchmark,
+                "benchmark": case.name,
                 "Median error": abs(option.expected_score_minutes / result.score_minutes - 1),
-                "Interval holds": low <= result.score_minutes <= high,
-                "From peers": option.basis == "peers",
-                "Has leads": bool(unusual_settings(result.settings, result.curve, result.batch_size, peers)),
+                "Interval holds": holds(option.score_interval, result.score_minutes),
+                "Has an unusual setting": bool(leads_of(result.judgement, case.peers)),
                 "Leaves the band": bool(against and against.side),
             }
         )
-    table = pd.DataFrame(rows)
-    both = pd.concat([table, table.assign(benchmark="all")]).groupby("benchmark")
-    errors = both["Median error"].median().map("{:.1%}".format)
-    return both.mean().assign(**{"Median error": errors}, Results=both.size().map(str))
+    grouped = _with_all(pd.DataFrame(rows))
+    return grouped.mean().assign(**{"Median error": grouped["Median error"].median().map("{:.1%}".format)})
 
 
-def offset(run: Run, spec: EvalSpec) -> Run:
-    """As if its evaluation were at fault: better throughout by what it lacked at 70% of its evals."""
-    target = spec.targets[0]
-    gain = target.distance(run.evals[int(0.7 * len(run.evals))].qualities[0])
-    evals = [e._replace(qualities=(target.quality_at(target.distance(e.qualities[0]) - gain),)) for e in run.evals]
-    met = spec.first_met(evals) or evals[-1]
-    return replace(run, evals=tuple(evals), outcome=Converged(met.position, met))
-
-
-def cause_table(results: list[Result]) -> pd.DataFrame:
-    """Where a planted fault is said to lie."""
+def gap_table(cases: Iterable[Replay]) -> pd.DataFrame:
+    """Where the shape of the gap places a planted fault, whether or not the benchmark's table lets it be shown."""
     rows = []
-    for result, peers in others(results):
-        runs = converged(result)
-        faults = {
-            "A constant offset": (
-                [offset(run, result.curve.benchmark.eval_spec) for run in runs],
-                "from-start",
-                "drifts",
-            ),
-            "Positions at 0.8": ([scaled(run, 0.8) for run in runs], "drifts", "from-start"),
-        }
-        row = {"benchmark": result.benchmark}
-        for name, (faulty, right, wrong) in faults.items():
-            said = getattr(against_peers(faulty, result.judgement.basis, peers), "departure", None)
+    for case in cases:
+        basis = case.result.judgement.basis
+        offset = [with_offset(run, basis.curve.benchmark.eval_spec) for run in case.runs() if run.converged]
+        faults = {"Offset": (offset, "from-start", "drifts"), "At 0.8": (case.runs(FAST), "drifts", "from-start")}
+        row: dict[str, Any] = {"benchmark": case.name}
+        for name, (runs, right, wrong) in faults.items():
+            said = getattr(compared(runs, basis, case.peers), "departure", None)
             row |= {f"{name}: right": said == right, f"{name}: wrong": said == wrong}
         rows.append(row)
     return pd.DataFrame(rows).groupby("benchmark").mean()
 
 
+def _with_all(table: pd.DataFrame) -> Any:
+    return pd.concat([table, table.assign(benchmark="All")]).groupby("benchmark", sort=False)
+
+
 def show(title: str, table: pd.DataFrame) -> None:
-    print(f"{title}\n\n|", " | ".join(["Benchmark", *map(str, table.columns)]), "|")
+    def text(cell: Any) -> str:
+        return str(cell) if not isinstance(cell, float) else "-" if math.isnan(cell) else f"{cell:.0%}"
+
+    print(f"{title}\n\n|", " | ".join(["Benchmark", *table.columns]), "|")
     print("|---" * (len(table.columns) + 1) + "|")
-    for name, row in table.iterrows():
-        print("|", " | ".join([str(name), *(cell if isinstance(cell, str) else f"{cell:.0%}" for cell in row)]), "|")
+    for row in table.itertuples():
+        print("|", " | ".join(map(text, row)), "|")
+    print(flush=True)
+
+
+def show_totals(runs: pd.DataFrame, sets: pd.DataFrame) -> None:
+    published = sets[sets.scale == 1]
+    print(f"Accepted sets that the gate stops at a cut: {published.stopped.sum()} of {len(published)}")
+    for unusual, held in runs[runs.scale == 1].groupby("unusual").held.mean().items():
+        print(f"Intervals that hold {'with' if unusual else 'without'} an unusual setting: {held:.0%}")
+    for scale, held in runs[runs.pace.notna()].groupby("scale").held.mean().items():
+        print(f"Intervals that hold at the scale {scale}, where the run has a pace: {held:.0%}")
     print()
 
 
 def main() -> None:
-    results = list(check(sys.argv[1]))
-    runs, sets = replay(results)
-    show("Pace and prediction", pace_table(runs))
-    show("The chance to pass, as published", chance_table(sets[sets.scale == 1]))
-    show("The chance to pass, at all scales", chance_table(sets))
-    show("Plans and leads", plan_table(results))
-    show("Causes", cause_table(results))
+    cases = [case for path in sys.argv[1:] for case in replays(list(check(path)))]
+    show("The gate", gate_table(cases))
+    show("The shape of a gap", gap_table(cases))
+    show("Plans and unusual settings", plan_table(cases))
+    runs, sets = cut_sets(cases)
+    show("The intervals", interval_table(runs, sets))
+    show("The pace, halfway", pace_table(runs))
+    show("The chance to pass", chance_table(sets))
+    show_totals(runs, sets)
 
 
 if __name__ == "__main__":

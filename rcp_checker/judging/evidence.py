@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 ChanceBasis = Literal["runs", "reference"]
 """What a chance to pass is based on. It is the reference until the runs themselves have shown something."""
-Figure = Literal["chance_to_pass", "predicted", "pace", "score_interval", "departure"]
+Figure = Literal["pace", "departure"]
 
 
 @json_keys("figure reason")
@@ -54,7 +54,7 @@ class Forecast:
 
 @json_keys(
     "remaining_runs can_pass needed_value needed_eval runs_at_needed_eval pass_probability",
-    "pass_probability_as_reference expected_score_minutes score_interval",
+    "pass_probability_as_reference chance_basis expected_score_minutes score_interval",
 )
 @dataclass(frozen=True, kw_only=True)
 class Outlook:
@@ -69,6 +69,7 @@ class Outlook:
     pass_probability_as_reference: float | None = None
     expected_score_minutes: float | None = None
     score_interval: tuple[float, float] | None = None
+    chance_basis: ChanceBasis = "runs"
 
 
 @json_keys("key value usual source unanimous")
@@ -95,7 +96,7 @@ class Band:
     high: tuple[float, ...]
 
 
-@json_keys("source batch_sizes runs median_value own_median_value departure position side")
+@json_keys("source batch_sizes runs median_value own_median_value departure position side withheld")
 @dataclass(frozen=True, kw_only=True)
 class AgainstPeers:
     """docs/json.md describes each field."""
@@ -108,6 +109,7 @@ class AgainstPeers:
     departure: Literal["none", "from-start", "drifts", "unclear"] | None = None
     position: float | None = None
     side: Literal["ahead", "behind"] | None = None
+    withheld: tuple[Withheld, ...] = ()
 
 
 @json_keys("p_value speedup speedup_interval permutation_p_value reference outlook unusual_settings peers notes")

@@ -50,6 +50,8 @@ class Benchmark:
     samples_per_unit: float | None = None
     smallest_batch_size: float = 0
     tied_settings: tuple[TiedSetting, ...] = ()
+    spread_between_results: float = 0
+    gap_shape: bool = False
     working_names: tuple[str, ...] = ()
     """What the reference's own logs call the benchmark. A submission may not use these names."""
 

@@ -51,6 +51,8 @@ class _Varying(Keys, kw_only=True, frozen=True):
     schedule: Schedule | None = None
     samples_per_unit: Annotated[float, Meta(gt=0, le=1e18, description="a number above 0")] | None = None
     smallest_batch_size: Amount | None = None
+    spread_between_results: Annotated[float, Meta(ge=0, le=1, description="a share from 0 to 1")] | None = None
+    gap_shape: bool | None = None
     tied_settings: Annotated[tuple[TiedSetting, ...], Meta(description="a list of tables")] | None = None
 
 

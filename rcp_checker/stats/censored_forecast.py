@@ -31,15 +31,21 @@ class Open(NamedTuple):
     pace: PaceEstimate | None = None
 
 
-def crossings(population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float) -> Floats:
-    """Where each open run reaches the target, a row for each draw. `done` are the finished runs' crossings."""
+def crossings(
+    population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float, other_shape: float = 0
+) -> Floats:
+    """Where each open run reaches the target, a row for each draw. `done` are the finished runs' crossings.
+
+    `other_shape` is the stdev of an error that all paces share, because these curves bend unlike the peers'.
+    """
     rng, draws = generator(), max(LEAST_DRAWS, min(DRAWS, MOST_VALUES // max(1, len(done) + len(runs))))
-    shifts = rng.choice(_SHIFTS, draws, p=_weights(population, done, runs, fault_chance))
-    shared = math.sqrt(SHARED_NOISE) * rng.standard_normal(draws)
+    shifts = rng.choice(_SHIFTS, draws, p=_weights(population, done, runs, fault_chance, other_shape))
+    shared = rng.standard_normal(draws)
     drawn = np.empty((draws, len(runs)))
     for column, run in enumerate(runs):
         centre, noise = _expected(population, run, shifts)
-        centre, noise = centre + noise * shared, noise * math.sqrt(1 - SHARED_NOISE)
+        in_common = math.hypot(noise * math.sqrt(SHARED_NOISE), other_shape * run.pace.slope if run.pace else 0)
+        centre, noise = centre + in_common * shared, noise * math.sqrt(1 - SHARED_NOISE)
         beyond = _log_still_going(run, centre, noise) + np.log1p(-rng.random(draws))
         drawn[:, column] = centre - noise * special.ndtri_exp(beyond)
     return np.asarray(np.exp(drawn))
@@ -55,7 +61,9 @@ def _log_still_going(run: Open, centre: Floats, noise: float) -> Floats:
     return np.asarray(special.log_ndtr((centre - math.log(max(run.position, 1e-300))) / noise))
 
 
-def _weights(population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float) -> Floats:
+def _weights(
+    population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float, other_shape: float
+) -> Floats:
     sound, faulty = (stats.norm.logpdf(_SHIFTS, scale=scale) for scale in (population.between, FAULT_SPREAD))
     weights = (
         np.logaddexp(sound + math.log1p(-fault_chance), faulty + math.log(fault_chance)) if fault_chance else sound
@@ -63,9 +71,13 @@ def _weights(population: Population, done: Sequence[float], runs: Sequence[Open]
     for crossing in done:
         weights += _log_t(math.log(max(crossing, 1e-300)) - population.centre - _SHIFTS, population.within, 12)
     paces = [run.pace for run in runs if run.pace]
+    weight = 1 / (1 + SHARED_CURVE * (len(paces) - 1))
     for pace in paces:
         own = math.sqrt(max(pace.spread**2 - population.between**2, pace.spread**2 / 3))
-        weights += _log_t(pace.lead - _SHIFTS, own, 5) / (1 + SHARED_CURVE * (len(paces) - 1))
+        # An error that all paces share does not average out, so each of them carries it in full.
+        weights += weight * _log_t(
+            pace.lead - _SHIFTS, math.hypot(own, other_shape * math.sqrt(weight * len(paces))), 5
+        )
     for run in runs:
         weights += _log_still_going(run, *_expected(population, run, _SHIFTS))
     return np.asarray(special.softmax(weights))

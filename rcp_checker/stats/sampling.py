@@ -57,6 +57,20 @@ def interval(draws: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def interval_of_evals(draws: Floats, confidence: float) -> tuple[float, float]:
+    """The central interval of draws that fall on a few evals, whose share of them is nearest to `confidence`.
+
+    Plain quantiles take in each eval that they touch, and so hold far more than they say where the evals are coarse.
+    """
+    evals, counts = np.unique(draws, return_counts=True)
+    shares = counts / len(draws)
+    low, high = np.searchsorted(np.cumsum(shares), ((1 - confidence) / 2, (1 + confidence) / 2))
+    excess = shares[low : high + 1].sum() - confidence
+    if low < high and min(shares[low], shares[high]) < 2 * excess:
+        low, high = (low + 1, high) if shares[low] < shares[high] else (low, high - 1)
+    return float(evals[low]), float(evals[high])
+
+
 @functools.lru_cache(maxsize=256)
 def resampled_failure(values: tuple[float, ...], runs: int, trim: int, limit: float, draws: int = DRAWS) -> float:
     """The share of submissions that fail, if each is `runs` draws from these values."""

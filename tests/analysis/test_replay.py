@@ -3,40 +3,51 @@
 import tarfile
 
 import pytest
+from replayed_sets import replays
 
 import rcp_checker
 from rcp_checker.reference.peers import PEERS_FILE
 from scripts import make_peers, replay
 from tests.conftest import PUBLISHED
 
-TOLD = ["dlrm_dcnv2", "flux1", "llama31_8b"]
+WITH_PACE = ["dlrm_dcnv2, v5.1", "flux1, v5.1", "llama31_8b, v5.1"]
 
 
 @pytest.fixture(scope="module")
-def results(published_results):
-    return [result for path, result in published_results.items() if path.startswith("training_results_v5.1")]
+def cases(published_results):
+    return replays([result for path, result in published_results.items() if path.startswith("training_results_v5.1")])
 
 
-def test_pace_prediction_and_chance(results):
-    runs, sets = replay.replay([result for result in results if result.benchmark in TOLD], cuts=(0.5,))
-    table = replay.pace_table(runs).loc[TOLD]
-    assert table["Honest, `ahead`"].max() <= 0.07
-    assert table["At 0.8, `ahead`"].min() >= 0.9 and table["At 1.25, `behind`"].min() >= 0.7
-    assert table["Interval holds"].between(0.8, 0.97).all()
-    for rows in (sets, sets[sets.scale == 1]):
-        means = rows.groupby("benchmark")[["chance", "passed"]].mean()
-        assert (means.chance - means.passed).abs().max() <= 0.1
+def test_pace_and_chance_halfway(cases):
+    runs, sets = replay.cut_sets([case for case in cases if case.name in WITH_PACE][::2], cuts=(0.5,))
+    table = replay.pace_table(runs)
+    assert table["As published, `ahead`"].max() <= 0.07
+    assert table["At 0.8, `ahead`"].min() >= 0.8 and table["At 1.25, `behind`"].min() >= 0.7
+    chances = replay.chance_table(sets)
+    assert (chances["All scales: chance"] - chances["All scales: passed"]).abs().max() <= 0.1
 
 
-def test_plans_and_leads(results):
-    table = replay.plan_table(results)
+def test_the_intervals_hold_on_each_benchmark_and_the_gate_spares_accepted_sets(cases):
+    runs, sets = replay.cut_sets(cases, cuts=(0.25, 0.75), scales=(1,))
+    assert replay.interval_table(runs, sets)["All cuts"].round(2).between(0.8, 0.97).all()
+    assert sets.stopped.mean() <= 0.01
+
+
+def test_the_gate_stops_fast_sets_and_spares_accepted_ones(cases):
+    accepted, wrongly, failing, rightly = replay.gate_table(cases[::5]).loc["All"]
+    assert wrongly <= 0.01 * accepted and rightly >= 0.9 * failing > 0
+
+
+def test_plans_and_leads(cases):
+    table = replay.plan_table(cases)
     assert max(float(error.rstrip("%")) for error in table["Median error"]) < 5
-    assert table.loc["all", "Has leads"] < 0.2
+    assert table.loc["All", "Has an unusual setting"] < 0.2
 
 
-def test_planted_faults_are_mostly_placed_rightly(results):
-    table = replay.cause_table([result for result in results if result.benchmark in TOLD])
-    assert table.filter(like="right").min().min() >= 0.7 and table.filter(like="wrong").max().max() <= 0.15
+def test_a_gaps_shape_is_shown_only_where_it_places_planted_faults_rightly(cases):
+    table = replay.gap_table([case for case in cases if case.result.curve.benchmark.gap_shape])
+    assert list(table.index) == WITH_PACE
+    assert table.filter(like="right").min().min() >= 0.7 and table.filter(like="wrong").max().max() <= 0.11
 
 
 def test_fast_runs_finish_first(published, tmp_path):

@@ -12,6 +12,7 @@ from rcp_checker.stats.change import difference_interval, first_run_offset, summ
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.progress import Curves, Population, Trace
 from rcp_checker.stats.risk import RcpTest, runs_needed_at
+from rcp_checker.stats.sampling import interval_of_evals
 from rcp_checker.stats.speedup import speedup_interval
 
 CENTRE = math.log(100)
@@ -84,3 +85,17 @@ def test_sides_without_spread():
 def test_a_first_run_is_apart_outside_the_prediction_interval(share, apart):
     reach = share * stats.t.ppf(0.995, 2) * 2 * math.sqrt(4 / 3)
     assert first_run_offset([100 + reach, 98, 100, 102]) == (pytest.approx(reach / 100) if apart else None)
+
+
+@pytest.mark.parametrize(
+    ("counts", "ends"),
+    [
+        ([8, 46, 45, 1], (1, 2)),
+        ([1, 45, 46, 8], (1, 2)),
+        ([30, 40, 30], (0, 2)),
+        ([6, 94], (1, 1)),
+        ([100], (0, 0)),
+    ],
+)
+def test_an_interval_of_coarse_evals_holds_as_near_to_its_share_as_it_can(counts, ends):
+    assert interval_of_evals(np.repeat(np.arange(len(counts), dtype=float), counts), 0.9) == ends

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast.pace import Model, grid_at, rcp_test_at, reference_population
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, forecast, rcp_test
+from rcp_checker.analysis.forecast.set_forecast import forecast_set
 from rcp_checker.analysis.forecast.simulation import simulate
 from rcp_checker.analysis.peers.band import against_peers
 from rcp_checker.analysis.peers.leads import leads_of
@@ -31,7 +32,7 @@ def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanatio
     test = rcp_test(basis.curve, limit)
     explanation = Explanation(
         reference=forecast(basis.curve, basis.batch_size, grid),
-        outlook=None if isinstance(verdict, Tested) else _outlook(runs, basis, eval_interval, peers),
+        outlook=None if isinstance(verdict, Tested) else _outlook(case, basis, eval_interval, peers),
         unusual_settings=leads_of(case, peers),
         peers=against_peers(runs, basis, peers),
     )
@@ -45,7 +46,7 @@ def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanatio
         explanation,
         p_value=p_value if isinstance(verdict, Tested) else None,
         speedup=speedup,
-        speedup_interval=speedup_interval(speedup, values, reference_runs, test.trim),
+        speedup_interval=None if case.in_other_unit else speedup_interval(speedup, values, reference_runs, test.trim),
         permutation_p_value=permutation_p(values, reference_runs, test.trim),
         notes=tuple(_notes(limit)),
     )
@@ -59,31 +60,29 @@ def _reference_runs(limit: Limit) -> list[float]:
 def _notes(limit: Limit) -> list[str]:
     notes = []
     if limit.match == "interpolated":
-        notes.append("The interval and the permutation test use both neighbours' runs, scaled to this batch size.")
+        notes.append("The reference's runs are those of the RCPs on both sides, scaled to this batch size.")
     if not limit.stdev:
         notes.append("The reference has no spread, so the t-test has no p-value.")
     if limit.min_mean < limit.without_allowance:
-        notes.append("The p-values take no account of the allowance.")
+        notes.append("A p-value takes no account of the allowance.")
     return notes
 
 
-def _outlook(runs: Sequence[Run], basis: Basis, interval: float | None, peers: Peers) -> Outlook:
+def _outlook(case: Case, basis: Basis, interval: float | None, peers: Peers) -> Outlook:
     curve, batch_size = basis.curve, basis.batch_size
+    runs = sorted(case.runs, key=lambda run: run.start_order)
     grid, test = grid_at(curve, batch_size, interval, basis.grid), rcp_test_at(curve, batch_size)
     known = expected_grid(curve, batch_size, interval, basis.grid)
     outlook = _needed(runs, known, replace(test, runs=max(test.runs, len(runs))))
     if not outlook.can_pass:
         return outlook
-    runs = sorted(runs, key=lambda run: run.start_order)
+    own = forecast_set(case, basis, peers, interval=interval)
     reference = Model(replace(reference_population(curve, batch_size, grid), between=1e-4), None, fault_chance=0)
-    own, as_reference = (
-        simulate(runs, curve.benchmark, model, grid, test).forecast
-        for model in (model_at(curve, batch_size, peers, grid), reference)
-    )
     return replace(
         outlook,
         pass_probability=own.chance_to_pass,
-        pass_probability_as_reference=as_reference.chance_to_pass,
+        pass_probability_as_reference=simulate(runs, curve.benchmark, reference, grid, test).forecast.chance_to_pass,
+        chance_basis=own.chance_basis,
         expected_score_minutes=own.score_minutes,
         score_interval=own.score_interval,
     )

@@ -200,12 +200,14 @@ def _unreadable(group: Group) -> Decision | None:
 
 
 def _unlikely(group: Group, stop_below: float) -> Decision | None:
-    chance, telling = group.chance_for_gate, sum(map(_tells_its_end, group.runs))
+    chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs))
     if chance is None or 100 * chance >= stop_below or group.chance_basis != "runs" or telling < LEAST_TELLING_RUNS:
         return None
     why = "The runs converge too fast" if group.too_fast else "The runs are unlikely to make a result"
-    shown = "" if group.chance_to_pass is None else f" is {forecast_chance(chance)}, which"
-    reason = f"{why}: after {telling} of them, the chance to pass{shown} is below the {stop_below:g}% of --stop-below."
+    reason = (
+        f"{why}: after {telling} of them, the chance to pass is {forecast_chance(chance)}, "
+        f"which is below the {stop_below:g}% of --stop-below."
+    )
     return Decision("stop", reason, f"Stop the whole set. {_NEW_SET}", "chance")
 
 

@@ -77,8 +77,6 @@ class Group:
     too_fast: bool = False
     """Whether its runs, live or finished, show that it converges too fast or is on course to."""
     chance_basis: ChanceBasis | None = None
-    chance_for_gate: float | None = field(default=None, repr=False)
-    """The chance to pass, even where it is too uncertain to be shown."""
     withheld: tuple[Withheld, ...] = ()
 
     @property
@@ -149,7 +147,6 @@ def _with_forecast(group: Group, judgement: Judgement, basis: Basis, peers: Peer
         group,
         min_mean=basis.limit.min_mean if basis.limit else None,
         chance_to_pass=forecast.chance_to_pass,
-        chance_for_gate=forecast.chance_for_gate,
         chance_basis=forecast.chance_basis,
         expected_score_minutes=forecast.score_minutes,
         score_interval=forecast.score_interval,
@@ -175,7 +172,7 @@ def _is_too_fast(group: Group, forecast: SetForecast, basis: Basis) -> bool:
         return True
     if group.status != "incomplete" or group.mean is None or basis.limit is None or basis.limit.passes(group.mean):
         return False
-    return (forecast.chance_for_gate or 0) < LIKELY or group.mean < (1 - LEAST_LEAD) * basis.expected_mean
+    return (forecast.chance_to_pass or 0) < LIKELY or group.mean < (1 - LEAST_LEAD) * basis.expected_mean
 
 
 def _stalled(forecast: SetForecast) -> Iterator[Finding]:

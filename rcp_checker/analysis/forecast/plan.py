@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rcp_checker.analysis.forecast import suggested_settings
-from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast.pace import grid_at, model_at, rcp_test_at
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, forecast
 from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
 from rcp_checker.analysis.forecast.suggested_settings import Usual
-from rcp_checker.analysis.peers.traces import peer_curves
+from rcp_checker.analysis.peers.leads import unusual_settings
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.run import Live, Run
@@ -22,6 +22,7 @@ from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peers
 from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.sampling import Floats, speed_noise
+from rcp_checker.submission.settings import usual_settings
 
 LIKELY_TO_FAIL = 0.5
 
@@ -128,11 +129,9 @@ def _like_others(batch_size: float, curve: Curve, peers: Peers, grid: Grid) -> _
     """Peers at another batch size tell less than the reference's own curve, so only those at this one count."""
     near = peers.near(curve.benchmark, batch_size)
     alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
-    curves = peer_curves(curve, batch_size, alike) if len(alike) >= ENOUGH_RESULTS else None
-    population = curves.population if curves else reference_population(curve, batch_size, grid)
-    model = Model(population, None, fault_chance=0)
-    draws = simulate((), curve.benchmark, model, grid, rcp_test_at(curve, batch_size))
-    return _Convergence(draws.values, len(alike) if curves else 0)
+    model = model_at(curve, batch_size, alike if len(alike) >= ENOUGH_RESULTS else (), grid)
+    draws = simulate((), curve.benchmark, model._replace(fault_chance=0), grid, rcp_test_at(curve, batch_size))
+    return _Convergence(draws.values, len(alike) if model.curves else 0)
 
 
 def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -> _Convergence | None:
@@ -144,13 +143,15 @@ def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -
     pilots = [run if run.converged else replace(run, outcome=Live("running")) for run in candidate.pilots if run.evals]
     if not pilots:
         return None
-    model, test = model_at(curve, batch_size, peers, grid), rcp_test_at(curve, batch_size)
+    near = peers.near(curve.benchmark, batch_size)
+    unusual = bool(unusual_settings(usual_settings(pilots, curve.benchmark), curve, batch_size, peers))
+    model, test = model_at(curve, batch_size, near, grid, unusual), rcp_test_at(curve, batch_size)
     draws = simulate(pilots, curve.benchmark, model, grid, test, planned=len(pilots) + test.runs)
     telling = int(np.isfinite(draws.values[0, : len(pilots)]).sum())
     if not (telling and (any(draws.estimates) or any(run.converged for run in pilots))):
         return None
-    near = sum(bool(peer.curves) for peer in peers.near(curve.benchmark, batch_size))
-    return _Convergence(draws.values[:, len(pilots) :], near if model.curves else 0, telling)
+    peer_results = sum(bool(peer.curves) for peer in near) if model.curves else 0
+    return _Convergence(draws.values[:, len(pilots) :], peer_results, telling)
 
 
 def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:

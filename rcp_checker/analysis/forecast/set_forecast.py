@@ -1,11 +1,22 @@
-"""All that is forecast for one set of runs, with the figures that no replay supports left out."""
+"""All that is forecast for one set of runs, and what the forecast rests on."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from rcp_checker.analysis.forecast.pace import Model, Pace, grid_at, is_stalled, model_at, pace_of, rcp_test_at
-from rcp_checker.analysis.forecast.simulation import Draws, simulate
+from rcp_checker.analysis.forecast.pace import (
+    Model,
+    Pace,
+    grid_at,
+    is_stalled,
+    model_at,
+    pace_of,
+    rcp_test_at,
+    reference_population,
+)
+from rcp_checker.analysis.forecast.reference_risk import forecast
+from rcp_checker.analysis.forecast.simulation import Draws, known_value, simulate
+from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.judging.evidence import ChanceBasis, Withheld
 from rcp_checker.judging.judgement import Case
@@ -13,6 +24,12 @@ from rcp_checker.judging.verdict import Basis
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.peers import Peers
 from rcp_checker.stats.grid import Grid
+
+EARLY_END = 1.645
+"""One run in twenty converges this many stdevs before the usual value."""
+NO_PACE = Withheld(
+    "pace", "No run has a pace, because at this point the peers' own curves do not tell where they will end."
+)
 
 
 @json_keys("value low high")
@@ -39,9 +56,8 @@ class RunForecast:
 
 @dataclass(frozen=True, kw_only=True)
 class SetForecast:
-    chance_for_gate: float | None
-    """The chance to pass, even where it is not shown. It is None where no RCP covers the batch size."""
     chance_to_pass: float | None
+    """It is None where no RCP covers the batch size."""
     chance_basis: ChanceBasis
     score_minutes: float | None
     score_interval: tuple[float, float] | None
@@ -51,24 +67,54 @@ class SetForecast:
     withheld: tuple[Withheld, ...] = ()
 
 
-def forecast_set(case: Case, basis: Basis, peers: Peers, planned: int | None = None) -> SetForecast:
+def forecast_set(
+    case: Case, basis: Basis, peers: Peers, planned: int | None = None, interval: float | None = None
+) -> SetForecast:
     """`planned` is the number of runs that the set will have in the end, if that is more than a result needs."""
     curve, batch_size = basis.curve, basis.batch_size
     runs = sorted(case.runs, key=lambda run: run.start_order)
-    grid = grid_at(curve, batch_size, logged=basis.grid)
-    model = model_at(curve, batch_size, peers, grid)
+    grid = grid_at(curve, batch_size, interval, basis.grid)
+    model = model_at(curve, batch_size, peers.near(curve.benchmark, batch_size), grid, bool(leads_of(case, peers)))
     draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size), planned)
-    chance = draws.forecast.chance_to_pass if basis.limit else None
-    has_evidence = any(draws.estimates) or not all(run.live for run in runs)
+    live = {run.file: _of_run(run, column, draws, model, grid) for column, run in enumerate(runs) if run.live}
+    telling = any(each.pace for each in live.values()) or any(_is_near_its_end(run, basis, model) for run in runs)
+    chance = None
+    if basis.limit:
+        chance = draws.forecast.chance_to_pass if telling else _chance_of_reference(basis, grid)
     return SetForecast(
-        chance_for_gate=chance,
         chance_to_pass=chance,
-        chance_basis="runs" if has_evidence else "reference",
+        chance_basis="runs" if telling else "reference",
         score_minutes=draws.forecast.score_minutes,
         score_interval=draws.forecast.score_interval,
         peer_runs=len(model.curves.traces) if model.curves else 0,
-        runs={run.file: _of_run(run, column, draws, model, grid) for column, run in enumerate(runs) if run.live},
+        runs=live,
+        withheld=(NO_PACE,) if model.curves and _lacks_a_pace(runs, live) else (),
     )
+
+
+def _is_near_its_end(run: Run, basis: Basis, model: Model) -> bool:
+    """Whether it has ended, or is so far on that it tells something by not having converged yet."""
+    if known_value(run, basis.curve.benchmark.eval_spec) is not None:
+        return True
+    return _position(run) >= math.exp(model.population.centre - EARLY_END * model.population.within)
+
+
+def _chance_of_reference(basis: Basis, grid: Grid) -> float:
+    """The chance that `show` and `plan` give. It is drawn from a rougher model where the reference has no fit."""
+    curve, size = basis.curve, basis.batch_size
+    if (risk := forecast(curve, size, grid).fail_probability_averaged) is not None:
+        return 1 - risk
+    model = Model(reference_population(curve, size, grid), None, fault_chance=0)
+    return simulate((), curve.benchmark, model, grid, rcp_test_at(curve, size)).forecast.chance_to_pass
+
+
+def _lacks_a_pace(runs: Sequence[Run], live: Mapping[str, RunForecast]) -> bool:
+    evaluated = [live[run.file] for run in runs if run.live and run.evals]
+    return any(each.predicted for each in evaluated) and not any(each.pace for each in evaluated)
+
+
+def _position(run: Run) -> float:
+    return max((each.position for each in run.evals), default=0)
 
 
 def _of_run(run: Run, column: int, draws: Draws, model: Model, grid: Grid) -> RunForecast:
@@ -76,6 +122,5 @@ def _of_run(run: Run, column: int, draws: Draws, model: Model, grid: Grid) -> Ru
     estimate = draws.estimates[column]
     if not math.isfinite(value):
         return RunForecast("behind", stalled=True) if is_stalled(estimate) else RunForecast()
-    position = max((each.position for each in run.evals), default=0)
-    pace = pace_of(estimate, position, model, grid, draws.test.limit if math.isfinite(draws.test.limit) else None)
+    pace = pace_of(estimate, _position(run), model, grid, draws.test.limit if math.isfinite(draws.test.limit) else None)
     return RunForecast(pace, Prediction(value, low, high), draws.run_minutes[column] if draws.run_minutes else None)

@@ -20,12 +20,22 @@ from rcp_checker.stats.crossing import crossing
 from rcp_checker.stats.grid import LEAST_POSITION, Grid
 from rcp_checker.stats.progress import PaceEstimate, Trace
 from rcp_checker.stats.risk import RcpTest
-from rcp_checker.stats.sampling import Floats, failing, interval, olympic_means, onto_grid, speed_noise
+from rcp_checker.stats.sampling import (
+    Floats,
+    failing,
+    interval,
+    interval_of_evals,
+    olympic_means,
+    onto_grid,
+    speed_noise,
+)
 
 LEAST_SPEED_SPREAD = 0.01
+ONE_EVAL_SPEED_SPREAD = 0.35
+"""The time to a first eval includes the warm-up, so it tells the speed only roughly."""
 LEAST_MINUTES = 0.5 / 60_000
 """Logs count milliseconds, so a shorter time is no measurement."""
-RUN_TAILS = (0.05, 0.95)
+RUN_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -60,9 +70,11 @@ class Draws:
         return Ending(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
 
     @functools.cached_property
-    def run_values(self) -> list[list[float]]:
+    def run_values(self) -> list[tuple[float, float, float]]:
         """For each run, its median value and the ends of its 90% interval."""
-        return list(np.quantile(self.values, (0.5, *RUN_TAILS), axis=0, method="nearest").T.tolist())
+        medians = np.quantile(self.values, 0.5, axis=0, method="nearest").tolist()
+        intervals = (interval_of_evals(column, RUN_CONFIDENCE) for column in self.values.T)
+        return [(median, *ends) for median, ends in zip(medians, intervals, strict=True)]
 
     @functools.cached_property
     def run_minutes(self) -> list[float] | None:
@@ -73,9 +85,8 @@ class Draws:
         windows = functools.partial(np.lib.stride_tricks.sliding_window_view, window_shape=self.test.runs, axis=1)
         times = olympic_means(windows(self.values if self.minutes is None else self.minutes), self.test.trim)
         chosen = np.arange(len(times)), np.argsort(times, axis=1, kind="stable")[:, times.shape[1] // 2]
-        return olympic_means(windows(self.values)[chosen], self.test.trim), None if self.minutes is None else times[
-            chosen
-        ]
+        means = olympic_means(windows(self.values)[chosen], self.test.trim)
+        return means, None if self.minutes is None else times[chosen]
 
 
 class _Speed(NamedTuple):
@@ -84,6 +95,13 @@ class _Speed(NamedTuple):
     """That it took to get there."""
     slope: float
     """The minutes for each unit from there on."""
+    rough: bool = False
+    """Whether it rests on one eval."""
+
+    def over_a_run_of(self, value: float) -> float:
+        """The minutes for each unit of a whole run, with its warm-up."""
+        end = max(value, self.position)
+        return (self.minutes + self.slope * (end - self.position)) / end
 
 
 class _Seen(NamedTuple):
@@ -106,10 +124,11 @@ def simulate(
 
 def _seen(run: Run, spec: EvalSpec) -> _Seen:
     untimed = run.converged and run.minutes is None
-    return _Seen(trace_of(run, spec.targets[0]), _known_value(run, spec), _speed(run), untimed)
+    return _Seen(trace_of(run, spec.targets[0]), known_value(run, spec), _speed(run, spec), untimed)
 
 
-def _known_value(run: Run, spec: EvalSpec) -> float | None:
+def known_value(run: Run, spec: EvalSpec) -> float | None:
+    """A live run's value is known once it has met its target, and is infinite if its last eval is NaN."""
     if not run.live:
         return run.value
     if met := ValuePolicy(spec).first_met(run):
@@ -117,16 +136,18 @@ def _known_value(run: Run, spec: EvalSpec) -> float | None:
     return math.inf if run.evals and any(quality != quality for quality in run.evals[-1].qualities) else None
 
 
-def _speed(run: Run) -> _Speed | None:
+def _speed(run: Run, spec: EvalSpec) -> _Speed | None:
     if run.converged and run.minutes and _measurable(run.value, run.minutes):
         return _Speed(run.value, run.minutes, run.minutes / run.value)
     timed = [
         (each.position, each.minutes) for each in run.evals if each.minutes and _measurable(each.position, each.minutes)
     ]
-    if not timed or run.timeline.resumed:
+    if not timed or run.timeline.resumed or spec.evaluates_later:
         return None
     (first, early), (last, late) = min(timed), max(timed)
-    return _Speed(last, late, (late - early) / (last - first) if late > early and last > first else late / last)
+    if late > early and last > first:
+        return _Speed(last, late, (late - early) / (last - first))
+    return _Speed(last, late, late / last, rough=True)
 
 
 def _measurable(position: float, minutes: float) -> bool:
@@ -148,11 +169,11 @@ def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: RcpTest) -> 
         for each, estimate in zip(seen, estimates, strict=True)
         if each.value is None
     ]
-    crossings = censored_forecast.crossings(model.population, done, opened, model.fault_chance)
+    crossings = censored_forecast.crossings(model.population, done, opened, model.fault_chance, model.other_shape)
     drawn = onto_grid(np.maximum(crossings, np.array([run.position + grid.step / 2 for run in opened])), grid)
     values = np.tile(np.array([each.value or 0 for each in seen], dtype=float), (len(drawn), 1))
     values[:, [each.value is None for each in seen]] = drawn
-    return Draws(values, _minutes(seen, values), test, estimates)
+    return Draws(values, _minutes(seen, values, math.exp(model.population.centre)), test, estimates)
 
 
 def _crossing(trace: Trace, value: float, grid: Grid) -> float:
@@ -160,11 +181,15 @@ def _crossing(trace: Trace, value: float, grid: Grid) -> float:
     return trace.crossing() if on_its_curve else crossing(value - grid.step, value)
 
 
-def _minutes(seen: Sequence[_Seen], values: Floats) -> Floats | None:
-    """A run goes on at its own speed, and one that has shown none at that of the others."""
-    slopes = [each.speed.minutes / each.speed.position for each in seen if each.speed]
-    if not slopes or any(each.untimed for each in seen):
+def _minutes(seen: Sequence[_Seen], values: Floats, usual_value: float) -> Floats | None:
+    """A run goes on at its own speed. One that has shown none, or only a rough one, goes on at that of the others."""
+    shown = [each.speed for each in seen if each.speed]
+    if not shown or any(each.untimed for each in seen):
         return None
-    position, minutes, slope = np.array([each.speed or _Speed(0, 0, statistics.median(slopes)) for each in seen]).T
-    spread = float(np.clip(np.std(np.log(slopes)), LEAST_SPEED_SPREAD, 1))
+    firm = [speed for speed in shown if not speed.rough]
+    slopes = [speed.over_a_run_of(usual_value) for speed in firm or shown]
+    usual = statistics.median(slopes)
+    speeds = (each.speed or _Speed(0, 0, usual) for each in seen)
+    position, minutes, slope = np.array([(s.position, s.minutes, usual if s.rough else s.slope) for s in speeds]).T
+    spread = float(np.clip(np.std(np.log(slopes)), LEAST_SPEED_SPREAD if firm else ONE_EVAL_SPEED_SPREAD, 1))
     return np.asarray(minutes + slope * speed_noise(spread, values.shape) * (values - position))

@@ -28,13 +28,13 @@ def sweeps(groups: Sequence[Group]) -> list[list[Group]]:
 def is_likely_to_pass(group: Group, options: GateOptions) -> bool:
     """A set without an RCP test has no chance to pass, and is likely to unless the gate stops it."""
     stopped = decide(group, options).cause in ("rule", "missing-rcp", "failed-runs")
-    unlikely = group.chance_for_gate is not None and group.chance_for_gate < LIKELY
+    unlikely = group.chance_to_pass is not None and group.chance_to_pass < LIKELY
     return bool(group.result.runs) and group.status != "error" and not stopped and not unlikely
 
 
 def _standing(group: Group, options: GateOptions) -> tuple[bool, float, float]:
     """Of the groups that are unlikely to pass, the best score is often the most hopeless. So they go by chance."""
-    score, chance = group.expected_score_minutes or math.inf, group.chance_for_gate or 0
+    score, chance = group.expected_score_minutes or math.inf, group.chance_to_pass or 0
     return (False, score, -chance) if is_likely_to_pass(group, options) else (True, -round(chance, 2), score)
 
 

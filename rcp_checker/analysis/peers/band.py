@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from rcp_checker.analysis.peers.traces import peer_curves, trace_of
-from rcp_checker.judging.evidence import AgainstPeers, Band
+from rcp_checker.judging.evidence import AgainstPeers, Band, Withheld
 from rcp_checker.judging.verdict import Basis
 from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.mllog.run import Run
@@ -47,7 +47,19 @@ def _thinned(positions: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def against_peers(runs: Sequence[Run], basis: Basis, peers: Peers) -> AgainstPeers | None:
-    """None without peers' curves near this batch size."""
+    """The same as `compared`, but a gap's shape is told only for a benchmark on which the replay tells it rightly."""
+    found, benchmark = compared(runs, basis, peers), basis.curve.benchmark
+    if found is None or found.side is None or benchmark.gap_shape:
+        return found
+    reason = (
+        f"The shape of the gap is not used to point to a cause, because no replay of published {benchmark.name} "
+        "results shows that it tells a fault in the evaluation from one in training."
+    )
+    return replace(found, departure="unclear", withheld=(Withheld("departure", reason),))
+
+
+def compared(runs: Sequence[Run], basis: Basis, peers: Peers) -> AgainstPeers | None:
+    """Where and how the runs leave the peers' band. None without peers' curves near this batch size."""
     near = peers.near(basis.curve.benchmark, basis.batch_size)
     if (curves := peer_curves(basis.curve, basis.batch_size, near)) is None:
         return None

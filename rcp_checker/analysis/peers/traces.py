@@ -1,14 +1,18 @@
 """Runs and peers as curves of the distance to their first target."""
 
 import functools
+import statistics
 from collections.abc import Iterable
 
 from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.mllog.run import Run
-from rcp_checker.reference.curve import Curve
-from rcp_checker.reference.peers import Peer
+from rcp_checker.reference.curve import Curve, times_apart
+from rcp_checker.reference.peers import ENOUGH_RESULTS, Peer
 from rcp_checker.stats.grid import LEAST_POSITION
 from rcp_checker.stats.progress import LEAST_RUNS, Curves, Trace
+
+ODD = 1.3
+"""A result that needs this many times as much as the median one, or as little, says nothing about the next."""
 
 
 @functools.lru_cache(maxsize=64)
@@ -19,7 +23,16 @@ def peer_curves(curve: Curve, batch_size: float, peers: tuple[Peer, ...]) -> Cur
         stretch = curve.typical_at(batch_size) / curve.typical_at(peer.batch_size)
         traces = (_trace(zip((x * stretch for x in peer.positions), own, strict=False), target) for own in peer.curves)
         results += [kept] if (kept := [trace for trace in traces if len(trace.positions) > 1]) else []
-    return Curves(results) if sum(map(len, results)) >= LEAST_RUNS else None
+    usual = _without_odd(results)
+    return Curves(usual) if sum(map(len, usual)) >= LEAST_RUNS else None
+
+
+def _without_odd(results: list[list[Trace]]) -> list[list[Trace]]:
+    if len(results) < ENOUGH_RESULTS:
+        return results
+    ends = [statistics.median(trace.positions[-1] for trace in traces) for traces in results]
+    usual = statistics.median_low(ends)
+    return [traces for traces, end in zip(results, ends, strict=True) if times_apart(end, usual) < ODD]
 
 
 def _trace(evals: Iterable[tuple[float, float | None]], target: Target) -> Trace:

@@ -12,20 +12,31 @@ if TYPE_CHECKING:
     from rcp_checker.judging.evidence import ChanceBasis, Explanation, Forecast, Outlook, Withheld
     from rcp_checker.stats.fit import Fit
 
+BEYOND_LUCK = 0.001
+"""A result whose p-value is below this did not fail by bad luck, so the chance of that would only mislead."""
+OTHER_UNIT = (
+    "The runs are not compared with the reference's or the peers', because the logs seem to count in another unit."
+)
+EVERY_RUN_COUNTS = (
+    "This is a forecast. Each run must stop at its first eval that meets the target, and every run counts."
+)
+
 
 def explanation_blocks(result: Result, explanation: "Explanation", verbose: bool = False) -> list[Block]:
-    blocks: list[Block] = [Heading("Evidence (it never changes the verdict)", 3)]
-    if facts := [*_tests(explanation), *risk_facts(explanation.reference)]:
-        blocks.append(Facts(facts))
-    blocks += note_items([*explanation.notes, *explanation.reference.notes])
-    blocks += peers_blocks(explanation.peers, explanation.unusual_settings, str(result.unit))
+    """At most one chance is shown, unless `verbose` asks for all the statistics."""
+    heading = Heading("Evidence (it never changes the verdict)", 3)
+    if result.judgement and result.judgement.in_other_unit:
+        return [heading, Para(OTHER_UNIT)]
+    with_risk = verbose or (result.status == "fail" and (explanation.p_value or 0) >= BEYOND_LUCK)
+    facts = [*_tests(explanation, verbose), *(_risk_of_reference(explanation.reference, verbose) if with_risk else ())]
+    notes = [*explanation.notes, *(explanation.reference.notes if with_risk or explanation.outlook else ())]
+    blocks: list[Block] = [heading, Facts(facts)] if facts else []
+    blocks += [*note_items(notes), *peers_blocks(explanation.peers, explanation.unusual_settings, str(result.unit))]
     if outlook := explanation.outlook:
         blocks += [
             Heading(f"Outlook for the {counted(outlook.remaining_runs, 'remaining run')}", 3),
-            Facts(_outlook_facts(outlook, str(result.unit))),
-            Para(
-                "This is a forecast. Each run must stop at its first eval that meets the target, and every run counts."
-            ),
+            Facts(_outlook_facts(outlook, str(result.unit), verbose)),
+            Para(EVERY_RUN_COUNTS),
         ]
     return blocks
 
@@ -40,16 +51,24 @@ def withheld_blocks(withheld: Sequence["Withheld"]) -> list[Block]:
     return [Para(each.reason, "dim") for each in withheld]
 
 
-def _tests(explanation: "Explanation") -> list[tuple[str, str]]:
+def _tests(explanation: "Explanation", verbose: bool) -> list[tuple[str, str]]:
     facts = []
     if explanation.speedup is not None and explanation.speedup_interval:
         low, high = explanation.speedup_interval
         facts.append(("Speed-up", f"{explanation.speedup:.3f}x the reference (95% interval {low:.3f} to {high:.3f})"))
     if explanation.p_value is not None:
         facts.append(("Official test", f"p = {explanation.p_value:.3g}; it fails below 0.05"))
-    if explanation.permutation_p_value is not None:
+    if verbose and explanation.permutation_p_value is not None:
         facts.append(("Permutation test", f"p = {explanation.permutation_p_value:.3g}, with ties allowed for"))
     return facts
+
+
+def _risk_of_reference(forecast: "Forecast", verbose: bool) -> list[tuple[str, str]]:
+    facts = []
+    if (risk := forecast.fail_probability_averaged) is not None:
+        whose = "That is the reference's chance of failing, and not this result's."
+        facts.append(("Bad luck", f"Of sets that converge as the reference does, {chance(risk)} fail here. {whose}"))
+    return [*facts, ("Fit", _fit_phrase(forecast.fit))] if verbose and forecast.fit else facts
 
 
 def risk_facts(forecast: "Forecast") -> list[tuple[str, str]]:
@@ -67,7 +86,7 @@ def _fit_phrase(fit: "Fit") -> str:
     return f"{fit.family}, mean {figure(fit.mean)}, stdev {figure(fit.stdev)} before rounding up to an eval; {quality}"
 
 
-def _outlook_facts(outlook: "Outlook", unit: str) -> list[tuple[str, str]]:
+def _outlook_facts(outlook: "Outlook", unit: str, verbose: bool) -> list[tuple[str, str]]:
     if not outlook.can_pass:
         return [("To pass", "no values of the remaining runs can lift the mean to the limit")]
     who, alike = ("they", ", if they are all alike") if outlook.remaining_runs > 1 else ("it", "")
@@ -77,10 +96,11 @@ def _outlook_facts(outlook: "Outlook", unit: str) -> list[tuple[str, str]]:
         others = ", and the rest one eval earlier" if count < outlook.remaining_runs else ""
         facts.append(("In evals", f"{count} of them at {figure(outlook.needed_eval)} or later{others}"))
     if outlook.pass_probability is not None:
-        own, as_reference = map(forecast_chance, (outlook.pass_probability, outlook.pass_probability_as_reference))
-        facts.append(
-            ("Chance of passing", f"{own} if they are like the runs so far, {as_reference} if like the reference")
-        )
+        own = " for this result, going by its runs so far" * (outlook.chance_basis == "runs")
+        facts.append(("Chance of passing", chance_phrase(outlook.pass_probability, outlook.chance_basis) + own))
+    if verbose and outlook.pass_probability_as_reference is not None:
+        as_reference = forecast_chance(outlook.pass_probability_as_reference)
+        facts.append(("Like the reference", f"{as_reference}, if the remaining runs converge as the reference does"))
     if outlook.score_interval:
         low, high = map(fixed, outlook.score_interval)
         facts.append(("Expected score", f"{fixed(outlook.expected_score_minutes)} min (95% interval {low} to {high})"))

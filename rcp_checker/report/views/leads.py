@@ -30,11 +30,14 @@ def peers_blocks(peers: "AgainstPeers | None", leads: Sequence["Lead"], unit: st
         ("Median value", f"{figure(peers.median_value)} {unit} among them{own}"),
         ("Curve", _departure(peers, unit)),
     ]
-    return [Heading("Against the peers", 3), Facts(facts), *(lead_blocks(leads) or [usual])]
+    withheld = [Para(each.reason, "dim") for each in peers.withheld]
+    return [Heading("Against the peers", 3), Facts(facts), *withheld, *(lead_blocks(leads) or [usual])]
 
 
 def _departure(peers: "AgainstPeers", unit: str) -> str:
     where = f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from {figure(peers.position)} {unit} on."
+    if peers.withheld:
+        return where
     return {
         None: "no eval can be compared with theirs",
         "none": "within their band",

@@ -1,0 +1,76 @@
+"""Turn published results into sets that are unfinished, too fast or faulty, for `replay.py`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rcp_checker import Result
+from rcp_checker.analysis.forecast.groups import judged_group
+from rcp_checker.analysis.forecast.live_status import Group, live_status
+from rcp_checker.analysis.peers.build_peers import peers_of
+from rcp_checker.judging.judge import Judge
+from rcp_checker.judging.result import result_of
+from rcp_checker.mllog.eval_spec import EvalSpec
+from rcp_checker.mllog.run import Converged, Live, Run
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.peers import Peers
+
+JUDGE = Judge(Catalog())
+
+
+class Replay(NamedTuple):
+    """An accepted result, with the peers of all other organisations in its round."""
+
+    result: Result
+    peers: Peers
+
+    @property
+    def name(self) -> str:
+        return f"{self.result.benchmark}, v{str(self.result.ruleset).removesuffix('.0')}"
+
+    def runs(self, scale: float = 1) -> list[Run]:
+        """The runs in order of their start, with each position multiplied by `scale`."""
+        return [_scaled(run, scale) for run in sorted(self.result.judgement.runs, key=lambda run: run.start_order)]
+
+    def verdict(self, runs: Sequence[Run]) -> Result:
+        return result_of(JUDGE(replace(self.result.experiment, runs=tuple(runs))))
+
+    def status(self, runs: Sequence[Run]) -> Group:
+        """What `rcp-tool runs` says of these runs."""
+        return live_status(judged_group(replace(self.result.experiment, runs=tuple(runs)), JUDGE), self.peers)
+
+
+def replays(results: Sequence[Result]) -> list[Replay]:
+    """`results` are those of one round."""
+    passing = [result for result in results if result.status == "pass"]
+    everyone = list(peers_of(result.judgement for result in passing))
+    others = {
+        name: Peers("others", tuple(peer for peer in everyone if peer.organisation != name))
+        for name in {result.organisation for result in passing}
+    }
+    return sorted((Replay(result, others[result.organisation]) for result in passing), key=lambda each: each.name)
+
+
+def _scaled(run: Run, scale: float) -> Run:
+    if scale == 1 or not run.converged:
+        return run
+    evals = tuple(each._replace(position=each.position * scale) for each in run.evals)
+    met = run.final_eval and run.final_eval._replace(position=run.final_eval.position * scale)
+    return replace(run, evals=evals, outcome=Converged(run.value * scale, met))
+
+
+def cut(run: Run, position: float) -> Run:
+    """The run as it stood at this position. One that never converged is left as it ended."""
+    if run.value <= position or not run.converged:
+        return run
+    evals = tuple(each for each in run.evals if each.position <= position)
+    return replace(run, evals=evals, outcome=Live("running"), timeline=replace(run.timeline, stop=None))
+
+
+def with_offset(run: Run, spec: EvalSpec) -> Run:
+    """The run as if its evaluation were at fault: it is better throughout, by what it lacked at 70% of its evals."""
+    target = spec.targets[0]
+    gain = target.distance(run.evals[int(0.7 * len(run.evals))].qualities[0])
+    evals = [e._replace(qualities=(target.quality_at(target.distance(e.qualities[0]) - gain),)) for e in run.evals]
+    met = spec.first_met(evals) or evals[-1]
+    return replace(run, evals=tuple(evals), outcome=Converged(met.position, met))
