@@ -45,7 +45,8 @@ def test_the_gate(cases, case, code, words):
 
 def test_one_not_compliant_in_runs_and_select(cases):
     (window,) = select(cases / "one-not-compliant", ruleset="5.1").windows
-    assert window.minutes == pytest.approx(15.825)
+    (group,) = runs(cases / "one-not-compliant", ruleset="5.1").groups
+    assert (group.expected_score_minutes, window.minutes) == pytest.approx((15.825, 15.825))
 
 
 def test_sweep(cases):

@@ -9,6 +9,8 @@ from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Row,
 from rcp_checker.report.formats.text import WIDTH, to_text
 
 FEWEST_ROWS = 3
+NAME_WIDTH = 13
+"""A table of runs has this much room for a name in a line of 80 characters."""
 CUT = Para("The rest does not fit. Leave out --watch to see it all.", "dim")
 
 
@@ -21,6 +23,7 @@ def fitted(blocks: Sequence[Block], width: int, height: int) -> list[Block]:
 
 def _ever_shorter(blocks: list[Block], height: int) -> Iterator[list[Block]]:
     yield blocks
+    blocks = [_one_line_each(block) if isinstance(block, Table) else block for block in blocks]
     for lines in (None, 3, 2, 1):
         brief = [_shortened(block, lines) for block in blocks] if lines else blocks
         for rows in range(height, FEWEST_ROWS - 1, -1):
@@ -35,6 +38,19 @@ def _ever_shorter(blocks: list[Block], height: int) -> Iterator[list[Block]]:
         items = last.items if isinstance(last, Items) else ()
         yield from ([*brief[: end - 1], Items(items[:count]), CUT] for count in range(min(len(items), height), 0, -1))
         yield [*brief[: end - 1], CUT]
+
+
+def _one_line_each(table: Table) -> Table:
+    """A long name that stands above its row moves into it, and keeps only the part that tells it from the others."""
+    names = [row.group for row in table.rows if row.group and not row.cells[0]]
+    from_the_end = zip(*map(reversed, names), strict=False)
+    shared_ending = next((count for count, letters in enumerate(from_the_end) if len(set(letters)) > 1), 0)
+
+    def shortened(row: Row) -> Row:
+        name = row.group[: len(row.group) - shared_ending] or row.group
+        return Row((name if len(name) <= NAME_WIDTH else "..." + name[3 - NAME_WIDTH :], *row.cells[1:]), row.tone)
+
+    return replace(table, rows=[shortened(row) if row.group and not row.cells[0] else row for row in table.rows])
 
 
 def _shortened(block: Block, lines: int) -> Block:

@@ -4,14 +4,18 @@ import contextlib
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
+import termios
 from pathlib import Path
 
 import pytest
 
+import rcp_checker
 from rcp_checker.commands import watch
+from tests import jobs
 from tests.support import job_lines, rcp_tool, write_lines
 
 WHOLE, OTHER = job_lines(0, age_minutes=0, minutes_an_eval=0.1), job_lines(1, age_minutes=0, minutes_an_eval=0.1)
@@ -138,3 +142,47 @@ def test_it_ends_if_its_reader_left_before_the_first_report(tmp_path):
     with started(tmp_path) as child:
         child.stdout.close()
         assert ended(child) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    ("last", "flags", "code", "ending"),
+    [
+        ({}, (), 0, "gate: done."),
+        ({}, ("--gate",), 3, "done: All 10"),
+        ({"seen": 0, "eval_samples": 512}, ("--gate",), 1, "eval_samples is 512"),
+    ],
+)
+def test_with_a_plan_it_waits_on_an_empty_folder_and_between_jobs(tmp_path, monkeypatch, last, flags, code, ending):
+    def start(*more):
+        return lambda: jobs.write_jobs(tmp_path, *[{}] * 8, *more)
+
+    steps = [idle, start(), *[idle] * (watch.PATIENCE + 2), start(last, last)]
+    monkeypatch.setattr(watch.time, "sleep", lambda _: steps.pop(0)())
+    outcome = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--watch", "--planned", "10", *flags)
+    assert (steps, outcome.code) == ([], code) and ending in outcome.out
+
+
+def test_the_library_yields_each_change_until_the_gate_has_decided(tmp_path):
+    outcomes = rcp_checker.watch(tmp_path, ruleset="5.1", planned=10, seconds=0)
+    assert next(outcomes).groups == ()
+    jobs.write_jobs(tmp_path, {})
+    assert next(outcomes).gate == "go"
+    jobs.write_jobs(tmp_path, *[{}] * 10)
+    assert [outcome.gate for outcome in outcomes] == ["done"]
+
+
+def test_forty_jobs_fit_a_terminal_of_24_rows(tmp_path):
+    troubled = {"seen": 3, "age_minutes": 99, "submission_platform": "other"}
+    jobs.write_jobs(tmp_path, *[{"seen": 7}] * 39, troubled, name="slurm-88123{:02}.out")
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    command = [PROGRAM, "runs", tmp_path, "--ruleset", "5.1", "--watch", "--planned", "40"]
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24"}
+    with subprocess.Popen(command, stdout=theirs, env=environment) as child:
+        shown = b""
+        while b"\x1b[1A" not in shown:  # The first report is about to be drawn over.
+            shown += os.read(ours, 65536)
+        child.kill()
+    screen = re.sub(r"\x1b\[[\d;?]*\w", "", shown.partition(b"\x1b[1A")[0].decode())
+    assert screen.count("\n") < 24 and re.search(r"\d\d more", screen)
+    assert all(words in screen for words in ("40 runs in 1 group", "[mixed-platforms]", "slurm-8812339 "))

@@ -4,13 +4,14 @@ import functools
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rcp_checker.analysis.forecast.pace import Model, is_stalled
 from rcp_checker.analysis.peers.traces import trace_of
+from rcp_checker.judging.audits.compliance import refused_runs
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.value_policy import ValuePolicy
@@ -57,11 +58,14 @@ class Draws:
     minutes: Floats | None
     test: RcpTest
     estimates: tuple[PaceEstimate | None, ...] = ()
+    refused: tuple[int, ...] = ()
+    """The columns of the runs that do not comply. Their values count for the RCP test, but their times do not."""
 
     @functools.cached_property
     def forecast(self) -> Ending:
         means, times = self._submitted()
-        if not (valid := np.isfinite(means) & (means > 0)).any():
+        scored = True if times is None else np.isfinite(times)
+        if not (valid := np.isfinite(means) & (means > 0) & scored).any():
             return Ending(0.0, math.inf, 1.0)
         chance, factors = float(np.mean(valid & ~failing(means, self.test.limit))), self.test.factors(means[valid])
         if times is None:
@@ -83,7 +87,9 @@ class Draws:
     def _submitted(self) -> tuple[Floats, Floats | None]:
         """Each draw's mean and time. With more than N runs they are those of the window that `select` would take."""
         windows = functools.partial(np.lib.stride_tricks.sliding_window_view, window_shape=self.test.runs, axis=1)
-        times = olympic_means(windows(self.values if self.minutes is None else self.minutes), self.test.trim)
+        durations = np.array(self.values if self.minutes is None else self.minutes)
+        durations[:, list(self.refused)] = math.inf
+        times = olympic_means(windows(durations), self.test.trim)
         chosen = np.arange(len(times)), np.argsort(times, axis=1, kind="stable")[:, times.shape[1] // 2]
         means = olympic_means(windows(self.values)[chosen], self.test.trim)
         return means, None if self.minutes is None else times[chosen]
@@ -119,7 +125,15 @@ def simulate(
 ) -> Draws:
     """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN."""
     seen = [_seen(run, benchmark.eval_spec) for run in runs]
-    return _draws((*seen, *[_Seen()] * (max(test.runs, planned or 0) - len(runs))), model, grid, test)
+    draws = _draws((*seen, *[_Seen()] * (max(test.runs, planned or 0) - len(runs))), model, grid, test)
+    refused = refused_runs(runs, test.trim)
+    return _refusing(draws, tuple(column for column, run in enumerate(runs) if run.file in refused))
+
+
+@functools.lru_cache(maxsize=32)
+def _refusing(draws: Draws, columns: tuple[int, ...]) -> Draws:
+    """It is cached so that the figures of the draws are worked out only once."""
+    return replace(draws, refused=columns)
 
 
 def _seen(run: Run, spec: EvalSpec) -> _Seen:

@@ -50,7 +50,8 @@ def not_compliant(experiment: Experiment) -> Iterator[Finding]:
         alike = all(other.problem == breach.problem for _, other in same)
         message = f"{breach.message} {_holds_for(files, experiment.runs, alike)}"
         yield Finding.of("not-compliant", message.strip(), run.file, breach.line)
-    yield from _failed_runs(experiment)
+    if not experiment.in_scratch:  # There, the state of a run already says that it failed.
+        yield from _failed_runs(experiment)
 
 
 def _holds_for(files: Sequence[str], runs: Sequence[Run], alike: bool) -> str:

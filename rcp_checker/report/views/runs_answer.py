@@ -72,7 +72,9 @@ def _why_too_fast(group: Group) -> str:
 
 def answer_blocks(outcome: Runs) -> list[Block]:
     if not outcome.groups:
-        return [Para(runs_totals(outcome), "strong"), *([] if outcome.gate else [Para(outcome.gate_reason)])]
+        planned = outcome.options.planned
+        waiting = [Para(f"None of the {counted(planned, 'planned run')} has started yet.")] if planned else []
+        return [Para(runs_totals(outcome), "strong"), *(waiting if outcome.gate else [Para(outcome.gate_reason)])]
     named = list(zip(outcome.groups, set_names(outcome.groups), strict=True))
     troubles = [(name, found) for group, name in named if (found := trouble(group, outcome))]
     if not troubles:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from rcp_checker.analysis.forecast.live_status import RunStatus
 from rcp_checker.base.words import compact, fixed
 from rcp_checker.report.document import Row, Table, Tone
+from rcp_checker.report.fitting import NAME_WIDTH
 
 HEADER = ("run", "state", "at", "quality", "min", "age", "pace", "ends at", "90% within", "left")
-LONGEST_NAME = 13
 
 
 def runs_table(runs: Sequence[RunStatus], now_ms: float) -> Table:
@@ -24,7 +24,7 @@ def runs_table(runs: Sequence[RunStatus], now_ms: float) -> Table:
 
 def _row(run: RunStatus, now_ms: float) -> Row:
     """A long name stands above its row."""
-    predicted, long = run.predicted, len(run.file) > LONGEST_NAME
+    predicted, long = run.predicted, len(run.file) > NAME_WIDTH
     cells = (
         "" if long else run.file,
         run.state,
