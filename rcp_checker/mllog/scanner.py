@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from rcp_checker.mllog.events import AFTER_TOKEN, MAX_EVENT_BYTES, TOKEN, Event, decode_event
-from rcp_checker.mllog.source import read_chunks
+from rcp_checker.mllog.source import count_lines, read_chunks
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance, RuleSource
@@ -106,10 +106,10 @@ class Scanner:
         for match in self._starts.finditer(window):
             if (start := match.start() - len(b":::")) >= limit:
                 break
-            line += _count(window[counted:start], ending)
+            line += count_lines(window[counted:start], ending)
             counted = start
             yield decode_event(window, match.end(), line)
-        self._line = line + _count(window[counted:limit], ending)
+        self._line = line + count_lines(window[counted:limit], ending)
         self._note_the_end(window, limit)
 
     def _note_the_end(self, window: bytes, limit: int) -> None:
@@ -127,7 +127,7 @@ class Scanner:
         if (word := window.rfind(b'"run_stop"', text_start or 0, limit)) >= 0 and _STOP_KEY.search(
             window, max(text_start or 0, word - 30), limit
         ):
-            self.stray_stop = self._line - _count(window[word:limit], self._line_ending)
+            self.stray_stop = self._line - count_lines(window[word:limit], self._line_ending)
 
 
 def _starts_backwards(window: bytes, limit: int) -> Iterator[int]:
@@ -136,11 +136,6 @@ def _starts_backwards(window: bytes, limit: int) -> Iterator[int]:
         if match := _EVENT_START.match(window, token):
             yield match.end()
         end = token
-
-
-def _count(data: bytes, ending: bytes) -> int:
-    """`replace` searches with memchr, and so is over twice as fast as `count`."""
-    return len(data) - len(data.replace(ending, b""))
 
 
 def _unfinished_line(window: bytes) -> int:

@@ -6,14 +6,14 @@ that to be one JSON object with a time, a key, a value and metadata, whatever th
 """
 
 import json
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import msgspec
 
 from rcp_checker.base.files import MAX_DEPTH, nested_too_deep
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.source import read_chunks
+from rcp_checker.mllog.source import count_lines, read_chunks
 
 TOKEN = b":::MLLOG "
 MAX_LINE_BYTES = 4 << 20
@@ -39,13 +39,8 @@ class _Outline(msgspec.Struct, gc=False):
     metadata: msgspec.Raw
 
 
-class _Body(msgspec.Struct, gc=False):
-    value: Any
-    metadata: Any
-
-
 _decode_outline = msgspec.json.Decoder(_Outline).decode
-_decode_body = msgspec.json.Decoder(_Body).decode
+_decode = msgspec.json.Decoder().decode
 
 
 class StrictScanner:
@@ -63,16 +58,10 @@ class StrictScanner:
         """The events of the lines that this piece completes."""
         if not self._has_feed and b"\n" in chunk:
             self._has_feed, self._line = True, 1
-        # As for `grep -n`, a bare CR counts as a new line only in a file without LF.
-        *lines, rest = (self._held + chunk).split(b"\n" if self._has_feed else b"\r")
-        numbered: Iterator[tuple[int, bytes]] = enumerate(lines, self._line)
-        self._line += len(lines)
-        if b"\r" in chunk:
-            ended, _, rest = rest.rpartition(b"\r")
-            whole = (*numbered, (self._line, ended))
-            numbered = ((number, part) for number, line in whole for part in line.split(b"\r"))
-        self._held = _worth_holding(rest)
-        return self._scan(numbered)
+        window = self._held + chunk
+        end = max(window.rfind(b"\n"), window.rfind(b"\r")) + 1
+        self._held = _worth_holding(window[end:])
+        return self._scan(window[:end])
 
     @property
     def holds_event(self) -> bool:
@@ -82,28 +71,37 @@ class StrictScanner:
     def finish(self) -> list[Event | Unparsed]:
         """Read the last line as if the log ended here."""
         held, self._held = self._held, b""
-        return self._scan(iter([(self._line, held)]))
+        return self._scan(held + b"\n")
 
-    def _scan(self, lines: Iterator[tuple[int, bytes]]) -> list[Event | Unparsed]:
-        """This loop sees every line of a round, so the usual event is dealt with in place."""
+    def _scan(self, lines: bytes) -> list[Event | Unparsed]:
+        """This loop sees every event of a round, so it skips the lines between them and decodes no more than needed."""
+        # As for `grep -n`, a bare CR counts as a new line only in a file without LF.
+        ending = b"\n" if self._has_feed else b"\r"
         found: list[Event | Unparsed] = []
-        keys, last_ms = self._keys, self.last_ms
-        for number, line in lines:
-            _, token, text = line.rpartition(TOKEN)
-            if not token:
+        keys, last_ms, number, counted = self._keys, self.last_ms, self._line, 0
+        before, *pieces = lines.replace(b"\r", b"\n").split(TOKEN)
+        end, token_size = len(before), len(TOKEN)
+        for piece in pieces:
+            start = end
+            end += token_size + len(piece)
+            text, ended, _ = piece.partition(b"\n")
+            if not ended:  # Another token follows on this line.
                 continue
             try:
                 outline = _decode_outline(text)
                 last_ms = outline.time_ms
-                if keys is None or outline.key in keys:
-                    body = _decode_body(text)
-                    found.append(_event(outline.key, number, last_ms, body.value, body.metadata, len(text)))
+                if keys is not None and outline.key not in keys:
+                    continue
             except (ValueError, RecursionError):
-                unusual = _parse_unusual(text, number)
-                last_ms = unusual.time_ms if isinstance(unusual, Event) else last_ms
-                if isinstance(unusual, Unparsed) or keys is None or unusual.key in keys:
-                    found.append(unusual)
-        self.last_ms = last_ms
+                outline = None
+            number += count_lines(lines[counted:start], ending)
+            counted = start
+            each = _parse_usual(outline, text, number) if outline else _parse_unusual(text, number)
+            if isinstance(each, Event):
+                last_ms = each.time_ms
+            if isinstance(each, Unparsed) or keys is None or each.key in keys:
+                found.append(each)
+        self._line, self.last_ms = number + count_lines(lines[counted:], ending), last_ms
         return found
 
 
@@ -119,6 +117,13 @@ def _event(key: str | None, line: int, time_ms: float, value: Any, metadata: Any
     if type(value) in (list, dict) and nested_too_deep(value):
         return Unparsed(line, f"its value is nested deeper than our limit of {MAX_DEPTH} levels")
     return Event(key, line, time_ms, value, metadata, size)
+
+
+def _parse_usual(outline: _Outline, text: bytes, line: int) -> Event | Unparsed:
+    try:
+        return _event(outline.key, line, outline.time_ms, _decode(outline.value), _decode(outline.metadata), len(text))
+    except (ValueError, RecursionError):
+        return _parse_unusual(text, line)
 
 
 def _parse_unusual(data: bytes, line: int) -> Event | Unparsed:
