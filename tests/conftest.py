@@ -5,12 +5,19 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from rcp_checker import check
 from tests.support import ROOT
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],  # That check goes by the clock, and fails on a busy machine.
+)
 settings.load_profile("seeded")
 
 PUBLISHED = Path(os.environ.get("RCP_PUBLISHED", ROOT.parent / "shared" / "published"))
