@@ -1,79 +1,54 @@
-"""Time `rcp-tool package` beside the official package checker, as whole processes, with a warm file cache.
+"""Time `rcp-tool package` beside the official package checker, and compare their answers for each organisation.
 
-Usage: python benchmark/package.py ROUND [--ruleset 5.1.0] [--repeats 5] [--official-times FILE]
+Usage: python benchmark/package.py ROUND [--ruleset 5.1.0] [--repeats 5] [--official-runs FILE]
 
 ROUND is an unpacked round, such as training_results_v5.1. The official checker takes one organisation at a time and
-writes to it, so it runs once on a copy of each. That takes minutes: --official-times keeps its times in a JSON file,
-and reads them from there if the file exists. Its summarizer, whose work rcp-tool does as well, is not timed.
+writes to it, so it runs once on a copy of each. That takes minutes, so --official-runs keeps its times and answers in a
+JSON file for the next call. The official summarizer is not timed, although rcp-tool does its work too.
 """
 
 import argparse
-import compileall
 import json
-import resource
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-import rcp_checker
+from timing import RCP_TOOL, Seconds, compile_project, median, met, print_header, print_row, timed
 
 OFFICIAL = [sys.executable, "-m", "mlperf_logging.package_checker"]
-OURS = [str(Path(sys.executable).with_name("rcp-tool")), "package"]
+ROUND_TARGET, ORGANISATION_TARGET = 60, 8
 
 
-class Seconds(NamedTuple):
-    wall: float
-    cpu: float
-    """Of the process and of all its workers."""
-
-    def __str__(self) -> str:
-        return f"{self.wall:.2f} s ({self.cpu:.2f} s CPU)"
+class Answer(NamedTuple):
+    seconds: Seconds
+    accepted: bool
 
 
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def timed(command: list[str], folder: str | None = None) -> Seconds:
-    wall, cpu = time.perf_counter(), children_cpu()
-    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=False)
-    if done.returncode > 1 or "Traceback" in done.stderr:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return Seconds(time.perf_counter() - wall, children_cpu() - cpu)
-
-
-def time_official(organisation: Path, ruleset: str) -> Seconds:
+def run_official(organisation: Path, ruleset: str) -> Answer:
+    """Its exit code is always 0, so its answer is read from its messages."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(organisation, Path(scratch, organisation.name))
-        return timed([*OFFICIAL, str(copy), "training", ruleset], scratch)
+        seconds, done = timed([*OFFICIAL, str(copy), "training", ruleset], scratch)
+    return Answer(seconds, "FOUND NO ERRORS" in done.stderr)
 
 
-def official_times(organisations: list[Path], ruleset: str, saved: Path | None) -> dict[str, Seconds]:
-    if saved and saved.exists():
-        stored = json.loads(saved.read_text())
-        return {each.name: Seconds(**stored[each.name]) for each in organisations}
-    times = {each.name: time_official(each, ruleset) for each in organisations}
-    if saved:
-        saved.write_text(json.dumps({name: each._asdict() for name, each in times.items()}, indent=1))
-    return times
+def official_answer(organisation: Path, ruleset: str, file: Path | None) -> Answer:
+    saved = json.loads(file.read_text()) if file and file.exists() else {}
+    if (key := f"{ruleset} {organisation.name}") not in saved:
+        saved[key] = run_official(organisation, ruleset)
+        if file:
+            file.write_text(json.dumps(saved))
+    seconds, accepted = saved[key]
+    return Answer(Seconds(*seconds), accepted)
 
 
-def time_ours(path: Path, ruleset: str, repeats: int) -> Seconds:
-    """The median, after one run that fills the file cache."""
-    _, *times = (timed([*OURS, str(path), "--ruleset", ruleset]) for _ in range(repeats + 1))
-    return Seconds(*map(statistics.median, zip(*times, strict=True)))
-
-
-def print_row(label: str, theirs: Seconds, ours: Seconds) -> float:
-    ratio = theirs.wall / ours.wall
-    print(f"| {label} | {theirs} | {ours} | {ratio:.1f}x ({theirs.cpu / ours.cpu:.1f}x CPU) |", flush=True)
-    return ratio
+def run_ours(path: Path, ruleset: str, repeats: int) -> Answer:
+    """The time is the median, after one run that fills the file cache."""
+    (_, done), *runs = (timed([RCP_TOOL, "package", str(path), "--ruleset", ruleset]) for _ in range(repeats + 1))
+    return Answer(median(seconds for seconds, _ in runs), done.returncode == 0)
 
 
 def main() -> None:
@@ -81,22 +56,28 @@ def main() -> None:
     parser.add_argument("round", type=Path)
     parser.add_argument("--ruleset", default="5.1.0")
     parser.add_argument("--repeats", type=int, default=5, help="how often rcp-tool runs on each input")
-    parser.add_argument("--official-times", type=Path, metavar="FILE")
+    parser.add_argument("--official-runs", type=Path, metavar="FILE")
     options = parser.parse_args()
-    # pip compiles what it installs, but not an editable project.
-    compileall.compile_dir(Path(rcp_checker.__file__).parent, quiet=1)
-    organisations = sorted(path.parent for path in options.round.glob("*/results"))
-    theirs = official_times(organisations, options.ruleset, options.official_times)
-    print("| Input | Official package checker | rcp-tool package | Speed-up |\n|---|---|---|---|")
-    total = Seconds(*map(sum, zip(*theirs.values(), strict=True)))
-    print_row("The round", total, time_ours(options.round, options.ruleset, options.repeats))
-    ratios = [
-        print_row(each.name, theirs[each.name], time_ours(each, options.ruleset, options.repeats))
-        for each in organisations
-    ]
+    compile_project()
+    print_header("Official package checker", "rcp-tool package")
+    pairs: dict[str, tuple[Answer, Answer]] = {}
+    for organisation in sorted(path.parent for path in options.round.glob("*/results")):
+        theirs = official_answer(organisation, options.ruleset, options.official_runs)
+        ours = run_ours(organisation, options.ruleset, options.repeats)
+        print_row(organisation.name, theirs.seconds, ours.seconds, ORGANISATION_TARGET)
+        pairs[organisation.name] = theirs, ours
+    total = Seconds(*map(sum, zip(*(theirs.seconds for theirs, _ in pairs.values()), strict=True)))
+    print_row("The round", total, run_ours(options.round, options.ruleset, options.repeats).seconds, ROUND_TARGET)
+
+    ratios = [theirs.seconds.wall / ours.seconds.wall for theirs, ours in pairs.values()]
+    typical = statistics.median(ratios)
     print(
-        f"\nOne organisation: {statistics.median(ratios):.1f}x in the median, {min(ratios):.1f}x to {max(ratios):.1f}x"
+        f"\nThe median organisation is {typical:.1f}x faster ({met(typical >= ORGANISATION_TARGET)}), "
+        f"in a range of {min(ratios):.1f}x to {max(ratios):.1f}x."
     )
+    if differing := [name for name, (theirs, ours) in pairs.items() if theirs.accepted != ours.accepted]:
+        sys.exit(f"The answers differ for {', '.join(differing)}.")
+    print(f"The answers agree for all {len(pairs)} organisations.")
 
 
 if __name__ == "__main__":

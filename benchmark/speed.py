@@ -1,25 +1,19 @@
-"""Time rcp-check beside the official tool, as whole processes, with a warm and a cold file cache.
+"""Time rcp-check beside the official RCP checker, as whole processes, on a round and on one of its results.
 
-Usage: python benchmark/speed.py ROUND [--ruleset 5.1.0] [--folder RESULT] [--repeats 5]
+Usage: python benchmark/speed.py ROUND [--ruleset 5.1.0] [--folder RESULT] [--repeats 3] [--cold]
 
 ROUND is an unpacked round, such as training_results_v5.1. Both tools run on a copy, as the official one writes to it.
 """
 
 import argparse
-import compileall
 import os
 import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-import rcp_checker
+from timing import OFFICIAL_RCP_CHECKER, RCP_CHECK, Seconds, compile_project, median, print_header, print_row, timed
 
-OFFICIAL = [sys.executable, str(Path(__file__).with_name("official.py").resolve())]
-OURS = [str(Path(sys.executable).with_name("rcp-check"))]
+FOLDER_TARGET, ROUND_TARGET = 6, 40
 
 
 def evict(tree: Path) -> None:
@@ -31,30 +25,18 @@ def evict(tree: Path) -> None:
                 os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def seconds(command: list[str], tree: Path, cold: bool) -> float:
+def seconds(command: list[str], tree: Path, cold: bool) -> Seconds:
     if cold:
         evict(tree)
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, cwd=tree, check=False)
-    elapsed = time.perf_counter() - start
-    if done.returncode > 1 or "Traceback" in done.stderr:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-    return elapsed
+    return timed(command, tree)[0]
 
 
-def summary(times: list[float]) -> str:
-    return f"{statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
-
-
-def compare(label: str, tree: Path, ruleset: str, repeats: int) -> None:
-    commands = [*OFFICIAL, str(tree), ruleset], [*OURS, str(tree), "--ruleset", ruleset]
-    seconds(commands[1], tree, cold=False)
-    for cache in ("warm", "cold"):
-        # In turns, so that a busy spell of the machine falls on both.
-        turns = [[seconds(command, tree, cache == "cold") for command in commands] for _ in range(repeats)]
-        theirs, ours = map(list, zip(*turns, strict=True))
-        ratio = statistics.median(theirs) / statistics.median(ours)
-        print(f"| {label} | {cache} | {summary(theirs)} | {summary(ours)} | {ratio:.1f}x |", flush=True)
+def compare(tree: Path, ruleset: str, repeats: int, cold: bool) -> tuple[Seconds, Seconds]:
+    """The tools take turns, so that a busy spell of the machine falls on both."""
+    commands = [*OFFICIAL_RCP_CHECKER, str(tree), ruleset], [RCP_CHECK, str(tree), "--ruleset", ruleset]
+    timed(commands[1], tree)
+    turns = [[seconds(command, tree, cold) for command in commands] for _ in range(repeats)]
+    return median(theirs for theirs, _ in turns), median(ours for _, ours in turns)
 
 
 def median_folder(tree: Path) -> Path:
@@ -68,17 +50,17 @@ def main() -> None:
     parser.add_argument("round", type=Path)
     parser.add_argument("--ruleset", default="5.1.0")
     parser.add_argument("--folder", help="the single result, relative to ROUND; default: the one of median size")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3, help="runs on the round; the result gets five times as many")
+    parser.add_argument("--cold", action="store_true", help="drop the logs from the file cache before each run")
     options = parser.parse_args()
-    # pip compiles what it installs, but not an editable project.
-    compileall.compile_dir(Path(rcp_checker.__file__).parent, quiet=1)
+    compile_project()
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(shutil.copytree(options.round, Path(scratch) / "round"))
         folder = tree / options.folder if options.folder else median_folder(tree)
-        print(f"One folder: {folder.relative_to(tree)}\n")
-        print("| Input | File cache | Official | rcp-check | Speed-up |\n|---|---|---|---|---|")
-        compare("One folder", folder, options.ruleset, 3 * options.repeats)
-        compare("The round", tree, options.ruleset, options.repeats)
+        print(f"The single result is {folder.relative_to(tree)}.\n")
+        print_header("Official RCP checker", "rcp-check")
+        print_row("One result", *compare(folder, options.ruleset, 5 * options.repeats, options.cold), FOLDER_TARGET)
+        print_row("The round", *compare(tree, options.ruleset, options.repeats, options.cold), ROUND_TARGET)
 
 
 if __name__ == "__main__":

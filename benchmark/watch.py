@@ -1,6 +1,8 @@
 """Time a refresh of `rcp-tool runs --watch` beside a full read, on 100 generated logs that are still being written.
 
 Usage: python benchmark/watch.py [MEGABYTES_EACH]
+
+The compliance rules are on, and the times are CPU times. By default each log has 50 MB, so it needs 5 GB of disk.
 """
 
 import re
@@ -27,13 +29,13 @@ def job(number: int) -> list[str]:
 
 
 def monitor(path: str) -> Monitor:
-    return Monitor([path], session_for_runs(Catalog(), "5.1", running=True), None, GateOptions())
+    return Monitor([path], session_for_runs(Catalog(), "5.1", running=True, comply=True), None, GateOptions())
 
 
 def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     action()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main(megabytes: int) -> None:
@@ -58,7 +60,8 @@ def main(megabytes: int) -> None:
                         stream.write(new_text(lines, turn))
                 times.append(seconds(jobs.refresh))
             print(f"| {label} | {1000 * statistics.median(times):.0f} ms | {statistics.median(times) / full:.2%} |")
+    print("\nThe target for each share is about 1%.")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100)
+    main(int(sys.argv[1]) if sys.argv[1:] else 50)
