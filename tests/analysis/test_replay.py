@@ -19,10 +19,10 @@ def cases(published_results):
 
 
 def test_pace_and_chance_halfway(cases):
-    runs, sets = replay.cut_sets([case for case in cases if case.name in WITH_PACE][::2], cuts=(0.5,))
+    runs, sets = replay.cut_sets([case for case in cases if case.name in WITH_PACE], cuts=(0.5,))
     table = replay.pace_table(runs)
     assert table["As published, `ahead`"].max() <= 0.07
-    assert table["At 0.8, `ahead`"].min() >= 0.8 and table["At 1.25, `behind`"].min() >= 0.7
+    assert table["At 0.8, `ahead`"].min() >= 0.9 and table["At 1.25, `behind`"].min() >= 0.7
     chances = replay.chance_table(sets)
     assert (chances["All scales: chance"] - chances["All scales: passed"]).abs().max() <= 0.1
 

@@ -88,7 +88,7 @@ def pace_of(
         return None
     if position < EARLIEST * math.exp(min(model.population.centre, estimate.crossing)):
         return None
-    margin = max(STDEVS * math.hypot(estimate.spread, model.other_shape), LEAST_LEAD)
+    margin = max(STDEVS * estimate.spread, LEAST_LEAD + model.other_shape / 2)
     if estimate.lead < -margin:
         on_course_for = grid.round_up(math.exp(model.population.centre + estimate.lead))
         return "ahead" if not limit or on_course_for < passing_floor(limit) else "usual"
