@@ -1,6 +1,5 @@
 """The manual's examples run, and its tables are whole."""
 
-import dataclasses
 import doctest
 import glob
 import re
@@ -13,11 +12,9 @@ import typer.main
 
 from rcp_checker.base.findings import codes
 from rcp_checker.cli import check, tool
-from rcp_checker.commands.package import PackageCheck
-from rcp_checker.judging.pipeline.steps import Step
 from rcp_checker.reference.table import read_table
 from scripts.write_findings_page import page as findings_page
-from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool
+from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool, write_lines, write_submission
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
@@ -121,15 +118,21 @@ def keys_of(value):
     if isinstance(value, list):
         return {key for item in value for key in keys_of(item)}
     if isinstance(value, dict):
-        logged = ("hyperparameters", "settings", "required_settings")
+        logged = ("hyperparameters", "settings", "required_settings", "system_description")
         return set(value) | keys_of([item for key, item in value.items() if key not in logged])
     return set()
 
 
-def test_the_json_keys_are_those_described():
+def test_the_json_keys_are_those_described(tmp_path):
     run("rcp-tool author sample_logs/reference --merge --output new.json")
     run("rcp-tool author sample_logs/reference --merge --when today --output other.json")
+    write_submission(tmp_path / "Ash")
+    run("rcp-check Ash --ruleset 5.1 --output old.json")
+    write_lines(tmp_path / "Ash/results/box/llama31_8b/scaling.json", ['{"scaling_factor": 1.5}'])
+    write_lines(tmp_path / "d.toml", ["[[decision]]", "path = 'Ash'", "finding = 'no-seed'", "note = 'Settled.'"])
     commands = [
+        "rcp-check Ash --ruleset 5.1 --since old.json --decisions d.toml",
+        "rcp-tool package Ash --ruleset 5.1",
         "rcp-check sample_logs/partial --explain",
         "rcp-check sample_logs/too_fast",
         "rcp-tool runs sample_logs/scratch --running",
@@ -146,7 +149,6 @@ def test_the_json_keys_are_those_described():
         "rcp-tool diff new.json --results sample_logs",
     ]
     keys = keys_of([run(f"{command} --format json").json for command in commands])
-    keys |= {field.name for kind in (PackageCheck, Step) for field in dataclasses.fields(kind)}
     page = (ROOT / "docs" / "json.md").read_text()
     assert not undocumented(keys, page)
     assert set(re.findall(r"`(\w+_\w+)`", page)) <= keys
