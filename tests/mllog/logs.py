@@ -38,10 +38,13 @@ def damaged(line):
 START = at(0, "run_start")
 
 
-def log_of(*lines, name="log", counters=()):
+def log_of(*lines, name="log", counters=(), ending="\n", size=1 << 20):
+    """The scanner gets the text in pieces of `size` bytes."""
     reader = Reader(Log(name, name), counters)
     scanner = Scanner([reader])
-    scanner.feed("".join(f"{line}\n" for line in (*lines, "The end.")).encode())
+    data = "".join(line + ending for line in (*lines, "The end.")).encode()
+    for start in range(0, len(data), size):
+        scanner.feed(data[start : start + size])
     scanner.finish()
     return reader.finish(scanner)
 

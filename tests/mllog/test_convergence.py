@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from rcp_checker.mllog.eval_spec import EvalSpec, Target
+from rcp_checker.mllog.value_policy import ValuePolicy
 from tests.mllog.logs import MET, SPEC, START, at, damaged, evaluated, run_of, stopped
 
 TWO_METRICS = EvalSpec("samples_count", (Target("A", "at_most", 3), Target("B", "at_most", 3)), metric_key="metric")
@@ -84,3 +85,19 @@ def test_the_distance_from_a_target_is_positive_until_it_is_met(direction, short
 
 def test_checkpoints_are_evaluated_later_if_in_any_order_or_metric_by_metric():
     assert [spec.evaluates_later for spec in (SPEC, replace(SPEC, any_order=True), TWO_METRICS)] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("any_order", "first_quality", "earlier"), [(False, MET, 100), (False, 9, None), (True, MET, None)]
+)
+def test_a_run_trained_past_the_target_only_if_its_evals_come_in_order(any_order, first_quality, earlier):
+    spec = replace(SPEC, any_order=any_order)
+    run = run_of(START, evaluated(1, 100, first_quality), evaluated(2, 200, MET), stopped(2), spec=spec)
+    found = ValuePolicy(spec).earlier_success(run)
+    assert (found and found.position) == earlier
+
+
+def test_a_met_target_is_uncounted_only_if_no_run_stop_follows():
+    lines = [START, evaluated(1, 100, MET)]
+    assert run_of(*lines).outcome.uncounted.position == 100
+    assert run_of(*lines, stopped(1, "aborted")).outcome.uncounted is None

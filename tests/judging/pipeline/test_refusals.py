@@ -1,0 +1,118 @@
+"""Each reason for which the package checker refuses a result's folder, and whether it can finish that step."""
+
+import gzip
+import json
+
+import pytest
+
+from rcp_checker import package
+from tests.compliance.logs import line
+from tests.judging.pipeline.packages import replace_in, write_package, write_power, write_runs, write_system
+from tests.support import edit, write_lines
+
+
+def folder_step(org, ruleset="5.1", **options):
+    """Whether the folder passes, and the errors as one text."""
+    _, step = package(org, ruleset=ruleset, **options).steps
+    return step.passed, " ".join(step.errors)
+
+
+@pytest.mark.parametrize(("count", "advice"), [(9, "Add the missing runs."), (11, "`rcp-tool select` chooses")])
+def test_a_folder_needs_exactly_its_number_of_runs(tmp_path, count, advice):
+    write_package(tmp_path, minutes=[10] * count)
+    outcome = package(tmp_path, ruleset="5.1")
+    assert outcome.steps[1].passed is False and f"wants exactly 10. {advice}" in outcome.steps[1].errors[0]
+    repeated = any("wants exactly" in each.message for each in outcome.results[0].findings)
+    assert repeated == (count > 10), "The status `incomplete` already says that runs are missing."
+
+
+def test_a_compressed_log_is_not_counted(tmp_path):
+    log = write_package(tmp_path) / "result_0.txt"
+    log.with_suffix(".txt.gz").write_bytes(gzip.compress(log.read_bytes()))
+    log.unlink()
+    passed, errors = folder_step(tmp_path)
+    assert passed is False and "holds 9 logs" in errors and "unpack them" in errors
+
+
+def test_the_open_division_has_no_test_of_seeds_or_rcps(tmp_path):
+    write_package(tmp_path, seed=7, evals=3)
+    write_system(tmp_path, division="open")
+    assert folder_step(tmp_path) == (True, "")
+
+
+def test_equal_seeds_are_refused_unless_they_are_waived(tmp_path):
+    write_package(tmp_path, seed=7)
+    passed, errors = folder_step(tmp_path)
+    assert passed is False and "It objects to 8 more logs." in errors
+    assert folder_step(tmp_path, seed_checker_bypass=True) == (True, "")
+
+
+@pytest.mark.parametrize(("numbers", "passed"), [([0], True), ([0, 1], False)])
+def test_a_status_in_other_letters_counts_as_a_failed_run(tmp_path, numbers, passed):
+    replace_in(write_package(tmp_path), '"success"', '"Success"', numbers)
+    found, errors = folder_step(tmp_path)
+    assert (found, 'exactly "success"' in errors) == (passed, not passed)
+
+
+def test_one_batch_size_in_quotes_stops_the_rcp_step(tmp_path):
+    replace_in(write_package(tmp_path), '"global_batch_size", "value": 32', '"global_batch_size", "value": "32"')
+    assert "finds no benchmark or batch size that it can read in result_0.txt" in folder_step(tmp_path)[1]
+
+
+def test_a_repeated_event_is_refused_only_if_strict(tmp_path):
+    for log in write_package(tmp_path).glob("result_[01].txt"):
+        edit(log, lambda lines: [line("submission_org", "Org"), *lines])
+    assert folder_step(tmp_path) == (True, "")
+    assert "Under --strict" in folder_step(tmp_path, strict=True)[1]
+
+
+def test_a_fault_on_which_the_checker_crashes_is_not_forgiven_even_once(tmp_path):
+    write_lines(write_power(write_package(tmp_path)) / "result_3" / "node_spare.txt", [])
+    passed, errors = folder_step(tmp_path)
+    assert passed is None and "result_3: The package checker crashes" in errors
+
+
+def test_a_result_that_cannot_be_checked_is_unfinished_and_not_failed(tmp_path):
+    (write_package(tmp_path) / "result_0.txt").write_text("This is no log.")
+    outcome = package(tmp_path, ruleset="5.1")
+    assert (outcome.steps[1].passed, outcome.steps[1].exit_code, outcome.steps[0].exit_code) == (None, 2, 0)
+
+
+@pytest.mark.parametrize(("text", "words"), [(None, "is missing"), ("{", "Invalid JSON"), ("{}", 'no "division"')])
+def test_a_folder_cannot_be_checked_without_its_systems_division(tmp_path, text, words):
+    write_package(tmp_path)
+    description = tmp_path / "systems" / "box.json"
+    description.unlink()
+    if text:
+        description.write_text(text)
+    passed, errors = folder_step(tmp_path)
+    assert passed is None and words in errors
+
+
+def write_hpc(org, scaling, count, broken=()):
+    write_system(org, status="onprem", division="open")
+    folder = org / "results" / "box" / scaling / "oc20"
+    write_runs(folder, [10] * count, ruleset="3.0.0", benchmark="oc20", usage="hpc", division="open")
+    replace_in(folder, '"key": "init_start"', '"key": "other"', broken)
+
+
+@pytest.mark.parametrize(
+    ("scaling", "count", "passed"), [("weak", 6, True), ("weak", 4, False), ("strong", 6, False), ("other", 5, None)]
+)
+def test_only_weak_scaling_may_have_more_runs(tmp_path, scaling, count, passed):
+    write_hpc(tmp_path, scaling, count)
+    assert folder_step(tmp_path, "3.0")[0] is passed
+
+
+def test_the_table_counts_the_models_that_comply(tmp_path):
+    write_hpc(tmp_path, "weak", 6, broken=[5])
+    _, (record,) = package(tmp_path, ruleset="3.0").table.records()
+    assert (record["oc20:number_of_models"], record["oc20:time_to_train_all"]) == (5, 250)
+
+
+def test_the_filed_factor_scales_the_official_score_and_the_energy(tmp_path):
+    folder = write_package(tmp_path, minutes=[10] * 10)
+    write_power(folder)
+    write_lines(folder / "scaling.json", [json.dumps({"scaling_factor": 2})])
+    (entry,) = package(tmp_path, ruleset="5.1").table.entries
+    assert (entry.score_minutes, entry.energy_joules, entry.filed_factor) == (20, 2 * 2100 * 600, 2)
