@@ -1,12 +1,18 @@
 """Verdicts and findings at the very edge of the rule that decides them."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
-from rcp_checker import Results, check
+from rcp_checker import Finding, Result, Results, check
+from rcp_checker.judging.attention import note_counts
 from rcp_checker.judging.positions import constant_position
+from rcp_checker.judging.verdict import apply_value_policy
 from rcp_checker.mllog.run import Eval
+from rcp_checker.mllog.value_policy import ValuePolicy
+from rcp_checker.submission.experiment import Experiment
+from tests.mllog import logs
 from tests.support import (
     FAILING,
     PASSING,
@@ -184,3 +190,29 @@ def test_only_the_later_of_two_rounds_has_resubmitted_a_run(tmp_path):
 )
 def test_a_position_is_meaningless_if_it_stays_the_same_while_the_quality_changes(evals, position):
     assert constant_position([Eval(place, (quality,), 1, None) for place, quality in evals]) == position
+
+
+def test_only_the_written_rules_take_the_earliest_checkpoint_that_meets_the_target():
+    spec = replace(logs.SPEC, any_order=True)
+    run = logs.run_of(*(logs.evaluated(1, each, logs.MET) for each in (100, 200)), logs.stopped(1), spec=spec)
+    experiment = Experiment(path="", runs=(run,), policy=ValuePolicy(spec))
+    assert [apply_value_policy(experiment, method)[0].value for method in ("official", "rules")] == [200, 100]
+
+
+@pytest.mark.parametrize(("times", "other"), [(1 / 11, True), (1 / 9, False), (9, False), (11, True)])
+def test_a_mean_ten_times_away_from_the_references_is_in_another_unit(tmp_path, times, other):
+    assert ("unit-mismatch" in codes(check_one(write_result(tmp_path, [round(178_859 * times)] * 3)))) == other
+
+
+def test_a_result_counts_once_for_each_of_its_notes_that_is_not_settled():
+    note, settled = Finding("a", "note", ""), Finding("b", "note", "", decision="Accepted.")
+    result = Result(path="", findings=(note, note, settled, Finding("c", "warning", "")))
+    assert note_counts([result, result]) == [("a", 2)]
+
+
+def test_a_flag_that_the_official_checker_takes_only_as_an_option_is_reported(tmp_path):
+    settings = {"benchmark": "bert", "batch_size": 256, "position": "epoch_num", "qualities": (0.7, 0.73)}
+    folder = write_submission(tmp_path, PASSING[:3], extra=[event("train_samples", 2_500_000)], **settings)
+    write_lines(folder / "package_checker_params", ["rcp-bert-train-samples"])
+    result = check_one(folder, "4.0")
+    assert result.mean == 2_500_000 and "only on its command line" in finding(result, "official-differs").message

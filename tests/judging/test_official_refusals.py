@@ -102,6 +102,12 @@ def test_checkpoints_that_are_evaluated_out_of_order(tmp_path):
     assert "in order in result_0.txt" in message
 
 
+@pytest.mark.parametrize("shift", [-256, 128], ids=["too early", "between two steps"])
+def test_a_checkpoint_off_the_schedule_is_more_than_out_of_order(tmp_path, shift):
+    ((code, _),) = schedule_findings(tmp_path, "qwen35_397b_grpo", lambda at: [at[1], at[0] + shift, *at[2:]])
+    assert code == "eval-schedule"
+
+
 @pytest.mark.parametrize(
     ("case", "path", "ruleset", "code"),
     [

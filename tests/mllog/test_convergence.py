@@ -101,3 +101,10 @@ def test_a_met_target_is_uncounted_only_if_no_run_stop_follows():
     lines = [START, evaluated(1, 100, MET)]
     assert run_of(*lines).outcome.uncounted.position == 100
     assert run_of(*lines, stopped(1, "aborted")).outcome.uncounted is None
+
+
+def test_a_tidy_log_has_nothing_that_the_official_tools_refuse():
+    lines = [START, evaluated(1, 100, MET)]
+    tidy = run_of(at(0, "submission_benchmark", "generated"), *lines, stopped(1))
+    odd = run_of(at(0, "submission_benchmark", "Generated"), *lines, stopped(1, "Success"), name="log.gz")
+    assert (tidy.anomalies.quirks, odd.anomalies.quirks) == ({}, {"compressed": None, "name": 1, "status": 4})

@@ -1,14 +1,19 @@
 """Parts of an experiment, its settings, and logs that it cannot be judged without."""
 
+from dataclasses import replace
+
 import pytest
 
-from rcp_checker.base.findings import InputError
+from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.run import Lack
 from rcp_checker.mllog.to_run import to_run
-from rcp_checker.submission.experiment import Experiment
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.submission.experiment import Experiment, LackingKey
+from rcp_checker.submission.package import NO_PACKAGE
 from rcp_checker.submission.scratch import by_configuration
-from rcp_checker.submission.settings import mixed_settings
+from rcp_checker.submission.settings import mixed_settings, usual_settings
 from tests.mllog.logs import START, at, run_of
 
 
@@ -50,3 +55,25 @@ def test_a_run_that_lacks_a_setting_joins_the_largest_group_and_groups_rise_by_b
     groups = by_configuration(experiment_of(*({"global_batch_size": size} for size in sizes)))
     assert [[run.file for run in group.runs] for group in groups] == [["3"], ["0"], ["1", "2", "4"]]
     assert all(group.in_scratch for group in groups)
+
+
+def test_the_usual_setting_is_that_of_most_runs_and_not_of_the_first():
+    runs = experiment_of({"dropout": 1}, {"dropout": 2}, {"dropout": 2}).runs
+    assert usual_settings(runs, None) == {"dropout": 2} and usual_settings([], None) == {}
+
+
+@pytest.mark.parametrize(
+    ("key", "why", "bad"),
+    [("global_batch_size", "invalid", True), ("global_batch_size", "damaged", False), ("seed", "invalid", False)],
+)
+def test_a_batch_size_is_bad_unless_its_event_is_only_damaged(key, why, bad):
+    assert LackingKey(key, Lack(why, Finding.of("missing-key", "It is missing."))).bad_batch_size == bad
+
+
+@pytest.mark.parametrize(
+    ("weak_folder", "name", "weak"),
+    [(True, "oc20", True), (True, None, True), (True, "bert", False), (False, "oc20", False)],
+)
+def test_weak_scaling_needs_its_folder_and_no_benchmark_of_training(weak_folder, name, weak):
+    package, benchmark = replace(NO_PACKAGE, weak_scaling=weak_folder), name and Catalog().benchmark(name)
+    assert Experiment(path="", package=package, benchmark=benchmark).weak_scaling == weak

@@ -4,14 +4,17 @@ import json
 
 import pytest
 
-from rcp_checker.submission.copying import lay_out, planned_copies
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.submission.copying import RunCopy, lay_out, planned_copies
 from rcp_checker.submission.discovery import find_results, loose_files, result_in, result_names
+from rcp_checker.submission.job_folders import results_or_logs
+from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.organisation import find_organisations, read_organisation
 from rcp_checker.submission.package import BYPASS, read_package
 from rcp_checker.submission.scaling import agrees
 from rcp_checker.submission.system import System
 from tests.mllog.logs import run_of
-from tests.support import write_lines
+from tests.support import STEP, run_lines, write_lines
 
 
 def touch(root, *names):
@@ -108,3 +111,18 @@ def test_a_copy_is_named_as_a_result_and_has_the_power_logs_subfolders(tmp_path,
     lay_out(str(tmp_path / "copy"), [*copies.values()], {})
     assert (tmp_path / "copy" / name).read_text() == "{}\n"
     assert (tmp_path / "copy" / "power" / name.removesuffix(".txt") / "raw" / "node_0.txt").exists()
+
+
+@pytest.mark.parametrize("name", ["result_0.txt", "job.out"])
+def test_two_folders_with_one_run_each_are_joined_as_jobs(tmp_path, name):
+    for number in range(2):
+        write_lines(tmp_path / str(number) / name, run_lines(2 * STEP, number))
+    (jobs,) = results_or_logs(Loader(Catalog()), str(tmp_path))
+    assert (len(jobs.runs), jobs.in_scratch, jobs.whole) == (2, True, False)
+
+
+def test_a_copy_that_fails_halfway_leaves_nothing_behind(tmp_path):
+    touch(tmp_path, "job.out", "copy/taken/file")
+    with pytest.raises(OSError, match="Nothing was copied"):
+        lay_out(str(tmp_path / "copy"), [RunCopy(tmp_path / "job.out", None, "result_0.txt", ())], {"taken": ""})
+    assert [path.name for path in (tmp_path / "copy").iterdir()] == ["taken"]
