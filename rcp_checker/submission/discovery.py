@@ -17,8 +17,8 @@ _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)
 _HOW_TO_NAME = "A result's logs are named result_*.txt, and may be compressed as .gz, .xz or .bz2."
 _SYSTEM = re.compile(r"/([^/]*)/results/([^/]+)")
 NO_RESULT = (
-    "No result found: no folder at or below this path holds result_*.txt files. If your logs have other names, give "
-    "the files themselves."
+    "No result found: no folder at or below this path holds result_*.txt files. If your logs have other names, "
+    "`rcp-tool select --copy-to` lays them out as a result, and `rcp-check` also takes the files themselves."
 )
 
 

@@ -192,3 +192,10 @@ def test_shipped_rcps_beside_own(tmp_path):
     refused = rcp_check(tmp_path / "shipped", "--rcps", rcps)
     assert refused.code == 2
     assert "the results need flux1" in refused.err
+
+
+def test_a_pass_with_an_error_says_so_in_its_heading(tmp_path):
+    assert rcp_check(write_result(tmp_path), "--ruleset", "5.1").out.startswith("PASS  ")
+    (tmp_path / "result_1.txt").write_bytes((tmp_path / "result_0.txt").read_bytes())
+    outcome = rcp_check(tmp_path, "--ruleset", "5.1")
+    assert outcome.code == 1 and outcome.out.startswith("PASS, BUT WITH AN ERROR")

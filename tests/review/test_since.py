@@ -54,6 +54,12 @@ def test_the_same_round_elsewhere_has_no_change_and_shares_no_runs(rounds):
     assert outcome.words.startswith(f"Since {old}, nothing has changed. 2 results: 2 pass. None needs attention.")
 
 
+def test_what_only_comply_finds_is_no_change(rounds):
+    new, old = rounds
+    assert "not-compliant" in codes(check(new, ruleset="5.1", comply=True)[0])
+    assert changes(new, old, comply=True) == {}
+
+
 def test_results_added_and_withdrawn(rounds):
     new, old = rounds
     shutil.move(new / "Birch", new / "Cedar")
