@@ -79,11 +79,6 @@ class PackageCheck(Outcome):
         """One row for each step of the package checker."""
         return dataframe(map(vars, self.steps), ("path", "passed", "errors", "warnings"))
 
-    def table_dataframe(self) -> "pd.DataFrame":
-        """The results table as `--format csv` gives it, with one row for each system."""
-        columns, records = (self.table or results_table(self.results)).records()
-        return dataframe(records, columns)
-
 
 def package(
     organisation: PathLike,

@@ -39,12 +39,6 @@ def spans_of(runs: Sequence[Run]) -> list[Span]:
     return [span for run in runs if (span := span_of(run))]
 
 
-def official_minutes(runs: Sequence[Run], trim: int) -> float | None:
-    """The summarizer's time to train for these finished runs, before any factor. It is None where it gives none."""
-    spans = spans_of(runs)
-    return mean([span.minutes for span in counted_spans(spans, len(runs) - len(spans), trim)])
-
-
 def counted_spans(spans: Sequence[Span], refused: int, trim: int) -> list[Span]:
     """The runs that the olympic mean keeps. Each of the `refused` logs takes the place of one of the slowest runs.
 

@@ -7,7 +7,6 @@ import io
 import pytest
 from mlperf_logging.result_summarizer import result_summarizer
 
-from rcp_checker.judging.pipeline.summarizer import official_minutes
 from tests.judging.pipeline.packages import (
     copy_of_mlperf_logging,
     node_lines,
@@ -45,7 +44,6 @@ def test_a_log_that_does_not_comply_is_the_slowest_run(tmp_path, broken, score, 
     assert answer(tmp_path, "--comply") == [[f"result_{number}.txt" for number in broken], True, score, None]
     result = check_one(tmp_path, comply=True)
     assert (result.exit_code(), "too-few-compliant" in codes(result), result.minutes) == (code, bool(code), 14.5)
-    assert official_minutes(result.experiment.runs, 1) == score
 
 
 def test_score_and_energy_equal_the_summarizers(tmp_path):
