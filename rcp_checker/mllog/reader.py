@@ -106,7 +106,7 @@ class Reader:
             )
 
     def _position(self, event: Event) -> None:
-        """The furthest counts, since some jobs count an eval's own samples from 0 in the same events."""
+        """Only the furthest position counts, since some jobs count an eval's own samples from 0 in the same events."""
         attempt = self.log.attempt
         for key in self.position_keys if attempt.start and not attempt.stop else ():
             if (position := to_number(event.metadata.get(key))) and position > attempt.positions.get(key, 0):

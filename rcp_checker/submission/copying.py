@@ -27,7 +27,7 @@ class RunCopy:
     power: Path | None
     name: str
     earlier_parts: tuple[str, ...]
-    """Those of a rotated log, which the copy joins into one file."""
+    """The earlier files of a rotated log. The copy joins them into one file."""
 
     @property
     def power_name(self) -> Path:

@@ -16,7 +16,7 @@ _NUMBER_OR_DATE = re.compile(r"(?:\.\d[\d_-]*|-\d{4}-?\d\d-?\d\d[\d_-]*)(?=(?:\.
 """What rotation adds to a name, after its ending or before it."""
 
 Join = Callable[[Log, tuple[str, ...]], Log]
-"""Reads a log's last part again, after the earlier parts with these paths."""
+"""It reads a log's last part again, after the earlier parts with these paths."""
 
 
 def with_parts_joined(logs: Sequence[Log], join: Join) -> tuple[list[Log], list[Ignored]]:
@@ -50,7 +50,7 @@ def _rotated(family: Sequence[Log]) -> Iterator[list[Log]]:
 
 
 def _continues(parts: Sequence[Log], log: Log) -> bool:
-    """It begins no job of its own, and nothing in it is older than the end of the parts so far."""
+    """Whether a log continues these parts: it begins no job of its own, and nothing in it is older than their end."""
     if log.attempt.launched_ms is not None:
         return False
     if log.has_start and any(part.has_start for part in parts):

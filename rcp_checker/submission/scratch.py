@@ -51,7 +51,7 @@ class Scratch:
         self.root = common_folder(paths)
 
     def look(self) -> Contents:
-        """The very same object as last time, if no log has changed and little time has passed."""
+        """Read what is new. This returns the same object again if no log has changed and little time has passed."""
         logs, ignored = self._poll()
         tick = None if all(map(has_ended, logs)) else self._loader.clock().now_ms // TICK_MS
         self._logs, state = logs, (logs, ignored, tick)
