@@ -8,7 +8,7 @@ import pytest
 from rcp_checker import package
 from tests.compliance.logs import line
 from tests.judging.pipeline.packages import replace_in, write_package, write_power, write_runs, write_system
-from tests.support import edit, write_lines
+from tests.support import check_one, codes, edit, write_lines
 
 
 def folder_step(org, ruleset="5.1", **options):
@@ -116,3 +116,17 @@ def test_the_filed_factor_scales_the_official_score_and_the_energy(tmp_path):
     write_lines(folder / "scaling.json", [json.dumps({"scaling_factor": 2})])
     (entry,) = package(tmp_path, ruleset="5.1").table.entries
     assert (entry.score_minutes, entry.energy_joules, entry.filed_factor) == (20, 2 * 2100 * 600, 2)
+
+
+def test_the_table_begins_with_the_closed_division_and_its_smallest_system(tmp_path):
+    for name, division, nodes in [("a", "open", 1), ("b", "closed", 4), ("c", "closed", 2)]:
+        write_package(tmp_path, name, minutes=[10])
+        write_system(tmp_path, name, division=division, number_of_nodes=nodes)
+    assert [row.system for row in package(tmp_path, ruleset="5.1").table.rows] == ["c", "b", "a"]
+
+
+@pytest.mark.parametrize(("settings", "refused"), [({}, False), ({"broken": [0, 1]}, True)])
+def test_a_live_run_is_refused_for_what_it_has_logged_and_not_for_what_is_still_to_come(tmp_path, settings, refused):
+    for log in write_runs(tmp_path, minutes=[10, 10], **settings).iterdir():
+        edit(log, lambda lines: lines[:-4])
+    assert ("too-few-compliant" in codes(check_one(tmp_path, comply=True, running=True))) == refused
