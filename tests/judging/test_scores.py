@@ -18,6 +18,7 @@ from tests.support import (
     finding,
     rcp_check,
     record,
+    run_lines,
     write_lines,
     write_rcps,
     write_result,
@@ -58,6 +59,16 @@ def test_weak_scaling_has_a_span_and_a_count(tmp_path):
     deepcam = {"benchmark": "deepcam", "batch_size": 1024, "qualities": (0.5, 0.9), **EPOCHS}
     result = check_one(write_result(tmp_path / "weak" / "deepcam", [14] * 6, **deepcam), "2.0")
     assert (result.time_to_train_all, result.number_of_models, result.score_minutes) == (5 * 60 + 10, 6, None)
+
+
+def test_weak_scaling_has_no_score_with_a_resumed_run(tmp_path):
+    deepcam = {"benchmark": "deepcam", "batch_size": 1024, "qualities": (0.5, 0.9), **EPOCHS}
+    folder = write_result(tmp_path / "weak" / "deepcam", [14] * 6, **deepcam)
+    first, last = run_lines(7, -1, **deepcam | {"qualities": (0.5, 0.5)}), run_lines(14, 0, **deepcam)
+    last[-3] = "\n".join(last[-3].splitlines()[7:])
+    write_lines(folder / "result_0.txt", [*first[:-1], *last])
+    result = check_one(folder, "2.0")
+    assert "resumed-run" in codes(result) and result.time_to_train_all is None
 
 
 @pytest.mark.parametrize(("first", "found"), [(0, ["one-epoch-short"]), (1, [])])

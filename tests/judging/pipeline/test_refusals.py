@@ -8,7 +8,7 @@ import pytest
 from rcp_checker import package
 from tests.compliance.logs import line
 from tests.judging.pipeline.packages import replace_in, write_package, write_power, write_runs, write_system
-from tests.support import check_one, codes, edit, write_lines
+from tests.support import check_one, codes, edit, event, write_lines, write_submission
 
 
 def folder_step(org, ruleset="5.1", **options):
@@ -130,3 +130,23 @@ def test_a_live_run_is_refused_for_what_it_has_logged_and_not_for_what_is_still_
     for log in write_runs(tmp_path, minutes=[10, 10], **settings).iterdir():
         edit(log, lambda lines: lines[:-4])
     assert ("too-few-compliant" in codes(check_one(tmp_path, comply=True, running=True))) == refused
+
+
+@pytest.mark.parametrize(
+    ("position", "options", "refused"),
+    [(2, {}, True), (2, {"bert_train_samples": True}, False), (2, {"bypass": True}, False), (2_850_000, {}, False)],
+)
+def test_the_package_checker_ignores_the_bert_flag_in_the_file(tmp_path, position, options, refused):
+    bert = {"benchmark": "bert", "position": "epoch_num", "step": 1, "qualities": (0.7, 0.73), "batch_size": 448}
+    folder = write_submission(tmp_path, [position] * 10, **bert, extra=[event("train_samples", 2_850_000)])
+    write_lines(folder / "package_checker_params", ["rcp-bert-train-samples"])
+    assert ("passes only by its train_samples" in folder_step(tmp_path, "4.1", **options)[1]) == refused
+
+
+def test_a_result_at_the_wrong_depth_gets_no_score(tmp_path):
+    write_package(tmp_path)
+    write_runs(tmp_path / "results" / "box" / "old" / "llama31_8b", minutes=range(20, 30))
+    outcome = package(tmp_path, ruleset="5.1")
+    assert [entry.score_minutes for entry in outcome.table.entries] == [14.5]
+    messages = [each.message for result in outcome.results for each in result.findings if each.code == "unknown-folder"]
+    assert len(messages) == 1 and "must lie in results/SYSTEM/BENCHMARK." in messages[0]
