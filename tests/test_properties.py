@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rcp_checker import UsageError, check, lint
@@ -44,7 +44,7 @@ def run_of(folder, data, ruleset="5.1"):
 
 def assert_reportable(results):
     for name in ("text", "json", "csv", "markdown", "junit"):
-        assert FORMATS[name](Report(results, lambda: check_blocks(results, detailed=True))).encode()
+        assert FORMATS[name](Report(results, lambda: check_blocks(results, verbose=True))).encode()
 
 
 @given(
@@ -94,6 +94,7 @@ def test_fuzz_log_bytes(scratch, data):
 
 
 @given(st.integers(0, len(LINES) - 1), st.sampled_from(["value", "time_ms", "metadata", "key", "inside"]), json_values)
+@example(4, "value", 1e-320)
 def test_fuzz_log_values(scratch, index, field, value):
     body = json.loads(LINES[index].removeprefix(b":::MLLOG"))
     body |= {"metadata": dict.fromkeys(body["metadata"], value)} if field == "inside" else {field: value}

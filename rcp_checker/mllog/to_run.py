@@ -36,7 +36,7 @@ from rcp_checker.mllog.value_policy import ValuePolicy
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
-_EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a positive number"}
+_EXPECTED = {BENCHMARK: "the benchmark's name (`rcp-tool show` lists them)", BATCH_SIZE: "a number of 1 or more"}
 
 
 def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: Clock) -> Run:
@@ -101,7 +101,7 @@ def _outcome(
 def _config(log: Log, benchmark: str | None) -> Config:
     attempt, event = log.attempt, log.declared.get(BATCH_SIZE)
     size = to_number(event.value) if event else None
-    batch_size = size if size is not None and size > 0 else None
+    batch_size = size if size is not None and size >= 1 else None
     return Config(
         benchmark=benchmark,
         batch_size=batch_size,

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize
 
 from rcp_checker.stats.fit import Fit, draw
-from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.grid import LEAST_POSITION, Grid
 from rcp_checker.stats.official import olympic_mean, passing_floor
 from rcp_checker.stats.sampling import Floats, draws_for, failing, generator, interval, submitted_means
 
@@ -27,7 +27,7 @@ class RcpTest:
     limit: float
 
     def factors(self, means: Floats) -> Floats:
-        return np.maximum(1.0, self.rcp_mean / means)
+        return np.maximum(1.0, self.rcp_mean / np.maximum(means, LEAST_POSITION))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from rcp_checker import UsageError, plan, runs
-from tests.support import job_lines, write_jobs, write_lines
+from tests.support import job_lines, write_jobs, write_lines, write_result
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -40,3 +40,9 @@ def test_a_position_near_zero_gives_no_speed(tmp_path):
     assert group.expected_score_minutes == pytest.approx(sound.expected_score_minutes, rel=0.05)
     with pytest.raises(UsageError, match="No speed can be measured"):
         plan("llama31_8b", from_=log, ruleset="5.1")
+
+
+def test_a_set_that_converges_near_zero_has_no_chance(tmp_path):
+    write_result(tmp_path, [1e-320] * 9, step=0)
+    (group,) = runs(tmp_path, ruleset="5.1").groups
+    assert group.chance_to_pass == 0
