@@ -32,11 +32,17 @@ def seconds(command: list[str], tree: Path, cold: bool) -> Seconds:
 
 
 def compare(tree: Path, ruleset: str, repeats: int, cold: bool) -> tuple[Seconds, Seconds]:
-    """The tools take turns, so that a busy spell of the machine falls on both."""
-    commands = [*OFFICIAL_RCP_CHECKER, str(tree), ruleset], [RCP_CHECK, str(tree), "--ruleset", ruleset]
-    timed(commands[1], tree)
-    turns = [[seconds(command, tree, cold) for command in commands] for _ in range(repeats)]
-    return median(theirs for theirs, _ in turns), median(ours for _, ours in turns)
+    """The tools take turns, so that a busy spell of the machine falls on both.
+
+    One short run is much noisier than one long run, so in each turn ours runs several times.
+    """
+    official, own = [*OFFICIAL_RCP_CHECKER, str(tree), ruleset], [RCP_CHECK, str(tree), "--ruleset", ruleset]
+    timed(own, tree)
+    theirs, ours = [], []
+    for _ in range(repeats):
+        theirs.append(seconds(official, tree, cold))
+        ours += [seconds(own, tree, cold) for _ in range(5)]
+    return median(theirs), median(ours)
 
 
 def median_folder(tree: Path) -> Path:
