@@ -154,10 +154,10 @@ def on_line(number, change):
         ),
         (on_line(EVAL_LINE, lambda line: line.replace("184320", '"soon"')), "missing-key", EVAL_LINE, "'soon'"),
         (on_line(5, lambda line: "text"), "bad-batch-size", None, "global_batch_size"),
-        (on_line(5, lambda line: line.replace(": 32", ": 0")), "bad-batch-size", 5, "positive"),
-        (on_line(5, lambda line: line.replace(": 32", ": -8")), "bad-batch-size", 5, "positive"),
-        (on_line(5, lambda line: line.replace(": 32", ": true")), "bad-batch-size", 5, "positive"),
-        (on_line(5, lambda line: line.replace(": 32", ": NaN")), "bad-batch-size", 5, "positive"),
+        (on_line(5, lambda line: line.replace(": 32", ": 0")), "bad-batch-size", 5, "1 or more"),
+        (on_line(5, lambda line: line.replace(": 32", ": -8")), "bad-batch-size", 5, "1 or more"),
+        (on_line(5, lambda line: line.replace(": 32", ": true")), "bad-batch-size", 5, "1 or more"),
+        (on_line(5, lambda line: line.replace(": 32", ": NaN")), "bad-batch-size", 5, "1 or more"),
     ],
 )
 def test_what_cannot_be_checked_names_file_and_line(tmp_path, change, code, line, words):
