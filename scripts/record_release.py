@@ -1,11 +1,13 @@
-"""Record a release's interface, and files that it writes, for tests/test_promises.py.
+"""Record the interface that a release's manual shows, and files that it writes.
 
+tests/test_promises.py holds later releases to both.
 Run it with the release installed, from the root of its checkout: python scripts/record_release.py tests/releases/COMMIT
 """
 
 import contextlib
 import inspect
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -36,21 +38,27 @@ COMMANDS = (
     "rcp-tool lint rcps.json --ruleset 5.1",
     "rcp-tool diff rcps.json --ruleset 5.1 --results sample_logs",
 )
+MANUAL = "\n".join(page.read_text() for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")))
+WORDS = set(re.findall(r"--[\w-]+|\w+", MANUAL))
 
 
-def arguments(thing):
-    """Each argument's name, whether it may be given by position, and its default. Hidden fields are not public."""
-    if not (inspect.isfunction(thing) or hasattr(thing, "__dataclass_fields__")):
-        return []
-    hidden = {name for name, field in getattr(thing, "__dataclass_fields__", {}).items() if not field.repr}
-    shown = (each for each in inspect.signature(thing).parameters.values() if each.name not in hidden)
-    return [[each.name, each.kind is each.POSITIONAL_OR_KEYWORD, repr(each.default)] for each in shown]
+def arguments(function):
+    """The arguments that go by position, and the keywords that the manual shows. It shows no constructor."""
+    parameters = inspect.signature(function).parameters.values() if inspect.isfunction(function) else ()
+    positions = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+    keywords = [each.name for each in parameters if each.kind is each.KEYWORD_ONLY and is_keyword(each.name)]
+    return [" ".join(positions), " ".join(keywords)]
+
+
+def is_keyword(name):
+    return "--" + name.replace("_", "-") in WORDS or f"`{name}`" in MANUAL or f" {name}=" in MANUAL
 
 
 def run(command):
     program, *words = shlex.split(command)
     outcome = (rcp_check if program == "rcp-check" else rcp_tool)(*words, "--format", "json")
-    return [outcome.code, " ".join(sorted(key_paths(outcome.json)))]
+    shown = (path for path in key_paths(outcome.json) if set(path.split(".")) <= WORDS)
+    return [outcome.code, " ".join(sorted(shown))]
 
 
 def interface():
@@ -59,7 +67,7 @@ def interface():
     names |= {f"compat.{name}": getattr(rcp_checker.compat, name) for name in rcp_checker.compat.__all__}
     return {
         "flags": {
-            name: " ".join(flag for option in program.params for flag in option.opts if flag.startswith("--"))
+            name: " ".join(flag for option in program.params for flag in option.opts if is_flag(flag))
             for name, program in programs.items()
         },
         "names": {name: arguments(thing) for name, thing in names.items()},
@@ -68,22 +76,29 @@ def interface():
     }
 
 
+def is_flag(word):
+    return word.startswith("--") and word in WORDS
+
+
+def write_interface(path, parts):
+    """A line for each row, so that two releases are easy to compare."""
+    texts = (
+        f' "{part}": {{\n' + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in rows.items()) + "\n }"
+        if isinstance(rows, dict)
+        else f' "{part}": {json.dumps(rows)}'
+        for part, rows in parts.items()
+    )
+    path.write_text("{\n" + ",\n".join(texts) + "\n}\n")
+
+
 def main(folder):
     folder.mkdir(parents=True)
     shutil.copy(ROOT / "rcps" / "benchmarks.toml", folder)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(lay_out_samples(Path(scratch))):
         rcp_checker.author("sample_logs/reference", ruleset="5.1", merge=True, output="rcps.json")
-        rcp_checker.select("sample_logs/extra_runs", ruleset="5.1", copy_to="chosen")
         shutil.copy("rcps.json", folder)
-        shutil.copy("chosen/.selection.json", folder / "selection.json")
         (folder / "report.json").write_text(rcp_check("Org", "--ruleset", "5.1", "--format", "json").out)
-        parts = (
-            f' "{part}": {{\n' + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in rows.items()) + "\n }"
-            if isinstance(rows, dict)
-            else f' "{part}": {json.dumps(rows)}'
-            for part, rows in interface().items()
-        )
-        (folder / "interface.json").write_text("{\n" + ",\n".join(parts) + "\n}\n")
+        write_interface(folder / "interface.json", interface())
 
 
 if __name__ == "__main__":

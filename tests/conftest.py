@@ -1,7 +1,8 @@
 import csv
+import fcntl
 import os
-import shutil
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -23,42 +24,60 @@ settings.load_profile("seeded")
 PUBLISHED = Path(os.environ.get("RCP_PUBLISHED", ROOT.parent / "shared" / "published"))
 
 
+def pytest_configure(config):
+    """The main process makes one folder for unpacked archives, and its workers inherit the name."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="rcp-check-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["RCP_UNPACKED"] = folder.name
+
+
+def unpacked(name, archives):
+    """The first worker that needs the archives unpacks them for all."""
+    folder = Path(os.environ["RCP_UNPACKED"], name)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            for archive in archives:
+                with tarfile.open(archive) as tar:
+                    tar.extractall(folder.with_suffix(".part"), filter="data")
+            folder.with_suffix(".part").rename(folder)
+    return folder
+
+
+def unpacked_cases(name):
+    if not (archive := PUBLISHED.parent / "cases" / f"{name}.tar.xz").exists():
+        pytest.skip(f"the cases are absent; put cases/{archive.name} beside the folder RCP_PUBLISHED")
+    return unpacked(name, [archive]) / name
+
+
 @pytest.fixture(scope="session")
-def published(tmp_path_factory):
+def published():
     """The published rounds, unpacked. Tests must not change them."""
     if not (PUBLISHED / "expected.csv").exists():
         pytest.skip("the published results are absent; set RCP_PUBLISHED to their folder")
-    folder = tmp_path_factory.mktemp("published")
-    for archive in PUBLISHED.glob("*.tar.xz"):
-        with tarfile.open(archive) as tar:
-            tar.extractall(folder, filter="data")
-    yield folder
-    shutil.rmtree(folder)
+    return unpacked("published", PUBLISHED.glob("*.tar.xz"))
 
 
 @pytest.fixture(scope="session")
-def reference_logs(tmp_path_factory):
+def reference_logs():
     """The reference owners' logs behind some shipped 6.1 points, as BENCHMARK/BATCH_SIZE."""
     archives = [PUBLISHED.parent / f"{name}.tar.xz" for name in ("reference_logs", "reference_logs_dlrmv4")]
     if not all(archive.exists() for archive in archives):
         pytest.skip("the owners' logs are absent; put both reference_logs*.tar.xz beside the folder RCP_PUBLISHED")
-    folder = tmp_path_factory.mktemp("owners")
-    for archive in archives:
-        with tarfile.open(archive) as tar:
-            tar.extractall(folder, filter="data")
-    yield folder / "reference_logs"
-    shutil.rmtree(folder)
+    return unpacked("owners", archives) / "reference_logs"
 
 
 @pytest.fixture(scope="session")
-def cases(tmp_path_factory):
+def cases():
     """Small generated inputs that an earlier release got wrong, a folder for each. Tests must not change them."""
-    if not (archive := PUBLISHED.parent / "cases" / "cases.tar.xz").exists():
-        pytest.skip("the cases are absent; put cases/cases.tar.xz beside the folder RCP_PUBLISHED")
-    folder = tmp_path_factory.mktemp("cases")
-    with tarfile.open(archive) as tar:
-        tar.extractall(folder, filter="data")
-    return folder / "cases"
+    return unpacked_cases("cases")
+
+
+@pytest.fixture(scope="session")
+def submissions():
+    """More such inputs, most of which are whole submissions. Tests must not change them."""
+    return unpacked_cases("submissions")
 
 
 @pytest.fixture(scope="session")

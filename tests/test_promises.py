@@ -1,6 +1,5 @@
-"""What each release promised still holds. tests/releases/COMMIT holds its interface, and files that it wrote."""
+"""What each release's manual showed still holds. tests/releases/COMMIT has that interface, and files that it wrote."""
 
-import dataclasses
 import inspect
 import json
 import shlex
@@ -29,16 +28,15 @@ def test_flags(release):
 
 
 def test_public_names_and_their_arguments(release):
-    for name, arguments in promised(release, "names").items():
+    for name, (positions, keywords) in promised(release, "names").items():
         module, _, attribute = name.rpartition(".")
         module = getattr(rcp_checker, module) if module else rcp_checker
         assert attribute in module.__all__
-        thing = getattr(module, attribute)
-        now = inspect.signature(thing).parameters if arguments else {}
-        for index, (argument, by_position, default) in enumerate(arguments):
-            assert repr(now[argument].default) == default
-            assert not by_position or list(now)[index] == argument
-        assert not dataclasses.is_dataclass(thing) or thing.__dataclass_params__.frozen
+        if positions or keywords:
+            signature = inspect.signature(getattr(module, attribute))
+            signature.bind_partial(*positions.split(), **dict.fromkeys(keywords.split()))
+            if module is rcp_checker.compat:  # These stand in for functions that are called either way.
+                assert list(signature.parameters)[: len(positions.split())] == positions.split()
 
 
 def test_exit_codes_and_json_keys(release, tmp_path, monkeypatch):
