@@ -10,8 +10,8 @@ from rcp_checker.cli import options as shared
 from rcp_checker.cli.guard import GuardedCommand
 from rcp_checker.cli.options import choice, flag, target, text
 from rcp_checker.cli.output import chosen_format, deliver, emit_text, progress_bar, save_plot
-from rcp_checker.commands.arguments import prunes
 from rcp_checker.commands.check import check
+from rcp_checker.commands.options import prunes
 from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.report.formats import FORMATS, Report

@@ -59,16 +59,25 @@ def main(
     Example:
       rcp-tool runs sample_logs/scratch --ruleset 5.1 --running
     """
-    from rcp_checker.analysis.forecast.gate import GateOptions
     from rcp_checker.cli.watch import follow
-    from rcp_checker.commands.runs import Monitor, session_for_runs
-    from rcp_checker.reference.catalog import Catalog
+    from rcp_checker.commands.watch import monitor_for
     from rcp_checker.report.views.runs import runs_blocks
     from rcp_checker.report.views.runs_answer import gate_line, runs_totals
 
     format = chosen_format(format, output)
-    session = session_for_runs(Catalog(rcps, benchmarks), ruleset, bert_train_samples, running, comply, rules)
-    monitor = Monitor(paths, session, peers, GateOptions(planned, stop_below))
+    monitor = monitor_for(
+        paths,
+        ruleset=ruleset,
+        bert_train_samples=bert_train_samples,
+        running=running,
+        comply=comply,
+        rules=rules,
+        rcps=rcps,
+        benchmarks=benchmarks,
+        peers=peers,
+        planned=planned,
+        stop_below=stop_below,
+    )
     outcome = follow(monitor, format, output, verbose, gate) if watch else monitor.refresh()
     report = Report(outcome, lambda: runs_blocks(outcome, verbose))
     if not gate:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
@@ -12,54 +12,67 @@ from rcp_checker.base.access import observed
 from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session
 from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
 from rcp_checker.submission.contents import digests
-from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.pooled_logs import PooledLogs
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.pilot import Pilot
     from rcp_checker.authoring.target_choice import TargetChoice
 
+ORIGIN = "What the new RCPs say of their origin"
+
 
 def author(
-    *logs: Paths,
-    creator: str | None = None,
-    when: str | None = None,
-    platform: str | None = None,
-    precision: str | None = None,
-    commit: str | None = None,
-    merge: bool = False,
-    replace: bool = False,
-    target: Given | Iterable[Given] | None = None,
-    pilot: bool = False,
-    steps_to_samples: bool = False,
-    ruleset: str | None = None,
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
-    output: PathLike | None = None,
+    *logs: Annotated[Paths, Option("LOGS", "Reference logs: folders, or files of any name.", repeats=True)],
+    benchmark: options.LogsBenchmark = None,
+    pilot: Annotated[bool, Option("--pilot", "Make no file, and forecast the point from its first few runs.")] = False,
+    target: Annotated[
+        Given | Iterable[Given] | None,
+        Option(
+            "--target [NAME=]VALUE", "Use another quality target. Several are compared, and make no file.", repeats=True
+        ),
+    ] = None,
+    merge: Annotated[bool, Option("--merge", "Add the new points to the ruleset's, or to those of --rcps.")] = False,
+    replace: Annotated[
+        bool, Option("--replace", "Allow an existing point, or the output file, to be replaced.")
+    ] = False,
+    steps_to_samples: Annotated[
+        bool, Option("--steps-to-samples", "Take one RCP file in place of LOGS, and convert its steps to samples.")
+    ] = False,
+    creator: Annotated[str | None, Option("--creator TEXT", "Record who ran the reference.", ORIGIN)] = None,
+    when: Annotated[str | None, Option("--when TEXT", "Record when it was run.", ORIGIN)] = None,
+    platform: Annotated[str | None, Option("--platform TEXT", "Record the system that it ran on.", ORIGIN)] = None,
+    precision: Annotated[str | None, Option("--precision TEXT", "Record its precision: FP32 or BF16.", ORIGIN)] = None,
+    commit: Annotated[str | None, Option("--commit HASH", "Record the commit of the reference's code.", ORIGIN)] = None,
+    output: Annotated[
+        PathLike | None,
+        Option("--output FILE", "Write the RCP file here, and not to stdout.", options.OUTPUT, writes="rcps"),
+    ] = None,
+    ruleset: options.Ruleset = None,
+    rcps: options.Rcps = None,
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    bert_train_samples: options.TrainSamples = False,
     jobs: int = 1,
-    benchmark: str | None = None,
-    rules: PathLike | None = None,
 ) -> "Draft | Pilot | TargetChoice":
     """Make an RCP file from reference logs. It is written only if `output` is given.
 
     With `pilot`, or with several targets, the outcome is a report instead, and nothing is written.
-    `benchmark` says what the logs are of, if they use a working name that the table lacks. `rules` is a checkout of
-    mlcommons/logging whose compliance rules apply in place of the installed ones.
     """
-    paths, catalog = as_paths(*logs), Catalog(rcps, benchmarks)
+    session = Session.of(locals(), any_round=True)
+    paths, catalog = as_paths(*logs), session.catalog
     credits = {"Creator": creator, "When": when, "Platform": platform, "Precision": precision}
-    request = Request(merge, replace, commit, credits, None if rules is None else os.fspath(rules))
+    request = Request(merge, replace, commit, credits, session.checkout)
     if rcps and not (merge or pilot):
         raise UsageError("--rcps goes with --merge or --pilot: it names the file to start from.")
     if not steps_to_samples:
-        reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
-        pool = PooledLogs.read(Session(catalog, reading, jobs=jobs).loader, paths, REFUSED, benchmark)
+        pool = PooledLogs.read(session.loader, paths, REFUSED, benchmark)
         outcome = _from_logs(_reference_logs(pool, catalog, request.checkout), catalog, target, pilot, request)
     elif len(paths) != 1 or merge or commit or pilot or benchmark or target is not None or any(credits.values()):
         raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")

@@ -2,6 +2,7 @@
 
 import math
 import os
+from typing import Annotated, get_args
 
 from rcp_checker.analysis.compare.comparison import Comparison, FailOn, Threshold, compare_sides
 from rcp_checker.analysis.compare.measure import (
@@ -16,30 +17,43 @@ from rcp_checker.analysis.compare.measure import (
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.words import unknown
-from rcp_checker.commands.arguments import as_names
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option, as_names, percentage
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.judge import Judge
-from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.contents import metric_names, metric_values
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.job_folders import results_or_logs
-from rcp_checker.submission.loading import ReadingOptions
+
+IN_CI = "As a gate in CI"
 
 
 def compare(
-    base: PathLike,
-    candidate: PathLike,
+    base: Annotated[PathLike, Option("BASE", "A folder, tree or log from before the change.")],
+    candidate: Annotated[PathLike, Option("CANDIDATE", "The same from after it.")],
     *,
-    metric: str | None = None,
-    better: Better | None = None,
-    tolerance: float | None = None,
-    fail_on: FailOn | None = None,
-    ruleset: str | None = None,
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
+    metric: Annotated[
+        str | None, Option("--metric KEY", "Compare this numeric event, or KEY.FIELD, in place of the training.")
+    ] = None,
+    better: Annotated[
+        Better | None, Option("--better NAME", "Say which way --metric is better.", choices=get_args(Better))
+    ] = None,
+    tolerance: Annotated[
+        float | None,
+        Option("--tolerance PERCENT", "Exit with 1 if a metric changes by more than this.", IN_CI, percentage),
+    ] = None,
+    fail_on: Annotated[
+        FailOn | None,
+        Option(
+            "--fail-on NAME", "Say which change exits with 1. By default, a worse one.", IN_CI, choices=get_args(FailOn)
+        ),
+    ] = None,
+    ruleset: options.Ruleset = None,
+    rcps: options.Rcps = None,
+    benchmarks: options.Benchmarks = None,
+    running: options.Running = None,
+    bert_train_samples: options.TrainSamples = False,
     jobs: int = 1,
-    rcps: PathLike | None = None,
-    running: bool | None = None,
 ) -> Comparison:
     """Tell whether a change altered convergence, or only speed.
 
@@ -53,15 +67,13 @@ def compare(
         raise UsageError("--metric and --better go together: say whether higher or lower is better.")
     if not 0 <= (tolerance or 0) < math.inf:
         raise UsageError(f"The tolerance is {tolerance}, but must be a percentage, 0 or more.")
-    as_names(better, "direction", ("higher", "lower"))
-    as_names(fail_on, "change", ("worse", "better"))
-    catalog = Catalog(rcps, benchmarks)
+    as_names(better, "direction", get_args(Better))
+    as_names(fail_on, "change", get_args(FailOn))
     event = Metric(metric, "", better) if metric and better else None
     gate = Threshold(tolerance or 0, fail_on or "worse") if fail_on or tolerance is not None else None
     if running is None and (gate or event):
         running = False
-    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
-    session = Session(catalog, reading, jobs=jobs)
+    session = Session.of(locals())
     return compare_sides(_side(os.fspath(base), session, event), _side(os.fspath(candidate), session, event), gate)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Annotated
 
 from rcp_checker.authoring.diff import Diff, of_curves, unchanged_runs
 from rcp_checker.authoring.impact import impact_on
@@ -10,46 +11,47 @@ from rcp_checker.authoring.lint import Linter
 from rcp_checker.authoring.rule_checks import too_few_batch_sizes
 from rcp_checker.base.files import PathLike, as_paths
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session
 from rcp_checker.commands.submitted import Submitted, submitted
-from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.judgement import JudgingOptions
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import assumed_ruleset
 from rcp_checker.reference.targets import target_faults
-from rcp_checker.stats.official import Method
-from rcp_checker.submission.loading import ReadingOptions
 
 
 def diff(
-    new: PathLike,
-    old: PathLike | None = None,
+    new: Annotated[PathLike, Option("NEW", "The RCP file that is proposed.")],
+    old: Annotated[
+        PathLike | None, Option("OLD", "The file that it replaces. By default, that is the shipped one.")
+    ] = None,
     *,
-    results: PathLike | None = None,
-    ruleset: str | None = None,
-    method: Method = "official",
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
+    results: Annotated[
+        PathLike | None, Option("--results TREE", "Show whose verdict, score and rank would change in this round.")
+    ] = None,
+    ruleset: options.Ruleset = None,
+    method: options.MethodName = "official",
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    bert_train_samples: options.TrainSamples = False,
     jobs: int = 1,
-    rules: PathLike | None = None,
 ) -> Diff:
-    """Show what the RCP file `new` changes against `old`, or against the shipped RCPs, and for which of `results`.
-
-    `rules` is a checkout of mlcommons/logging whose compliance rules apply in place of the installed ones.
-    """
-    after, before = (Judge(_catalog(path, benchmarks), JudgingOptions(method)) for path in (new, old))
+    """Show what the RCP file `new` changes against `old`, or against the shipped RCPs, and for which of `results`."""
+    if folder := next((path for path in (new, old) if path and os.path.isdir(path)), None):
+        raise UsageError(f"{folder} is a folder. Name one RCP file.")
+    session = Session.of(locals(), any_round=True, rcps=new)
+    after, before = session.judge, replace(session, catalog=Catalog(old, benchmarks)).judge
     ((name, _), file), *_ = after.catalog.custom.items()
     if old and (name, None) not in before.catalog.custom:
         raise UsageError(f"{new} holds RCPs for {name}, but {old} for {next(iter(before.catalog.custom))[0]}.")
     tree, files = os.fspath(results) if results else "", as_paths(filter(None, (new, old)))
-    reading = ReadingOptions(after.catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
     if tree:
-        given = submitted(Session(after.catalog, reading, jobs=jobs), tree, name, files)
+        given = submitted(session, tree, name, files)
     else:
         given = Submitted([], *after.catalog.ruleset_for(name, ruleset, files), [])
     old_curve = before.catalog.curve_if_any(name, given.ruleset, method)
     found = of_curves(old_curve, after.catalog.curve(name, given.ruleset, method))
-    linter = Linter.of(file, Catalog(None, benchmarks), given.ruleset, None if rules is None else os.fspath(rules))
+    linter = Linter.of(file, Catalog(None, benchmarks), given.ruleset, session.checkout)
     impact = impact_on(given.experiments, before, after)
     assumed = [assumed_ruleset(given.ruleset)] if given.ruleset_assumed and not old else []
     return replace(
@@ -72,9 +74,3 @@ def _about_the_file(linter: Linter, found: Diff) -> Iterator[Finding]:
     yield from unchanged_runs(found.old_curve, found.new_curve)
     yield from too_few_batch_sizes(linter.file)
     yield from linter.book.notes if touched else ()
-
-
-def _catalog(path: PathLike | None, table: PathLike | None) -> Catalog:
-    if path and os.path.isdir(path):
-        raise UsageError(f"{path} is a folder. Name one RCP file.")
-    return Catalog(path, table)

@@ -1,20 +1,20 @@
 """`rcp-tool lint`."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from rcp_checker.authoring.lint import Linter
-from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog, rcp_files, shipped_name
 from rcp_checker.reference.records import RcpFile, read_records
 from rcp_checker.reference.rulesets import SHIPPED, ruleset_in_path
-from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.pooled_logs import PooledLogs
 
 if TYPE_CHECKING:
@@ -41,27 +41,32 @@ class Lint(Outcome):
 
 
 def lint(
-    *files: Paths,
-    logs: Paths | None = None,
-    ruleset: str | None = None,
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
+    *files: Annotated[
+        Paths,
+        Option(
+            "FILE",
+            "RCP files, or folders of them. Without any, the shipped RCPs are linted.",
+            repeats=True,
+            optional=True,
+        ),
+    ],
+    logs: Annotated[
+        Paths | None, Option("--logs PATH", "Also check that these reference logs give the points.", repeats=True)
+    ] = None,
+    benchmark: options.LogsBenchmark = None,
+    ruleset: options.Ruleset = None,
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    bert_train_samples: options.TrainSamples = False,
     jobs: int = 1,
-    benchmark: str | None = None,
-    rules: PathLike | None = None,
 ) -> Lint:
-    """Find the mistakes in RCP files, or in folders of them. With none, in the shipped data.
-
-    With `logs`, the points are also derived from those again, and `benchmark` says what the logs are of if they use a
-    working name that the table lacks. `rules` is a checkout of mlcommons/logging whose compliance rules apply in place
-    of the installed ones.
-    """
+    """Find the mistakes in RCP files, or in folders of them. With none, in the shipped data."""
     if benchmark is not None and not logs:
         raise UsageError("--benchmark goes with --logs: it says which benchmark those logs are of.")
-    paths, catalog = as_paths(*files), Catalog(None, benchmarks)
-    loader = Session(catalog, ReadingOptions(bert_train_samples=bert_train_samples), jobs=jobs).loader
+    session = Session.of(locals(), ruleset=None)  # Each file may be of another ruleset.
+    paths, catalog, loader = as_paths(*files), session.catalog, session.loader
     pool = PooledLogs.read(loader, as_paths(logs), "These logs cannot be read:", benchmark) if logs else None
-    request = _Request(catalog, ruleset, None if rules is None else os.fspath(rules), pool)
+    request = _Request(catalog, ruleset, session.checkout, pool)
     linted = [
         request.linted(str(path), str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}")
         for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths)))

@@ -4,18 +4,19 @@ import functools
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError, any_blocking, gravest_first
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
-from rcp_checker.commands.arguments import require_write_scaling
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option, require_write_scaling
 from rcp_checker.commands.rcp_sources import RcpSources
 from rcp_checker.commands.scaling_files import file_scaling
 from rcp_checker.commands.session import Session
 from rcp_checker.compliance.location import package_folder
 from rcp_checker.judging.audits.shared_runs import RunIndex
-from rcp_checker.judging.judgement import Judgement, JudgingOptions
+from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.pipeline.checker import PackageChecker, misplaced_folder
 from rcp_checker.judging.pipeline.folders import CheckerFlags
 from rcp_checker.judging.pipeline.steps import Remarks, Step
@@ -23,9 +24,7 @@ from rcp_checker.judging.pipeline.table import ResultsTable, results_table
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.results import Results
 from rcp_checker.mllog.parallel import Progress
-from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import facts_of
-from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.organisation import RESULTS, Organisation, find_organisations, read_organisation
 from rcp_checker.submission.requirements import read_requirements
 
@@ -81,51 +80,41 @@ class PackageCheck(Outcome):
 
 
 def package(
-    organisation: PathLike,
+    organisation: Annotated[PathLike, Option("ORG", "The folder that holds results and systems, or a whole round.")],
     *,
-    ruleset: str | None = None,
-    rcps: PathLike | None = None,
-    bypass: bool = False,
-    bert_train_samples: bool = False,
-    seed_checker_bypass: bool = False,
-    strict: bool = False,
-    write_scaling: bool = False,
-    force: bool = False,
+    official: Annotated[
+        bool, Option("--official", "Also run MLCommons' own package checker. A disagreement is an error.")
+    ] = False,
+    ruleset: options.Ruleset = None,
+    rcps: options.Rcps = None,
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    bert_train_samples: options.TrainSamples = False,
+    strict: options.Strict = False,
+    bypass: options.Bypass = False,
+    seed_checker_bypass: options.SeedBypass = False,
+    write_scaling: options.WriteScaling = False,
+    force: options.Force = False,
     progress: Progress | None = None,
-    rules: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    official: bool = False,
     jobs: int = 1,
 ) -> PackageCheck:
     """Say whether a submission will be accepted and how it will score, by every step of MLCommons' pipeline.
 
     It judges by the rule files and the RCPs of the installed `mlperf_logging`, and writes only if asked.
-    `rcp_checker.check` describes the arguments that the two share.
-
-    Args:
-        organisation: The folder that holds `results` and `systems`, or a round that holds such folders.
-        strict: Make warnings count as errors, as the official --werror does.
-        rules: A checkout of mlcommons/logging, whose rule files and RCPs are used in place of the installed ones.
-        official: Also run MLCommons' own package checker, in a child process. A disagreement is an error.
+    With `rules`, both come from that checkout. `strict` is the official --werror.
     """
     require_write_scaling(write_scaling, force)
-    path, checkout = os.fspath(organisation), None if rules is None else os.fspath(rules)
-    folders = find_organisations(path)
-    catalog = Catalog(rcps, benchmarks, package_folder(checkout))
-    reading = ReadingOptions(
-        catalog.parse_ruleset(ruleset), bert_train_samples, seed_checker_bypass, None, comply=True, rules=checkout
-    )
-    session = Session(
-        catalog, reading, JudgingOptions(bypass=bypass, official_answer=True, rules=checkout), jobs, progress
-    )
+    folders = find_organisations(path := os.fspath(organisation))
+    official_folder = package_folder(None if rules is None else os.fspath(rules))
+    session = Session.of(locals(), official_folder=official_folder, running=None, comply=True, official_answer=True)
     judgements = list(map(session.judge, session.loader.results([os.path.join(each, RESULTS) for each in folders])))
     usage, ruleset = _one_round(judgements)
-    sources = RcpSources(judgements, catalog, checkout)
+    sources = RcpSources(judgements, session.catalog, session.checkout)
     filings = [file_scaling(each, session.judge, force) if write_scaling else (each, ()) for each in judgements]
     by_path = {each.experiment.path: each for each, _ in filings}
 
     organisations = [read_organisation(each, usage) for each in folders]
-    requirements, flags = read_requirements(usage, ruleset, checkout), CheckerFlags(strict, bert_train_samples)
+    requirements, flags = read_requirements(usage, ruleset, session.checkout), CheckerFlags(strict, bert_train_samples)
     checker = PackageChecker(requirements, usage == "training" and facts_of(ruleset).restricts_status, flags)
     placed = _by_place(organisations, by_path)
     remarks = [each for org in organisations for each in checker.check(org, placed)]

@@ -2,29 +2,27 @@
 
 import collections
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rcp_checker.analysis.forecast.plan import Candidate, Option, against_best, best_of, is_tied, option_for
 from rcp_checker.analysis.forecast.suggested_settings import of_peer
-from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import figure, quoted
-from rcp_checker.commands.arguments import as_names, require_interval
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Names, as_names, require_interval
 from rcp_checker.commands.plan_pilots import broken_by_pilots, measured
 from rcp_checker.commands.session import Session
 from rcp_checker.compliance.location import package_folder
 from rcp_checker.compliance.setting_rules import SettingRules, setting_rules
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import times_apart
 from rcp_checker.reference.peers import Peer, Peers
-from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +32,7 @@ MOST_NEAREST = 5
 
 @json_keys("organisation system accelerators accelerator batch_size score_minutes settings free_settings broken_rule")
 @dataclass(frozen=True)
-class System:
+class PublishedSystem:
     """A published result, as a starting point."""
 
     organisation: str | None
@@ -50,7 +48,7 @@ class System:
 
 @json_keys("batch_size has_rcp min_mean peer_results broken_rule")
 @dataclass(frozen=True)
-class Coverage:
+class KnownBatchSize:
     """What is known at one batch size."""
 
     batch_size: float
@@ -74,8 +72,8 @@ class Plan(Outcome):
     options: tuple[Option, ...]
     best_batch_size: float | None
     tied_batch_sizes: tuple[float, ...]
-    nearest: tuple[System, ...]
-    batch_sizes: tuple[Coverage, ...]
+    nearest: tuple[PublishedSystem, ...]
+    batch_sizes: tuple[KnownBatchSize, ...]
     notes: tuple[str, ...]
     findings: tuple[Finding, ...]
 
@@ -85,40 +83,45 @@ class Plan(Outcome):
 
 
 def plan(
-    benchmark: str,
+    benchmark: Annotated[str, options.Option("BENCHMARK", "The benchmark's name. `rcp-tool show` lists them.")],
     *,
-    throughput: Mapping[int, float] | str | Iterable[str] | None = None,
-    from_: Paths | None = None,
-    accelerators: int | None = None,
-    eval_interval: float | None = None,
-    ruleset: str | None = None,
-    peers: PathLike | None = None,
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    rules: PathLike | None = None,
+    throughput: Annotated[
+        Mapping[int, float] | Names | None,
+        options.Option(
+            "--throughput BS=RATE", "Give the samples per second at a batch size, with evals.", repeats=True
+        ),
+    ] = None,
+    from_: Annotated[
+        Paths | None,
+        options.Option("--from PATH", "Take the speed and the convergence from these pilot logs.", repeats=True),
+    ] = None,
+    accelerators: Annotated[
+        int | None, options.Option("--accelerators N", "List the published systems nearest to this size.", parse=int)
+    ] = None,
+    ruleset: options.Ruleset = None,
+    rcps: options.Rcps = None,
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    peers: options.PeersPath = None,
+    eval_interval: options.EvalInterval = None,
 ) -> Plan:
     """Find the batch size that will score best, among those that the rules allow.
 
-    Args:
-        throughput: Samples a second by batch size, evals included: {64: 700}, or "64=700" as on the command line.
-        from_: Pilot logs, which give the speed and, as far as they show it, the convergence. They need not converge.
-        accelerators: List the published systems that are nearest to this size.
-        rules: A checkout of mlcommons/logging, whose rule files are used in place of the installed ones.
+    `throughput` is {64: 700}, or "64=700" as on the command line. The pilots of `from_` need not converge.
     """
     if accelerators is not None and not 1 <= accelerators <= 10**9:
         raise UsageError(f"--accelerators is {accelerators}, but must be a positive whole number.")
     require_interval(eval_interval)
-    catalog, pilots = Catalog(rcps, benchmarks), as_paths(from_ or ())
-    session = Session(catalog, ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True)))
+    session, pilots = Session.of(locals(), any_round=True), as_paths(from_ or ())
     curve, findings = session.curve(benchmark, pilots)
     name, session = curve.benchmark.name, session.under(curve.ruleset)
     others = session.peers(peers)
-    allowed = setting_rules(curve, None if rules is None else package_folder(os.fspath(rules)))
+    allowed = setting_rules(curve, None if rules is None else package_folder(session.checkout))
     candidates, notes = measured(pilots, session.loader, curve.benchmark) if pilots else ({}, [])
     for size, timing in _stated(throughput, curve.benchmark).items():
         candidates[size] = Candidate(size, timing, candidates[size].pilots if size in candidates else ())
-    options = [option_for(candidates[size], allowed, others, eval_interval) for size in sorted(candidates)]
-    best = best_of(options)
+    choices = [option_for(candidates[size], allowed, others, eval_interval) for size in sorted(candidates)]
+    best = best_of(choices)
     nearest = _nearest(allowed, others, accelerators) if accelerators else ()
     if allowed.why_no_files:
         notes.append(f"Batch sizes and settings are not held against the compliance rules. {allowed.why_no_files}")
@@ -131,13 +134,13 @@ def plan(
         unit=curve.benchmark.unit,
         required_runs=curve.benchmark.runs,
         peers_source=others.source,
-        options=tuple(against_best(option, best) if best else option for option in options),
+        options=tuple(against_best(option, best) if best else option for option in choices),
         best_batch_size=best.batch_size if best else None,
-        tied_batch_sizes=tuple(each.batch_size for each in options if best and is_tied(each, best)),
+        tied_batch_sizes=tuple(each.batch_size for each in choices if best and is_tied(each, best)),
         nearest=nearest,
         batch_sizes=tuple(_coverage(allowed, others)),
         notes=tuple(notes),
-        findings=(*_forbidden(options), *of_pilots, *findings),
+        findings=(*_forbidden(choices), *of_pilots, *findings),
     )
 
 
@@ -172,16 +175,16 @@ def _stated(throughput: Mapping[int, float] | str | Iterable[str] | None, benchm
     return speeds
 
 
-def _nearest(rules: SettingRules, peers: Peers, accelerators: int) -> tuple[System, ...]:
+def _nearest(rules: SettingRules, peers: Peers, accelerators: int) -> tuple[PublishedSystem, ...]:
     """Among systems of equal size, the one with the best score comes first."""
     sized = [(peer, peer.accelerators) for peer in peers.of(rules.curve.benchmark) if peer.accelerators]
     sized.sort(key=lambda each: (times_apart(each[1], accelerators), each[0].score_minutes or math.inf))
     return tuple(_system(peer, size, rules) for peer, size in sized[:MOST_NEAREST])
 
 
-def _system(peer: Peer, accelerators: int, rules: SettingRules) -> System:
+def _system(peer: Peer, accelerators: int, rules: SettingRules) -> PublishedSystem:
     usual = of_peer(rules, peer.batch_size, peer)
-    return System(
+    return PublishedSystem(
         organisation=peer.organisation,
         system=peer.system,
         accelerators=accelerators,
@@ -194,9 +197,11 @@ def _system(peer: Peer, accelerators: int, rules: SettingRules) -> System:
     )
 
 
-def _coverage(rules: SettingRules, peers: Peers) -> Iterator[Coverage]:
+def _coverage(rules: SettingRules, peers: Peers) -> Iterator[KnownBatchSize]:
     curve = rules.curve
     counts = collections.Counter(peer.batch_size for peer in peers.of(curve.benchmark))
     for size in sorted({*counts, *(point.batch_size for point in curve.points)}):
         limit, has_rcp = curve.limit_at(size), curve.point_at(size) is not None
-        yield Coverage(size, has_rcp, limit.min_mean if limit else None, counts[size], rules.batch_size_problem(size))
+        yield KnownBatchSize(
+            size, has_rcp, limit.min_mean if limit else None, counts[size], rules.batch_size_problem(size)
+        )

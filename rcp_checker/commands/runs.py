@@ -1,29 +1,31 @@
 """`rcp-tool runs`."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from rcp_checker.analysis.forecast.gate import STOP_BELOW, Decision, GateOptions, decide, decide_folder
 from rcp_checker.analysis.forecast.groups import judged
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus, live_status
 from rcp_checker.analysis.forecast.sweep import ranked
 from rcp_checker.analysis.peers.band import band_of
-from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import any_blocking
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option, percentage
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.audits.compliance import without_breaches
 from rcp_checker.judging.evidence import Band
-from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.discovery import Ignored
-from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.scratch import Contents, Scratch
 
 if TYPE_CHECKING:
     import pandas as pd
 
+IN_A_LOOP = "In a launch loop"
 _PREDICTED = ("predicted", "predicted_low", "predicted_high")
 _COLUMNS = (
     *("group", "benchmark", "batch_size", "file", "state", "position", "quality", "value", "minutes", "pace"),
@@ -94,46 +96,41 @@ def _row(index: int, group: Group, run: RunStatus) -> dict[str, Any]:
 
 
 def runs(
-    *paths: Paths,
-    ruleset: str | None = None,
-    running: bool | None = None,
-    peers: PathLike | None = None,
-    comply: bool = False,
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
-    planned: int | None = None,
-    stop_below: float = STOP_BELOW,
-    rules: PathLike | None = None,
+    *paths: Annotated[Paths, Option("PATH", "Scratch folders, or logs of any name.", repeats=True)],
+    comply: Annotated[
+        bool, Option("--comply", "Let a broken rule count for --strict, and refuse a ruleset without rules.")
+    ] = False,
+    planned: Annotated[
+        int | None,
+        Option(
+            "--planned M", "The number of runs that you chose beforehand. Default: what a result needs.", IN_A_LOOP, int
+        ),
+    ] = None,
+    stop_below: Annotated[
+        float, Option("--stop-below PERCENT", "Stop a set whose chance to pass is under this.", IN_A_LOOP, percentage)
+    ] = STOP_BELOW,
+    ruleset: options.Ruleset = None,
+    rcps: options.Rcps = None,
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    peers: options.PeersPath = None,
+    running: options.Running = None,
+    bert_train_samples: options.TrainSamples = False,
 ) -> Runs:
-    """Tell where the runs in a scratch folder stand, and how they will end. Files may have any name.
-
-    `planned` is the number of runs that was chosen beforehand, and `stop_below` is the chance to pass, in percent,
-    under which the outcome's `gate` is "stop".
-    """
-    catalog = Catalog(rcps, benchmarks)
-    session = session_for_runs(catalog, ruleset, bert_train_samples, running, comply, rules)
-    return Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below)).refresh()
-
-
-def session_for_runs(
-    catalog: Catalog,
-    ruleset: str | None,
-    bert_train_samples: bool = False,
-    running: bool | None = None,
-    comply: bool = False,
-    rules: PathLike | None = None,
-) -> Session:
-    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running)
-    return Session(catalog, reading.with_rules(rules, required=comply))
+    """Tell where the runs in a scratch folder stand, and how they will end. Files may have any name."""
+    return Monitor(locals()).refresh()
 
 
 class Monitor:
     """It does the work of `runs` again and again, and reads only what is new."""
 
-    def __init__(self, paths: list[str], session: Session, peers: PathLike | None, options: GateOptions) -> None:
-        self._scratch, self._judge, self._peers = Scratch(paths, session.loader), session.judge, session.peers(peers)
-        self.options, self._comply = options, not session.reading.rules_optional
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        """`arguments` are those of a call of `runs`, by name."""
+        self._comply = arguments["comply"]
+        session = Session.of(arguments, comply=True, rules_optional=not self._comply)
+        self.options = GateOptions(arguments["planned"], arguments["stop_below"])
+        self._scratch = Scratch(as_paths(*arguments["paths"]), session.loader)
+        self._judge, self._peers = session.judge, session.peers(arguments["peers"])
         self._last: tuple[Contents, Runs] | None = None
 
     def refresh(self) -> Runs:

@@ -5,26 +5,25 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from rcp_checker.analysis.selection import MedianWindow, Window, median_window
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys, versioned
 from rcp_checker.base.words import counted, listed
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option
 from rcp_checker.commands.scaling_files import factor_to_file
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.audits.compliance import broken_rules, without_breaches
 from rcp_checker.judging.audits.consecutive import first_seed, seed_holes
-from rcp_checker.judging.judgement import Judgement, JudgingOptions
+from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.mllog.run import Run
-from rcp_checker.reference.catalog import Catalog
-from rcp_checker.stats.official import Method
 from rcp_checker.submission.contents import RECORD_NAME
 from rcp_checker.submission.copying import POWER_NAME, RunCopy, lay_out, planned_copies
 from rcp_checker.submission.discovery import Folder, common_folder, find_logs, joined, result_names
-from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, agrees, read_scaling, scaling_path
 
 if TYPE_CHECKING:
@@ -66,25 +65,25 @@ class Selection(Outcome):
 
 
 def select(
-    *paths: Paths,
-    copy_to: PathLike | None = None,
-    write_scaling: bool = False,
-    ruleset: str | None = None,
-    method: Method = "official",
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    prune: bool = True,
-    bypass: bool = False,
-    bert_train_samples: bool = False,
-    running: bool | None = None,
-    rules: PathLike | None = None,
+    *paths: Annotated[Paths, Option("FOLDER", "All the runs that were made, or their folder.", repeats=True)],
+    copy_to: Annotated[
+        PathLike | None, Option("--copy-to DIR", "Lay the selected runs out as a result folder.")
+    ] = None,
+    ruleset: options.Ruleset = None,
+    method: options.MethodName = "official",
+    rcps: options.Rcps = None,
+    rules: options.Rules = None,
+    benchmarks: options.Benchmarks = None,
+    prune: options.Prune = True,
+    running: options.Running = None,
+    bert_train_samples: options.TrainSamples = False,
+    bypass: options.Bypass = False,
+    write_scaling: options.WriteScaling = False,
 ) -> Selection:
     """Apply the rule for more runs than a result needs. Files are written only if `copy_to` is given."""
     if write_scaling and not copy_to:
         raise UsageError("--write-scaling goes with --copy-to: the factor belongs to the selected runs alone.")
-    catalog = Catalog(rcps, benchmarks)
-    reading = ReadingOptions(catalog.parse_ruleset(ruleset), bert_train_samples, running=running).with_rules(rules)
-    session = Session(catalog, reading, JudgingOptions(method, prune, bypass))
+    session = Session.of(locals(), comply=True, rules_optional=True)
     (experiment,) = session.loader.any_logs([_all_runs(as_paths(*paths))])
     choice, target = median_window(experiment, session.judge), os.fspath(copy_to) if copy_to else None
     selected, order = (tuple(run.file for run in runs) for runs in (choice.judgement.runs, choice.runs))

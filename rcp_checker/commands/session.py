@@ -1,9 +1,9 @@
 """What a command builds once from its keywords, and hands down in their place."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
@@ -19,6 +19,8 @@ from rcp_checker.submission.loading import Loader, ReadingOptions
 if TYPE_CHECKING:
     from rcp_checker.reference.peers import Peers
 
+Options = TypeVar("Options", ReadingOptions, JudgingOptions)
+
 
 @dataclass(frozen=True)
 class Session:
@@ -27,6 +29,27 @@ class Session:
     judging: JudgingOptions = field(default_factory=JudgingOptions)
     jobs: int = 1
     progress: Progress | None = None
+
+    @classmethod
+    def of(
+        cls, arguments: Mapping[str, Any], *, any_round: bool = False, official_folder: str | None = None, **fixed: Any
+    ) -> "Session":
+        """The session of a command, which hands in its `locals()` and what it has `fixed` in their place.
+
+        Each field of ReadingOptions and JudgingOptions takes the argument of its name. One that the command does not
+        offer keeps its default.
+        """
+        given = {**arguments, **fixed}
+        catalog = Catalog(given.get("rcps"), given.get("benchmarks"), official_folder)
+        given["ruleset"] = catalog.parse_ruleset(given.get("ruleset"), any_round)
+        given["rules"] = None if given.get("rules") is None else os.fspath(given["rules"])
+        reading, judging = _filled(ReadingOptions, given), _filled(JudgingOptions, given)
+        return cls(catalog, reading, judging, given.get("jobs", 1), given.get("progress"))
+
+    @property
+    def checkout(self) -> str | None:
+        """The checkout of mlcommons/logging whose rules apply in place of the installed ones."""
+        return self.reading.rules
 
     @property
     def loader(self) -> Loader:
@@ -67,3 +90,7 @@ class Session:
                 f"{root} holds no peers: no run there met its target in a closed result that does not fail."
             )
         return Peers(root, found)
+
+
+def _filled(kind: type[Options], given: Mapping[str, Any]) -> Options:
+    return kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})

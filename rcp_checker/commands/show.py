@@ -3,23 +3,22 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rcp_checker.authoring.coverage import Coverage, coverage_of, left_out
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
-from rcp_checker.commands.arguments import as_batch_sizes, require_interval
+from rcp_checker.commands import options
+from rcp_checker.commands.options import Option, as_batch_sizes, require_interval
 from rcp_checker.commands.session import Session
 from rcp_checker.commands.submitted import submitted
-from rcp_checker.judging.judgement import JudgingOptions
-from rcp_checker.reference.catalog import Catalog, Round, shipped_name
+from rcp_checker.reference.catalog import Round, shipped_name
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.reference.faults import record_errors
 from rcp_checker.reference.rulesets import assumed_ruleset, facts_of
 from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import Method
-from rcp_checker.submission.loading import ReadingOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,17 +82,25 @@ class Overview(Outcome):
 
 
 def show(
-    benchmark: str | None = None,
+    benchmark: Annotated[
+        str | None, Option("BENCHMARK", "Leave it out to list the benchmarks of each ruleset.")
+    ] = None,
     *,
-    batch_size: int | Iterable[int] | None = None,
-    eval_interval: float | None = None,
-    ruleset: str | None = None,
-    method: Method = "official",
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    prune: bool = True,
-    results: PathLike | None = None,
-    bert_train_samples: bool = False,
+    batch_size: Annotated[
+        int | Iterable[int] | None,
+        Option("--batch-size B", "Show the limit and the risk at this batch size.", parse=int, repeats=True),
+    ] = None,
+    results: Annotated[
+        PathLike | None,
+        Option("--results ROUND", "Show how the RCPs served this round, and which point to measure next."),
+    ] = None,
+    ruleset: options.Ruleset = None,
+    method: options.MethodName = "official",
+    rcps: options.Rcps = None,
+    benchmarks: options.Benchmarks = None,
+    prune: options.Prune = True,
+    bert_train_samples: options.TrainSamples = False,
+    eval_interval: options.EvalInterval = None,
     jobs: int = 1,
 ) -> Overview | Listing:
     """Show a benchmark's RCPs, the risk at each `batch_size`, and how the RCPs served the round at `results`.
@@ -101,17 +108,15 @@ def show(
     Without a benchmark, the outcome lists the rulesets and their benchmarks.
     """
     require_interval(eval_interval)
-    catalog, sizes = Catalog(rcps, benchmarks), as_batch_sizes(batch_size)
+    session = Session.of(locals(), any_round=benchmark is not None)
+    catalog, sizes = session.catalog, as_batch_sizes(batch_size)
     if benchmark is not None:
-        reading = ReadingOptions(catalog.parse_ruleset(ruleset, any_round=True), bert_train_samples)
-        session = Session(catalog, reading, JudgingOptions(method, prune), jobs)
         if results is None:
             return _overview(*session.curve(benchmark), None, sizes, eval_interval)
         return _overview(*_with_results(session, benchmark, os.fspath(results)), sizes, eval_interval)
     if sizes or eval_interval is not None or results is not None:
         raise UsageError(NEEDS_BENCHMARK)
-    wanted = catalog.parse_ruleset(ruleset)
-    rounds = tuple(each for each in catalog.rounds() if wanted in (None, each.ruleset))
+    rounds = tuple(each for each in catalog.rounds() if session.reading.ruleset in (None, each.ruleset))
     return Listing(shipped_name(), rounds, tuple(sorted(name for name, held_for in catalog.custom if not held_for)))
 
 

@@ -1,42 +1,39 @@
 """`rcp-tool runs --watch`."""
 
+import inspect
 import time
 from collections.abc import Iterator
+from typing import Any
 
-from rcp_checker.analysis.forecast.gate import STOP_BELOW, GateOptions
-from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.files import Paths
 from rcp_checker.base.findings import UsageError
-from rcp_checker.commands.runs import Monitor, Runs, session_for_runs
-from rcp_checker.reference.catalog import Catalog
+from rcp_checker.commands.runs import Monitor, Runs, runs
 
 REFRESH_SECONDS = 2.0
 PATIENCE = 5
 """For this many refreshes a live run's file may be empty or gone, as while it is being replaced."""
 
 
-def watch(
-    *paths: Paths,
-    ruleset: str | None = None,
-    running: bool | None = None,
-    peers: PathLike | None = None,
-    comply: bool = False,
-    rcps: PathLike | None = None,
-    benchmarks: PathLike | None = None,
-    bert_train_samples: bool = False,
-    planned: int | None = None,
-    stop_below: float = STOP_BELOW,
-    rules: PathLike | None = None,
-    seconds: float = REFRESH_SECONDS,
-) -> Iterator[Runs]:
+def watch(*paths: Paths, seconds: float = REFRESH_SECONDS, **options: Any) -> Iterator[Runs]:
     """Yield what `runs` returns, at once and then whenever it changes. The logs are looked at every `seconds`.
 
     It ends when no run is live. With `planned` it waits between jobs too, until the gate is "stop" or "done".
     """
     if not 0 <= seconds <= 86_400:
         raise UsageError(f"seconds is {seconds!r}, but must be from 0 to 86,400.")
-    session = session_for_runs(Catalog(rcps, benchmarks), ruleset, bert_train_samples, running, comply, rules)
-    monitor = Monitor(as_paths(*paths), session, peers, GateOptions(planned, stop_below))
-    return _when_changed(refreshes(monitor, seconds=seconds))
+    return _when_changed(refreshes(monitor_for(*paths, **options), seconds=seconds))
+
+
+# `help` and editors then show the options of `runs`, which are those of `watch` too.
+_RUNS, _OWN = inspect.signature(runs), inspect.signature(watch)
+vars(watch)["__signature__"] = _OWN.replace(parameters=[*_RUNS.parameters.values(), _OWN.parameters["seconds"]])
+
+
+def monitor_for(*paths: Paths, **options: Any) -> Monitor:
+    """It takes what `runs` takes, with the same defaults."""
+    call = _RUNS.bind(*paths, **options)
+    call.apply_defaults()
+    return Monitor(call.arguments)
 
 
 def _when_changed(outcomes: Iterator[tuple[Runs, bool]]) -> Iterator[Runs]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from rcp_checker.base.findings import UsageError
-from rcp_checker.commands.arguments import prunes
+from rcp_checker.commands.options import prunes
 from rcp_checker.compat.catalog import official_catalog, require_file_for
 from rcp_checker.reference.curve import Point
 from rcp_checker.stats import official

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from rcp_checker.base.files import as_paths
 from rcp_checker.base.findings import InputError, UsageError
-from rcp_checker.commands.arguments import prunes
+from rcp_checker.commands.options import prunes
 from rcp_checker.commands.session import Session
 from rcp_checker.compat.catalog import official_catalog, require_file_for
 from rcp_checker.judging.judgement import JudgingOptions

@@ -5,7 +5,7 @@ from typing import Any
 
 from rcp_checker.analysis.forecast.plan import Option
 from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed, signed_percent
-from rcp_checker.commands.plan import Coverage, Plan, System
+from rcp_checker.commands.plan import KnownBatchSize, Plan, PublishedSystem
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
 from rcp_checker.report.views.phrases import match_phrase, schedule_phrase
 
@@ -127,7 +127,7 @@ def _nearest_blocks(plan: Plan, verbose: bool) -> list[Block]:
     return blocks
 
 
-def _system_facts(system: System, verbose: bool) -> Iterator[tuple[str, str]]:
+def _system_facts(system: PublishedSystem, verbose: bool) -> Iterator[tuple[str, str]]:
     yield "System", f"{system.accelerators:,} x {system.accelerator or 'accelerator'}"
     yield "Result", f"{fixed(system.score_minutes)} min at batch size {figure(system.batch_size)}"
     if system.broken_rule:
@@ -142,6 +142,6 @@ def _coverage_blocks(plan: Plan) -> list[Block]:
     return [table, *note_items(forbidden), Para(HOW_TO_ASK)]
 
 
-def _covered(each: Coverage) -> Row:
+def _covered(each: KnownBatchSize) -> Row:
     rcp = "yes" if each.has_rcp else "none" if each.min_mean is None or each.broken_rule else "from others"
     return Row((figure(each.batch_size), rcp, figure(each.min_mean), str(each.peer_results or "-")))
