@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from rcp_checker.base.outcome import ShownInNotebooks
 from rcp_checker.base.version import __version__
 
 if TYPE_CHECKING:
@@ -49,3 +50,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "compat"]
+
+
+def _cell_html(outcome: object) -> str:
+    from rcp_checker.report.notebook import cell_html  # Only a notebook pays for matplotlib.
+
+    return cell_html(outcome)
+
+
+ShownInNotebooks._repr_html_ = _cell_html

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rcp_checker.base.version import __version__
 
@@ -32,10 +32,8 @@ def json_keys(*names: str) -> Callable[[Class], Class]:
 class ShownInNotebooks:
     """A notebook shows it as its report, with its plot."""
 
-    def _repr_html_(self) -> str:
-        from rcp_checker.report.notebook import cell_html  # The one import that points upwards.
-
-        return cell_html(self)
+    _repr_html_: ClassVar[Callable[[Any], str]]
+    """The package's `__init__` sets it, as reports are made far above this layer."""
 
 
 class Outcome(ShownInNotebooks):

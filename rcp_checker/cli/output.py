@@ -1,15 +1,16 @@
-"""Write reports to stdout or a file, plots to a file, and progress to a terminal."""
+"""Write reports to stdout or a file, plots to a file, and progress to a terminal, with the options for that."""
 
 import contextlib
 import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed, printable
+from rcp_checker.commands.options import OUTPUT, Option
 from rcp_checker.mllog.parallel import Progress
 from rcp_checker.report.document import Block, Tone
 from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report, format_for
@@ -20,6 +21,31 @@ if TYPE_CHECKING:
 
 LONG_WORK = 100
 _STYLES: dict[Tone, str] = {"good": "green", "bad": "bold red", "warn": "yellow", "dim": "dim", "strong": "bold"}
+_FORMAT_HELP = "Write the report in this format. By default it follows from the name given to --output, or is text."
+
+
+def verbosity(help: str) -> Option:
+    return Option("--verbose", help, OUTPUT)
+
+
+def format_option(names: Collection[str], help: str = _FORMAT_HELP) -> Option:
+    return Option("--format NAME", help, OUTPUT, choices=names)
+
+
+def _picture_name(path: str) -> str:
+    if os.path.splitext(path)[1].lower() not in (".svg", ".png"):
+        raise UsageError(f"{path}: the name must end in .svg or .png.")
+    return path
+
+
+Format = Annotated[str | None, format_option(TOOL_FORMATS)]
+Output = Annotated[
+    str | None, Option("--output FILE", "Write the report to this file, and not to stdout.", OUTPUT, writes="report")
+]
+Plot = Annotated[
+    str | None,
+    Option("--plot FILE", "Also draw a plot into this .svg or .png file.", OUTPUT, _picture_name, writes="report"),
+]
 
 
 def emit(text: str, output: str | None = None, utf8: bool = True) -> None:
@@ -53,22 +79,33 @@ def _paint(text: str, tone: Tone) -> str:
     return Style.parse(_STYLES[tone]).render(text)
 
 
-def chosen_format(format: str | None, output: str | None, offered: Collection[str] = TOOL_FORMATS) -> str:
-    """Choose the report's format. Call this before the work starts, so that a wrong choice is refused at once."""
-    format = format or format_for(output)
-    if format not in offered:
-        raise UsageError(f"{output} asks for {format}, and this command writes {listed(offered)}. Give --format.")
-    return format
+class Destination:
+    """Where a report goes. Make it before the work starts, so that a wrong choice of format is refused at once."""
 
+    def __init__(
+        self, format: str | None, output: str | None, plot: str | None = None, offered: Collection[str] = TOOL_FORMATS
+    ) -> None:
+        self.format, self._output, self._plot = format or format_for(output), output, plot
+        if self.format not in offered:
+            raise UsageError(
+                f"{output} asks for {self.format}, and this command writes {listed(offered)}. Give --format."
+            )
 
-def deliver(report: Report, format: str, output: str | None, outcome: str = "") -> None:
-    """Write the report. If it goes to a file, `outcome` is printed on stderr."""
-    if format == "text":
-        emit_text(report.document(), output)
-    else:
-        emit(FORMATS[format](report), output)
-    if output:
-        print(printable(f"Wrote {output}. {outcome}".strip()), file=sys.stderr)
+    def show(self, outcome: Any, **details: Any) -> Any:
+        """Write the outcome's report and plot, and hand the outcome back. `details` go to its view."""
+        report = Report.of(outcome, self.format, **details)
+        self.write(report)
+        if self._plot and (figure := report.figure):
+            save_plot(self._plot, figure)
+        return outcome
+
+    def write(self, report: Report) -> None:
+        if self.format == "text":
+            emit_text(report.document(), self._output)
+        else:
+            emit(FORMATS[self.format](report), self._output)
+        if self._output:
+            print(printable(f"Wrote {self._output}. {report.view.summary(report.outcome)}".strip()), file=sys.stderr)
 
 
 def save_plot(path: str, draw: Callable[[], "Figure"]) -> None:

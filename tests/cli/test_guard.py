@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rcp_checker.cli import options
+from rcp_checker.cli import signatures
 from rcp_checker.mllog import parallel
 from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import (
@@ -95,7 +95,7 @@ def test_the_shipped_data_is_kept(tmp_path, monkeypatch):
 
 
 def test_logs_that_workers_read_are_kept(monkeypatch):
-    monkeypatch.setattr(options, "JOBS", 2)
+    monkeypatch.setattr(signatures, "JOBS", 2)
     monkeypatch.setattr(parallel, "BYTES_PER_WORKER", 1)
     write_lines(log := Path(RESULT, "result_3.txt"), ["The job died."])
     os.symlink(log, "report.txt")

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from typing import Annotated
 
 import pytest
 import typer
@@ -11,7 +12,8 @@ from typer.testing import CliRunner
 
 from rcp_checker.cli import check, tool
 from rcp_checker.cli.guard import GuardedCommand
-from rcp_checker.cli.options import new_app
+from rcp_checker.cli.signatures import app_of, new_app
+from rcp_checker.commands.options import Option
 from tests.support import ROOT, rcp_check, rcp_tool
 
 TOOL_COMMANDS = get_command(tool.app).commands
@@ -48,6 +50,32 @@ def test_a_new_option_needs_no_entry():
         pass
 
     assert dict(headings(CliRunner().invoke(app, ["--help"]).output))["--colour"] == "Main options"
+
+
+def test_a_parameter_of_the_library_is_an_option_of_the_command():
+    def paint(
+        *walls: Annotated[str, Option("WALL", "What to paint.", repeats=True)],
+        coats: Annotated[int, Option("--coats N", "How often.", "Thickness", int)] = 1,
+        dry: Annotated[bool, Option("--no-dry", "Leave it wet.")] = True,
+        brush: str = "only in the library",
+    ):
+        return walls, coats, dry
+
+    outcomes = []
+    app = app_of(paint, lambda call: outcomes.append(call()) or 3)
+    assert CliRunner().invoke(app, ["a", "b", "--coats", "2", "--no-dry"]).exit_code == 3
+    CliRunner().invoke(app, ["a"])
+    assert outcomes == [((["a", "b"],), 2, False), ((["a"],), 1, True)]
+    listed = dict(headings(CliRunner().invoke(app, ["--help"]).output))
+    assert listed == {"--no-dry": "Main options", "--coats": "Thickness", "--help": "About the program"}
+
+
+@pytest.mark.parametrize(("words", "expected"), [(["--help"], []), (["select", "--help"], ["select"])])
+def test_only_the_command_that_is_run_is_imported(words, expected):
+    code = f"import sys; from rcp_checker.cli.tool import app; app({words}, standalone_mode=False); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stdout.split()
+    assert "rcp_checker.cli.tool" in modules
+    assert [name for name in TOOL_COMMANDS if f"rcp_checker.commands.{name}" in modules] == expected
 
 
 def test_help_does_not_import_rich():

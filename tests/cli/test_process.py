@@ -58,9 +58,9 @@ def test_markdown_fits_a_github_comment_and_says_what_is_left_out():
 
 SLOW_WORKERS = """
 import sys, time
-from rcp_checker.cli import main, options
+from rcp_checker.cli import main, signatures
 from rcp_checker.mllog import parallel, scanner
-options.JOBS, parallel.BYTES_PER_WORKER = 2, 1
+signatures.JOBS, parallel.BYTES_PER_WORKER = 2, 1
 scanner.Scanner.feed = lambda *_: (print(flush=True), time.sleep(60))
 main.rcp_check()
 """
@@ -89,7 +89,7 @@ def first(*_, **__):
 def second(*_):
     signal.raise_signal(signal.SIGINT)
     sys.exit("The second Ctrl-C did not end the process.")
-check.check = first
+check.progress_bar = first
 moment = {"tidying": (main.gc, "freeze"), "flushing": (sys.stdout, "flush")}[sys.argv.pop()]
 main.rcp_check()
 """
@@ -103,9 +103,9 @@ def test_a_second_ctrl_c_prints_no_traceback_however_late_it_comes(moment):
 
 CTRL_C_AT_THE_FORK = """
 import os, signal
-from rcp_checker.cli import main, options
+from rcp_checker.cli import main, signatures
 from rcp_checker.mllog import parallel
-options.JOBS, parallel.BYTES_PER_WORKER = 2, 1
+signatures.JOBS, parallel.BYTES_PER_WORKER = 2, 1
 os.register_at_fork(after_in_child=lambda: os.killpg(0, signal.SIGINT) if not forked else None)
 os.register_at_fork(after_in_parent=lambda: forked.append(True))
 forked = []

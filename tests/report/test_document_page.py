@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from rcp_checker.report.document import Heading, Para, Row, Table
-from rcp_checker.report.formats import FORMATS, Report
+from rcp_checker.report.formats.html.document import page_of
 from rcp_checker.report.formats.html.templates import TEMPLATES
 from tests.report.pages import PHONE, illegible, plot_type_sizes, scrolls_sideways_or_inside, texts
 from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool
@@ -44,7 +44,7 @@ def test_a_page_says_all_that_the_text_does_and_fits_a_phone(visit, tmp_path, ar
 def test_a_users_text_is_text_in_each_block(visit, tmp_path):
     table = Table((NAME, "value"), "<>", [Row((NAME, NAME), group=NAME), Row(("", "1"), group="long name")])
     blocks = [Heading(NAME, 1), Para(f"{NAME}: run `rcp-tool select`."), table]
-    (tmp_path / "page.html").write_text(FORMATS["html"](Report(None, lambda: blocks)))
+    (tmp_path / "page.html").write_text(page_of(blocks))
     page = visit(tmp_path / "page.html")
     shown = NAME.replace("\x1b", "\\x1b")
     assert page.title() == shown and page.inner_text("main").count(shown) == 6

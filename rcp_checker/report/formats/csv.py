@@ -3,15 +3,30 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import RESULT_COLUMNS, result_row
+from rcp_checker.report.view_table import Report
+
+if TYPE_CHECKING:
+    from rcp_checker.commands.package import PackageCheck
 
 
-def to_csv(results: Sequence[Result]) -> str:
+def to_csv(report: Report) -> str:
+    assert report.view.csv, "A command offers this format only if its view has it."
+    return report.view.csv(report.outcome)
+
+
+def results_csv(results: Sequence[Result]) -> str:
     return records_csv(RESULT_COLUMNS, map(result_row, results))
+
+
+def table_csv(package: "PackageCheck") -> str:
+    assert package.table is not None
+    return records_csv(*package.table.records())
 
 
 def records_csv(columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> str:

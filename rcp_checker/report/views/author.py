@@ -13,16 +13,22 @@ LIKELY = 0.8
 WORTH_SAYING = 0.01
 
 
-def draft_blocks(draft: Draft, output: str | None) -> list[Block]:
+def saved_blocks(draft: Draft, output: str | None) -> list[Block]:
+    """For the command's user, the title says where the file went."""
+    title = f"Wrote {output}." if output else "The file was printed and not saved. To save it, give --output FILE."
+    title += " It has errors, so mend them before it is used." * draft.exit_code()
+    return [Heading(title, 3), *draft_blocks(draft)[1:]]
+
+
+def draft_blocks(draft: Draft) -> list[Block]:
     points = [
         f"{record.name} has {counted(len(record.runs), 'run')} at batch size {figure(record.batch_size)}, from "
         f"{figure(min(record.runs))} to {figure(max(record.runs))}."
         for record in draft.written
     ]
     kept = [f"It keeps {counted(draft.kept, 'point')} from {draft.merged_from}."] if draft.merged_from else []
-    title = f"Wrote {output}." if output else "The file was printed and not saved. To save it, give --output FILE."
-    title += " It has errors, so mend them before it is used." * draft.exit_code()
-    return [Heading(title, 3), *note_items([*points, *kept]), *finding_items(gravest_first(draft.findings))]
+    title = Heading(f"An RCP file for {draft.benchmark}", 1)
+    return [title, *note_items([*points, *kept]), *finding_items(gravest_first(draft.findings))]
 
 
 def study_blocks(study: Pilot | TargetChoice) -> list[Block]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.report.document import Block, Heading, Para, Table
 from rcp_checker.report.formats.html.templates import render
+from rcp_checker.report.view_table import Report
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +21,17 @@ class Parts(NamedTuple):
     sections: list[Block]
 
 
-def document_page(blocks: Sequence[Block], figure: "Callable[[], Figure] | None") -> str:
+def document_page(report: Report) -> str:
+    return page_of(report.document(), report.figure)
+
+
+def overview_page(report: Report) -> str:
+    """The page of `show` has a picture only of a round's results."""
+    coverage = report.outcome.coverage
+    return page_of(report.document(), report.figure if coverage and coverage.results else None)
+
+
+def page_of(blocks: Sequence[Block], figure: "Callable[[], Figure] | None" = None) -> str:
     return render("document.html", parts=parts_of(blocks), picture=_picture(figure))
 
 

@@ -14,6 +14,7 @@ from rcp_checker.report.formats.html.entries import Entries, Entry
 from rcp_checker.report.formats.html.systems import systems_tables
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.formats.html.totals import all_totals, by_status
+from rcp_checker.report.view_table import Report
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.phrases import basis, below
@@ -36,7 +37,8 @@ class Detail(NamedTuple):
     runs: Block | None
 
 
-def review_page(shown: Results) -> str:
+def review_page(report: Report) -> str:
+    shown: Results = report.outcome
     entries = Entries(shown)
     committee = committee_of(shown, entries)
     organisations = {result.organisation for result in shown.checked}

@@ -2,25 +2,25 @@
 
 import math
 import time
-from collections.abc import Sequence
 
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
 from rcp_checker.commands.runs import Runs
-from rcp_checker.report.document import Block
 from rcp_checker.report.formats.html.data import Json, training_data
 from rcp_checker.report.formats.html.document import parts_of
 from rcp_checker.report.formats.html.templates import render
+from rcp_checker.report.view_table import Report
 from rcp_checker.report.views.runs_pictures import drawn_sets, is_sweep, sets_left_out
 
 
-def runs_page(outcome: Runs, blocks: Sequence[Block], reload_seconds: float | None) -> str:
+def live_page(report: Report) -> str:
     """The time is given to the minute, so that a watch need not write the file again at each refresh."""
+    outcome, reload_seconds = report.outcome, report.reload_seconds
     sets = drawn_sets(outcome)
     return render(
         "runs.html",
-        parts=parts_of(blocks),
+        parts=parts_of(report.document()),
         written=time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(outcome.now_ms / 1000)),
         reload_seconds=reload_seconds and math.ceil(reload_seconds),
         names=[name for name, _ in sets],

@@ -87,7 +87,7 @@ class _Changes:
     def show(self, outcome: Runs, last: bool) -> None:
         self._unfinished = outcome
         reload_seconds = REFRESH_SECONDS if self._output and not last else None
-        report = Report(outcome, lambda: runs_blocks(outcome, self._verbose), reload_seconds=reload_seconds)
+        report = Report.of(outcome, verbose=self._verbose)._replace(reload_seconds=reload_seconds)
         if self._output and (text := FORMATS[self._format](report)) != self._written:
             emit(text, self._output)
             self._written = text
