@@ -47,7 +47,7 @@ VIEWS = {
         Lazy("views.check.check_blocks"),
         Lazy("plot.figures.review_figure"),
         Lazy("plot.figures.marks_by_curve"),
-        summary=Lazy("views.phrases.totals"),
+        summary=Lazy("views.totals.totals_line"),
         page=Lazy("formats.html.review.review_page"),
         csv=Lazy("formats.csv.results_csv"),
     ),

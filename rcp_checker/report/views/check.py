@@ -5,24 +5,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rcp_checker.base.values import grouped
-from rcp_checker.base.words import compact, counted, fixed, signed_percent
-from rcp_checker.judging.attention import Cause, Concern, causes, note_counts
+from rcp_checker.base.words import compact, fixed, signed_percent
+from rcp_checker.judging.attention import note_counts
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Row, Table
-from rcp_checker.report.views.phrases import (
-    basis,
-    below,
-    cause_label,
-    common_root,
-    concern_line,
-    in_other_unit,
-    tone_of,
-    totals,
-)
+from rcp_checker.report.document import Block, Facts, Para, Row, Table
+from rcp_checker.report.views.attention import attention_blocks
+from rcp_checker.report.views.phrases import basis, below, common_root, in_other_unit, tone_of
 from rcp_checker.report.views.result import filed_differs, result_blocks
-from rcp_checker.report.views.review import change_blocks, decision_blocks, has_decisions
+from rcp_checker.report.views.review import change_blocks, decision_blocks
+from rcp_checker.report.views.totals import totals_line
 
 HEADER = ("result", "batch", "status", "mean", "limit", "margin", "factor", "score")
 ALIGN = "<><>>>>>"
@@ -36,7 +28,7 @@ ASSUMPTION = "A score here assumes that the logs comply with the rules. `rcp-che
 LONG_TABLE = 20
 
 
-class _Column(NamedTuple):
+class _ExtraColumn(NamedTuple):
     """A column that the table has only where it says something."""
 
     header: str
@@ -44,12 +36,12 @@ class _Column(NamedTuple):
     cell: Callable[[Result], str]
 
 
-_FILED = _Column(
+_FILED = _ExtraColumn(
     "filed",
     'Where scaling.json holds another factor, "filed" is the score with that one.',
     lambda result: fixed(result.filed_score_minutes) if filed_differs(result) else "",
 )
-_OFFICIAL = _Column(
+_OFFICIAL = _ExtraColumn(
     "official",
     "The official score is the summarizer's: it takes the factor from scaling.json, and a log that does not comply for "
     "the slowest run.",
@@ -63,9 +55,8 @@ def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] =
     if len(shown.checked) == 1 and shown:
         return [*change_blocks(shown), *result_blocks(shown[0], verbose), *decision_blocks(shown), *_assumption(shown)]
     root = common_root(shown)
-    blocks: list[Block] = [*change_blocks(shown), Para(totals(shown), "strong")]
-    for cause in causes(shown, codes):
-        blocks += _cause_blocks(cause, root, fingerprints=has_decisions(shown))
+    blocks: list[Block] = [*change_blocks(shown), Para(totals_line(shown), "strong")]
+    blocks += attention_blocks(shown, codes, root)
     blocks += decision_blocks(shown)
     if notes := [f"{code} ({count})" for code, count in note_counts(shown) if code != "assumed-ruleset"]:
         blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not detailed)}", "dim"))
@@ -77,20 +68,7 @@ def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] =
         blocks += [_table(shown, root, extra), Para(key, "dim"), *_assumption(shown)]
     blocks += [block for result in shown if detailed for block in result_blocks(result, verbose)]
     # A terminal leaves only the end of a long report in view.
-    return [*blocks, Para(totals(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
-
-
-def _cause_blocks(cause: Cause, root: str, fingerprints: bool) -> list[Block]:
-    count = len({concern.result.path for concern in cause.concerns})
-    title = Heading(f"{cause_label(cause)}: {counted(count, 'result')}", 3, SEVERITY_TONES[cause.severity])
-    alike = grouped(cause.concerns, lambda concern: concern.finding.message if concern.finding else "").values()
-    return [title, Items([_concern_item(concern, root, fingerprints) for each in alike for concern in each])]
-
-
-def _concern_item(concern: Concern, root: str, fingerprints: bool) -> Para:
-    fingerprint = concern.result.runs_fingerprint if fingerprints and concern.finding else None
-    runs = f" [runs {fingerprint}]" if fingerprint else ""
-    return Para(f"{below(concern.result.path, root)}{runs}: {concern_line(concern, root)}")
+    return [*blocks, Para(totals_line(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
 
 
 def _assumption(results: Sequence[Result]) -> list[Block]:
@@ -98,14 +76,14 @@ def _assumption(results: Sequence[Result]) -> list[Block]:
     return [Para(ASSUMPTION, "dim")] if any(each.not_compliant is None for each in scored) else []
 
 
-def _extra_columns(results: Sequence[Result]) -> list[_Column]:
+def _extra_columns(results: Sequence[Result]) -> list[_ExtraColumn]:
     """The official score already has the filed factor in it, so the two never stand side by side."""
     if any(result.not_compliant is not None for result in results):
         return [_OFFICIAL]
     return [_FILED] if any(filed_differs(each) and each.filed_score_minutes for each in results) else []
 
 
-def _table(results: Sequence[Result], root: str, extra: Sequence[_Column]) -> Table:
+def _table(results: Sequence[Result], root: str, extra: Sequence[_ExtraColumn]) -> Table:
     header, align = (*HEADER, *(column.header for column in extra)), ALIGN + ">" * len(extra)
     rows = [_row(result, root, extra) for result in results]
     if all(row.group == "." for row in rows):
@@ -113,19 +91,39 @@ def _table(results: Sequence[Result], root: str, extra: Sequence[_Column]) -> Ta
     return Table(header, align, rows, "folder")
 
 
-def _row(result: Result, root: str, extra: Sequence[_Column]) -> Row:
+class Figures(NamedTuple):
+    margin: float | None = None
+    factor: float | None = None
+    score: float | None = None
+
+
+def figures_of(result: Result) -> Figures:
+    """They would mean nothing for logs that count in another unit than the RCPs."""
+    return (
+        Figures()
+        if in_other_unit(result)
+        else Figures(result.margin_percent, result.scaling_factor, result.score_minutes)
+    )
+
+
+def status_mark(result: Result) -> str:
+    return "!" * (result.needs_attention and result.status in ("pass", "skipped"))
+
+
+def _row(result: Result, root: str, extra: Sequence[_ExtraColumn]) -> Row:
     group, name = os.path.split(below(result.path, root))
     if len(name) > LONGEST_NAME:
         group, name = os.path.join(group, name), (result.benchmark or "-")[:LONGEST_NAME]
-    status = "bypassed" if result.bypassed else result.status
-    figures = (signed_percent(result.margin_percent), fixed(result.scaling_factor, 3), fixed(result.score_minutes))
+    figures = figures_of(result)
     cells = (
         name,
         "-" if result.batch_size is None else f"{result.batch_size:.15g}",
-        status + "!" * (result.needs_attention and status in ("pass", "skipped")),
+        "bypassed" if result.bypassed else result.status + status_mark(result),
         compact(result.mean),
         compact(result.min_mean),
-        *("-" if in_other_unit(result) else each for each in figures),
+        signed_percent(figures.margin),
+        fixed(figures.factor, 3),
+        fixed(figures.score),
         *(column.cell(result) for column in extra),
     )
     return Row(cells, None if tone_of(result) == "good" else tone_of(result), group or ".")

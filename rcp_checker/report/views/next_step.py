@@ -35,11 +35,16 @@ def next_step(result: Result) -> str | None:
         case "incomplete" if result.limit and not result.explanation:
             return "The figures are provisional. `rcp-check --explain` gives the outlook for the remaining runs."
         case "invalid":
-            return step_for_errors(result)
+            return _step_for_errors(result)
     return None
 
 
-def step_for_errors(result: Result) -> str | None:
+def step_or_mend(result: Result) -> str | None:
+    """A result that could not be checked gets the advice of its error too."""
+    return _step_for_errors(result) if result.status == "error" else next_step(result)
+
+
+def _step_for_errors(result: Result) -> str | None:
     steps = (step_for_code(each.code) for each in result.findings if each.severity == "error")
     return next(filter(None, steps), None)
 

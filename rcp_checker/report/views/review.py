@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import contrasted, counted, fixed, listed
+from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.document import Block, Heading, Items, Para, Tone
+from rcp_checker.review.places import Place, as_place, names_place, place_of
 from rcp_checker.review.reviewed import ReviewedResults
 
 if TYPE_CHECKING:
@@ -16,16 +18,60 @@ if TYPE_CHECKING:
     from rcp_checker.review.decisions import DecisionOutcome
 
 
+class Statement(NamedTuple):
+    """What is said about one place in the round."""
+
+    path: str
+    texts: list[str]
+    result: Result | None
+    """The result at that place, if the report shows it."""
+
+    @property
+    def organisation(self) -> str:
+        return next(iter(as_place(self.path).parts), "")
+
+
+class Changes(NamedTuple):
+    headline: str | None
+    statements: list[Statement]
+
+
+class Decisions(NamedTuple):
+    headline: Para | None
+    groups: list[tuple[Heading, list[Statement]]]
+    """Those that need the committee's attention come before those that apply."""
+
+    @property
+    def not_in_force(self) -> list[Statement]:
+        return [each for title, statements in self.groups if title.tone == "warn" for each in statements]
+
+
+def _about(path: str, texts: list[str], found: list[Result]) -> Statement:
+    """Where a check covers several rounds, one place may hold a result of each, and then it names none."""
+    return Statement(path, texts, found[0] if len(found) == 1 else None)
+
+
+def _by_place(shown: Results) -> dict[Place, list[Result]]:
+    return grouped(shown, lambda each: place_of(each.experiment, shown.paths) if each.experiment else Place(each.path))
+
+
 def change_blocks(results: Results) -> list[Block]:
-    if not (isinstance(results, ReviewedResults) and results.since):
-        return []
-    blocks: list[Block] = [Para(changes_headline(results), "strong")]
-    for path, changes in grouped(results.changes, lambda each: each.path).items():
-        blocks += [Heading(path, 3), Items([Para(change_line(each)) for each in changes])]
+    headline, changes = changes_of(results)
+    blocks: list[Block] = [Para(headline, "strong")] if headline else []
+    for each in changes:
+        blocks += [Heading(each.path, 3), Items([Para(text) for text in each.texts])]
     return blocks
 
 
-def changes_headline(results: ReviewedResults) -> str:
+def changes_of(results: Results) -> Changes:
+    if not (isinstance(results, ReviewedResults) and results.since):
+        return Changes(None, [])
+    placed, changes = _by_place(results), grouped(results.changes, lambda each: each.path)
+    statements = [_about(path, [*map(_change_line, own)], placed.get(Place(path), [])) for path, own in changes.items()]
+    return Changes(_changes_headline(results), statements)
+
+
+def _changes_headline(results: ReviewedResults) -> str:
     verbs = {
         each.path: {"added": "added", "removed": "withdrawn"}.get(each.kind, "changed") for each in results.changes
     }
@@ -38,7 +84,7 @@ def _were(count: int, noun: str, verb: str) -> str:
     return f"{counted(count, noun)} {'was' if count == 1 else 'were'} {verb}"
 
 
-def change_line(change: ResultChange) -> str:
+def _change_line(change: ResultChange) -> str:
     before, after = change.before, change.after
     match change.kind:
         case "added":
@@ -110,28 +156,28 @@ def has_decisions(results: Results) -> bool:
 
 
 def decision_blocks(results: Results) -> list[Block]:
-    if not (isinstance(results, ReviewedResults) and results.decisions_file):
-        return []
+    headline, groups = decisions_of(results)
     blocks: list[Block] = []
-    for title, found in decision_groups(results):
-        blocks += [title, Items([Para(decision_line(each)) for each in found])]
-    return blocks or [Para(decisions_headline(results), "dim")]
+    for title, found in groups:
+        blocks += [title, Items([Para(" ".join([each.path, *each.texts])) for each in found])]
+    return [Para(headline.text, "dim")] if headline and not blocks else blocks
 
 
-def decision_groups(results: ReviewedResults) -> list[tuple[Heading, list[DecisionOutcome]]]:
-    """Decisions that need the committee's attention come before those that apply."""
-    by_state = grouped(results.decisions, lambda each: each.state)
+def decisions_of(results: Results) -> Decisions:
+    if not (isinstance(results, ReviewedResults) and results.decisions_file):
+        return Decisions(None, [])
+    placed, by_state = _by_place(results), grouped(results.decisions, lambda each: each.state)
     titles = {"lapsed": "Lapsed, as the runs changed", "unmatched": "Matching nothing", "applied": "Settled"}
     groups = []
     for state in ("lapsed", "unmatched", "applied"):
         if found := by_state.get(state):
             title = f"{titles[state]}: {counted(len(found), 'decision')} in {results.decisions_file}"
             tone: Tone = "dim" if state == "applied" else "warn"
-            groups.append((Heading(title, 3, tone), found))
-    return groups
+            groups.append((Heading(title, 3, tone), [_decision(each, placed) for each in found]))
+    return Decisions(Para(_decisions_headline(results), "warn" if by_state.keys() - {"applied"} else None), groups)
 
 
-def decisions_headline(results: ReviewedResults) -> str:
+def _decisions_headline(results: ReviewedResults) -> str:
     if not results.decisions:
         return f"{results.decisions_file} holds no decision about these results."
     states = [each.state for each in results.decisions]
@@ -140,14 +186,15 @@ def decisions_headline(results: ReviewedResults) -> str:
     return f"{results.decisions_file} holds {counted(len(states), 'decision')} about these results: {parts}."
 
 
-def decision_line(decision: DecisionOutcome) -> str:
-    return f"{decision.path} {decision_text(decision)}"
-
-
-def decision_text(decision: DecisionOutcome) -> str:
-    """What follows the path of its result."""
+def _decision(decision: DecisionOutcome, placed: Mapping[Place, list[Result]]) -> Statement:
     subject, note = f"[{decision.finding}]", " ".join(decision.note.split())
-    if decision.state == "applied":
-        return f"{subject}: {note}"
     line = f", on line {decision.line}" if decision.line else ""
-    return f"{subject}{line}: {decision.reason} The note says: {note}"
+    text = (
+        f"{subject}: {note}"
+        if decision.state == "applied"
+        else f"{subject}{line}: {decision.reason} The note says: {note}"
+    )
+    path = Place(decision.path)
+    return _about(
+        decision.path, [text], [each for place, own in placed.items() if names_place(path, place) for each in own]
+    )

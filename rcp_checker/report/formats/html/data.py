@@ -14,7 +14,8 @@ from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report import axis_ranges
-from rcp_checker.report.formats.html.entries import Entry
+from rcp_checker.report.formats.html.links import Link
+from rcp_checker.report.views.check import figures_of
 from rcp_checker.report.views.phrases import status_label, tone_of
 
 MOST_EVALS = 300
@@ -25,11 +26,11 @@ LAST_DATE_MS = 253_402_300_800_000
 Json = dict[str, Any]
 
 
-def on_curves(entries: Sequence[Entry]) -> dict[Curve, list[Entry]]:
+def on_curves(links: Sequence[Link]) -> dict[Curve, list[Link]]:
     marked = collections.defaultdict(list)
-    for entry in entries:
-        if entry.result.curve and entry.mark:
-            marked[entry.result.curve].append(entry)
+    for link in links:
+        if link.result.curve and link.mark:
+            marked[link.result.curve].append(link)
     return dict(sorted(marked.items(), key=lambda item: (item[0].benchmark.name, item[0].ruleset)))
 
 
@@ -37,41 +38,39 @@ def curve_anchor(curve: Curve) -> str:
     return f"curve/{quote(printable(curve.benchmark.name), safe='')}/{curve.ruleset}"
 
 
-def page_data(entries: Sequence[Entry]) -> Any:
-    curves = on_curves(entries)
-    numbers = {entry.key: number for number, marked in enumerate(curves.values()) for entry in marked}
-    results = [_listed(entry) | _drawn(entry.result) | {"curve": numbers.get(entry.key)} for entry in entries]
+def page_data(links: Sequence[Link]) -> Any:
+    curves = on_curves(links)
+    numbers = {link.key: number for number, marked in enumerate(curves.values()) for link in marked}
+    results = [_listed(link) | _drawn(link.result) | {"curve": numbers.get(link.key)} for link in links]
     return plain({"results": results, "curves": [_curve(curve, marked) for curve, marked in curves.items()]})
 
 
-def _listed(entry: Entry) -> Json:
-    result = entry.result
+def _listed(link: Link) -> Json:
+    result = link.result
     return {
-        "anchor": entry.anchor,
-        "mark": entry.mark,
-        "name": printable(entry.name),
-        "summary": _summary(entry),
+        "anchor": link.anchor,
+        "mark": link.mark,
+        "name": printable(link.name),
+        "summary": _summary(result),
         "status": result.status,
         "label": status_label(result),
         "benchmark": result.benchmark and printable(result.benchmark),
         "organisation": result.organisation and printable(result.organisation),
         "attention": result.needs_attention,
-        "codes": entry.codes,
+        "codes": list(dict.fromkeys(finding.code for finding in result.findings)),
         "gravity": -(3 * STATUSES.index(result.status) + {"bad": 2, "warn": 1}.get(tone_of(result), 0)),
         "batch": result.batch_size,
         "mean": result.mean,
         "limit": result.min_mean,
-        "margin": entry.margin,
-        "factor": entry.factor,
-        "score": entry.score,
+        **figures_of(result)._asdict(),
         "official": result.official_score_minutes,
         "refused": None if result.not_compliant is None else len(result.not_compliant),
     }
 
 
-def _summary(entry: Entry) -> str:
-    result = entry.result
-    margin = "" if entry.margin is None else f", margin {signed_percent(entry.margin)}"
+def _summary(result: Result) -> str:
+    percent = figures_of(result).margin
+    margin = "" if percent is None else f", margin {signed_percent(percent)}"
     mean = f"mean {figure(result.mean)} {result.unit} at batch size {figure(result.batch_size)}"
     return printable(f"{status_label(result)}, {mean}{margin}")
 
@@ -137,15 +136,13 @@ def _short(values: Sequence[float]) -> list[float]:
     return [float(f"{value:.7g}") for value in values]
 
 
-def _curve(curve: Curve, marked: Sequence[Entry]) -> Json:
-    span = axis_ranges.size_span([curve], [size for entry in marked if (size := entry.result.batch_size)])
+def _curve(curve: Curve, marked: Sequence[Link]) -> Json:
+    span = axis_ranges.size_span([curve], [size for link in marked if (size := link.result.batch_size)])
     return {
         "anchor": curve_anchor(curve),
         "unit": printable(curve.benchmark.unit),
         "sizes": span,
-        "values": axis_ranges.value_span(
-            [curve], [mean for entry in marked if (mean := entry.result.mean) is not None]
-        ),
+        "values": axis_ranges.value_span([curve], [mean for link in marked if (mean := link.result.mean) is not None]),
         "ticks": axis_ranges.size_ticks([curve], span, 9),
         "covered": (curve.kept[0].batch_size, curve.kept[-1].batch_size),
         "lines": list(map(_short, zip(*axis_ranges.lines_of(curve, span[0]), strict=True))),

@@ -1,63 +1,66 @@
-"""The page of `rcp-check`: what needs attention, a table, the curves, and each result in full."""
+"""The page of `rcp-check`: what needs attention, a table, the curves, and each result in full.
+
+The views say all of it. The templates lay it out, and link each mention of a result to that result.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from markupsafe import Markup
-
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import counted, fixed
+from rcp_checker.judging.pipeline import table
+from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.document import Block
-from rcp_checker.report.formats.html.attention import matters, step_for
-from rcp_checker.report.formats.html.committee import Committee, committee_of
+from rcp_checker.report.document import Block, Table
 from rcp_checker.report.formats.html.data import curve_anchor, on_curves, page_data
-from rcp_checker.report.formats.html.entries import Entries, Entry
-from rcp_checker.report.formats.html.systems import systems_tables
+from rcp_checker.report.formats.html.links import Links
 from rcp_checker.report.formats.html.templates import render
-from rcp_checker.report.formats.html.totals import all_totals, by_status
 from rcp_checker.report.view_table import Report
+from rcp_checker.report.views.attention import result_count, shared_step, statuses_first
+from rcp_checker.report.views.check import figures_of, status_mark
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
-from rcp_checker.report.views.phrases import basis, below
+from rcp_checker.report.views.next_step import step_or_mend
+from rcp_checker.report.views.official import energy_phrase
+from rcp_checker.report.views.phrases import basis, concern_line, status_label, tone_of
 from rcp_checker.report.views.result import fingerprint_facts, result_facts, runs_table
+from rcp_checker.report.views.review import changes_of, decisions_of
+from rcp_checker.report.views.totals import all_totals, by_status
+
+_WORDING = (concern_line, figures_of, result_count, shared_step, status_label, status_mark, step_or_mend, tone_of)
+"""What the templates ask of the views."""
 
 
-class Detail(NamedTuple):
-    """One result in full."""
-
-    entry: Entry
-    facts: list[tuple[str, str]]
-    findings: list[Markup]
-    twins: dict[str, str | None]
-    """The results that share its runs and that no finding names, each with its anchor if it is on the page."""
-    changes: list[str]
-    void_decisions: list[str]
+class ResultParts(NamedTuple):
     leads: list[Block]
+    facts: list[tuple[str, str]]
+    runs: Table | None
     evidence: list[Block]
-    step: Markup | None
-    runs: Block | None
 
 
 def review_page(report: Report) -> str:
     shown: Results = report.outcome
-    entries = Entries(shown)
-    committee = committee_of(shown, entries)
+    links = Links(shown)
     organisations = {result.organisation for result in shown.checked}
     return render(
         "review.html",
-        root=entries.root,
+        root=links.root,
         organisation=organisations.pop() if len(organisations) == 1 else None,
         totals=all_totals(shown),
         basis=basis(shown.checked),
         complied=any(result.not_compliant is not None for result in shown.checked),
-        entries=entries,
+        links=links,
         choices=_choices(shown),
-        committee=committee,
-        matters=matters(entries),
-        systems=systems_tables(entries),
-        curves={curve_anchor(curve): curve for curve in on_curves(entries)},
-        details=[_detail(entry, entries, committee) for entry in entries],
-        data=page_data(entries),
+        changes=changes_of(shown),
+        decisions=decisions_of(shown),
+        causes=statuses_first(shown),
+        systems=_results_tables(shown),
+        curves={curve_anchor(curve): curve for curve in on_curves(links)},
+        parts_of=_parts,
+        score_words=_score_words,
+        data=page_data(links),
         alone=len(shown.checked) == len(shown) == 1,
+        **{each.__name__: each for each in _WORDING},
     )
 
 
@@ -75,18 +78,27 @@ def _choices(shown: Results) -> dict[str, list[str]]:
     }
 
 
-def _detail(entry: Entry, entries: Entries, committee: Committee) -> Detail:
-    result = entry.result
-    unnamed = [path for path in result.shared_with if not any(path in each.message for each in result.findings)]
-    return Detail(
-        entry,
-        facts=[*result_facts(result), *basis([result]), *fingerprint_facts(result)],
-        findings=[entries.linked(str(finding), result) for finding in result.findings],
-        twins={below(path, entries.root): entries.anchors.get(path) for path in unnamed},
-        changes=committee.changes_of(entry),
-        void_decisions=committee.void_decisions_on(entry),
+def _results_tables(shown: Results) -> dict[str, table.ResultsTable]:
+    """Each round has a table of its own."""
+    rounds = grouped(shown, lambda result: f"{result.usage} {result.ruleset}")
+    return {name: found for name, results in rounds.items() if (found := table.results_table(results)).rows}
+
+
+def _score_words(entry: table.Entry) -> list[str]:
+    """The score, and then the remarks on it."""
+    words = [
+        "no score" if entry.score_minutes is None else fixed(entry.score_minutes),
+        "" if entry.accepted else "not accepted",
+        "" if entry.number_of_models is None else counted(entry.number_of_models, "model"),
+        "" if entry.energy_joules is None else energy_phrase(entry.energy_joules),
+    ]
+    return list(filter(None, words))
+
+
+def _parts(result: Result) -> ResultParts:
+    return ResultParts(
         leads=[] if result.explanation else lead_blocks(result.leads),
-        evidence=explanation_blocks(result, result.explanation) if result.explanation else [],
-        step=step_for(result),
+        facts=[*result_facts(result), *basis([result]), *fingerprint_facts(result)],
         runs=runs_table(result) if result.runs else None,
+        evidence=explanation_blocks(result, result.explanation) if result.explanation else [],
     )

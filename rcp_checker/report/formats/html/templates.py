@@ -12,7 +12,6 @@ from rcp_checker.base.version import __version__
 from rcp_checker.base.words import counted, figure, fixed, printable, signed_percent
 from rcp_checker.report.document import Table
 from rcp_checker.report.formats.html.markup import advice, breakable, prose
-from rcp_checker.report.views.phrases import status_label, tone_of
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 PHONE_COLUMNS = 42
@@ -37,7 +36,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(version=__version__, asset=_asset, codes=codes)
     environment.filters.update(counted=counted, figure=figure, fixed=fixed, percent=signed_percent)
     environment.filters.update(advice=advice, breakable=breakable, printable=printable, prose=prose)
-    environment.filters.update(label=status_label, tone=tone_of, kind=lambda block: type(block).__name__)
+    environment.filters.update(kind=lambda block: type(block).__name__)
     environment.tests.update(wide=_is_wide, long=_has_long_word)
     return environment
 

@@ -1,4 +1,4 @@
-"""Each result's name and anchor in the review."""
+"""Each result's name and anchor in the review, and the links between results."""
 
 import collections
 import os
@@ -11,10 +11,10 @@ from markupsafe import Markup
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.formats.html.markup import prose
-from rcp_checker.report.views.phrases import below, common_root, in_other_unit, without_root
+from rcp_checker.report.views.phrases import below, common_root, without_root
 
 
-class Entry(NamedTuple):
+class Link(NamedTuple):
     result: Result
     name: str
     key: str
@@ -30,36 +30,17 @@ class Entry(NamedTuple):
         result = self.result
         return f"mark/{self.key}" if result.curve and result.batch_size and result.mean is not None else None
 
-    @property
-    def margin(self) -> float | None:
-        return self._meaningful(self.result.margin_percent)
 
-    @property
-    def factor(self) -> float | None:
-        return self._meaningful(self.result.scaling_factor)
-
-    @property
-    def score(self) -> float | None:
-        return self._meaningful(self.result.score_minutes)
-
-    def _meaningful(self, figure: float | None) -> float | None:
-        return None if in_other_unit(self.result) else figure
-
-    @property
-    def codes(self) -> list[str]:
-        return list(dict.fromkeys(finding.code for finding in self.result.findings))
-
-
-class Entries(list[Entry]):
-    """The results on a page, and the links between them."""
+class Links(list[Link]):
+    """One for each result on the page."""
 
     def __init__(self, shown: Results) -> None:
         self.root = common_root(shown)
-        super().__init__(_entries(shown, self.root))
-        self.anchors = {entry.result.path: entry.anchor for entry in self}
-        self._by_identity = {id(entry.result): entry for entry in self}
+        super().__init__(_links(shown, self.root))
+        self.anchors = {link.result.path: link.anchor for link in self}
+        self._by_identity = {id(link.result): link for link in self}
 
-    def of(self, result: Result) -> Entry:
+    def of(self, result: Result) -> Link:
         return self._by_identity[id(result)]
 
     def linked(self, text: str, result: Result) -> Markup:
@@ -68,8 +49,13 @@ class Entries(list[Entry]):
         links = {without_root(path, self.root): self.anchors[path] for path in twins}
         return prose(without_root(text, self.root), links)
 
+    def twins(self, result: Result) -> dict[str, str | None]:
+        """The results that share its runs and that no finding names, each with its anchor if it is on the page."""
+        unnamed = [path for path in result.shared_with if not any(path in each.message for each in result.findings)]
+        return {below(path, self.root): self.anchors.get(path) for path in unnamed}
 
-def _entries(shown: Results, root: str) -> Iterator[Entry]:
+
+def _links(shown: Results, root: str) -> Iterator[Link]:
     given = os.path.commonpath([os.path.abspath(path) for path in shown.paths or [root]])
     seen = collections.Counter[str]()
     for result in shown:
@@ -77,4 +63,4 @@ def _entries(shown: Results, root: str) -> Iterator[Entry]:
         seen[key] += 1  # Logs that are named one by one have their folder's path.
         name = below(result.path, root)
         name = os.path.basename(os.path.abspath(result.path)) if os.path.basename(name) in (".", "..") else name
-        yield Entry(result, name, key if seen[key] == 1 else f"{key}:{seen[key]}")
+        yield Link(result, name, key if seen[key] == 1 else f"{key}:{seen[key]}")

@@ -1,4 +1,4 @@
-"""The totals at the top of the review. Each count leads to the results that it counts."""
+"""The totals at the top of a check's report. On the page, each count leads to the results that it counts."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -29,6 +29,18 @@ class Totals(NamedTuple):
     """How many of them are on the page, if the command's options hide some."""
 
 
+def totals_line(shown: Results) -> str:
+    """A terminal has no filters, so it counts the bypassed results with their status."""
+    results = shown.checked
+    statuses = [
+        f"{len(own)} {status}" for status, own in grouped(_mildest_first(results), lambda each: each.status).items()
+    ]
+    line = f"{counted(len(results), 'result')}: {', '.join(statuses)}"
+    if bypassed := sum(result.bypassed for result in results):
+        line += f"; {bypassed} bypassed"
+    return f"{line}. {_attention(results)}." + (f" {len(shown)} shown." if shown.filtered else "")
+
+
 def all_totals(shown: Results) -> list[Totals]:
     """The whole report's totals come first, and each organisation's follow."""
     checked = grouped(shown.checked, lambda result: result.organisation)
@@ -38,8 +50,17 @@ def all_totals(shown: Results) -> list[Totals]:
 
 
 def by_status(results: Sequence[Result]) -> dict[str, list[Result]]:
-    """The mildest status comes first. Bypassed results are apart from the others of their status."""
-    return grouped(sorted(results, key=lambda each: (STATUSES.index(each.status), not each.bypassed)), status_label)
+    """Bypassed results are apart from the others of their status."""
+    return grouped(_mildest_first(results), status_label)
+
+
+def _mildest_first(results: Sequence[Result]) -> list[Result]:
+    return sorted(results, key=lambda each: (STATUSES.index(each.status), not each.bypassed))
+
+
+def _attention(results: Sequence[Result]) -> str:
+    needy = sum(result.needs_attention for result in results)
+    return f"{needy or 'None'} {'need' if needy > 1 else 'needs'} attention"
 
 
 def _totals(organisation: str | None, checked: Sequence[Result], shown: Sequence[Result]) -> Totals:
@@ -51,13 +72,11 @@ def _totals(organisation: str | None, checked: Sequence[Result], shown: Sequence
     def of_status(label: str, results: list[Result]) -> Count:
         return count(f"{len(results)} {label}", lambda each: status_label(each) == label, status=label)
 
-    needy = sum(result.needs_attention for result in checked)
-    attention = f"{needy or 'None'} {'need' if needy > 1 else 'needs'} attention"
     return Totals(
         organisation,
         count(counted(len(checked), "result"), lambda _: True),
         [of_status(label, results) for label, results in by_status(checked).items()],
-        count(attention, lambda each: each.needs_attention, attention="1"),
+        count(_attention(checked), lambda each: each.needs_attention, attention="1"),
         count(_compliance(checked), lambda each: bool(each.not_compliant), refused="1"),
         len(shown) if len(shown) < len(checked) else None,
     )

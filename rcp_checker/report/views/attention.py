@@ -1,0 +1,54 @@
+"""The lists of what needs attention, one for each cause."""
+
+from collections.abc import Collection
+
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import counted
+from rcp_checker.judging.attention import Cause, Concern, causes
+from rcp_checker.judging.results import Results
+from rcp_checker.report.document import SEVERITY_TONES, Block, Heading, Items, Para
+from rcp_checker.report.views.next_step import step_for_code, step_or_mend
+from rcp_checker.report.views.phrases import below, cause_label, concern_line
+from rcp_checker.report.views.review import has_decisions
+from rcp_checker.report.views.totals import by_status
+
+
+def attention_blocks(shown: Results, codes: Collection[str], root: str) -> list[Block]:
+    blocks: list[Block] = []
+    for cause in causes(shown, codes):
+        title = f"{cause_label(cause)}: {counted(result_count(cause), 'result')}"
+        alike = grouped(cause.concerns, lambda concern: concern.finding.message if concern.finding else "").values()
+        items = [_item(concern, root, has_decisions(shown)) for each in alike for concern in each]
+        blocks += [Heading(title, 3, SEVERITY_TONES[cause.severity]), Items(items)]
+    return blocks
+
+
+def _item(concern: Concern, root: str, fingerprints: bool) -> Para:
+    fingerprint = concern.result.runs_fingerprint if fingerprints and concern.finding else None
+    runs = f" [runs {fingerprint}]" if fingerprint else ""
+    return Para(f"{below(concern.result.path, root)}{runs}: {concern_line(concern, root)}")
+
+
+def statuses_first(shown: Results) -> list[Cause]:
+    """The causes for a reader who can filter by status: each status but a pass has a list, and the findings follow.
+
+    A finding that is the reason for a status is named with that status alone.
+    """
+    refused = by_status([each for each in shown if each.needs_attention and each.status not in ("pass", "skipped")])
+    lists = [Cause(label, "error", [Concern(each, None) for each in own]) for label, own in reversed(refused.items())]
+    for cause in causes(shown):
+        if rest := [each for each in cause.concerns if each.finding and each.finding.message != each.result.reason]:
+            lists.append(cause._replace(concerns=rest))
+    return lists
+
+
+def result_count(cause: Cause) -> int:
+    return len({concern.result.path for concern in cause.concerns})
+
+
+def shared_step(cause: Cause) -> str | None:
+    """What to do next, if that is the same for the whole list."""
+    if cause.concerns[0].finding:
+        return step_for_code(cause.name)
+    steps = {step_or_mend(concern.result) for concern in cause.concerns}
+    return steps.pop() if len(steps) == 1 else None
