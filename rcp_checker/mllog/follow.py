@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Collection
-from typing import TYPE_CHECKING, BinaryIO
+from dataclasses import replace
+from typing import BinaryIO
 
 from rcp_checker.base.files import require_regular, unreadable
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import TOKEN
 from rcp_checker.mllog.log import Log
-from rcp_checker.mllog.reader import Reader, read_log
+from rcp_checker.mllog.reader import LogRequest, Reader, read_log
 from rcp_checker.mllog.scanner import Scanner
-from rcp_checker.mllog.source import CHUNK_BYTES, READ_ERRORS, read_chunks, unpacked_name
-
-if TYPE_CHECKING:
-    from rcp_checker.mllog.compliance import RuleSource
+from rcp_checker.mllog.source import CHUNK_BYTES, READ_ERRORS, LogSource
 
 MARK_BYTES = 256
 
@@ -22,30 +20,20 @@ class Follower:
     """Follows one growing log. If the file is truncated or replaced, it is read again from its start."""
 
     def __init__(
-        self,
-        path: str,
-        name: str,
-        counters: Collection[str] = (),
-        rules: "RuleSource | None" = None,
-        position_keys: Collection[str] = (),
-        earlier_parts: tuple[str, ...] = (),
+        self, request: LogRequest, counters: Collection[str] = (), position_keys: Collection[str] = ()
     ) -> None:
-        self._path, self._name, self._counters, self._rules = path, name, counters, rules
-        self._position_keys, self._earlier_parts = position_keys, earlier_parts
-        self._log, self._stamp = Log(path, name), (0, -1, 0)
+        self._request, self._counters, self._position_keys = request, counters, position_keys
+        self._path = request.source.path
+        self._log, self._stamp = self._empty_log(), (0, -1, 0)
         self._restart()
+
+    def _empty_log(self) -> Log:
+        return Log(self._request.source, self._request.name)
 
     def _restart(self) -> None:
-        log = Log(self._path, self._name, earlier_parts=self._earlier_parts)
-        self._reader = Reader(log, self._counters, self._position_keys)
-        self._scanner = Scanner([self._reader], self._rules)
-        self._offset, self._marks, self._unread_parts = 0, b"", self._earlier_parts
-
-    def hold_against(self, rules: "RuleSource | None") -> Log:
-        """Read the file again from its start, and hold it against these rules from now on."""
-        self._rules, self._stamp = rules, (0, -1, 0)
-        self._restart()
-        return self.poll()
+        self._reader = Reader(self._empty_log(), self._counters, self._position_keys)
+        self._scanner = Scanner([self._reader], self._request.rules)
+        self._offset, self._marks, self._unread = 0, b"", self._request.source.earlier
 
     def poll(self) -> Log:
         """Read what is new. If the file has not changed, this returns the very same object as last time."""
@@ -56,32 +44,31 @@ class Follower:
                 if stamp[0] != self._stamp[0] or stamp[1] <= self._stamp[1]:
                     self._restart()
                 self._stamp = stamp
-                self._log = self._read_on() if unpacked_name(self._path) == self._path else self._read_whole()
+                self._log = self._read_on()
         except READ_ERRORS as error:
             self._stamp = (0, -1, 0)
-            self._log = self._refused(unreadable(self._name, error).finding)
+            self._log = self._refused(unreadable(self._request.name, error).finding)
         except InputError as error:
             self._log = self._refused(error.finding)
         return self._log
 
     def _refused(self, fault: Finding) -> Log:
         self._restart()
-        return Log(self._path, self._name, fault=fault)
-
-    def _read_whole(self) -> Log:
-        return read_log(self._path, self._name, self._counters, self._rules, self._earlier_parts)
+        return replace(self._empty_log(), fault=fault)
 
     def _read_on(self) -> Log:
+        if self._request.source.compressed:
+            return read_log(self._request, self._counters)
         with open(self._path, "rb", buffering=0) as stream:
             if self._read_marks(stream) != self._marks:
                 self._restart()
-            for chunk in read_chunks(*self._unread_parts):
+            for chunk in self._unread.chunks():
                 self._scanner.feed(chunk)
-            self._unread_parts = ()
+            self._unread = LogSource(())
             stream.seek(self._offset)
             while chunk := stream.read(CHUNK_BYTES):
                 if not self._offset and len(chunk) == CHUNK_BYTES and b"\0" in chunk and TOKEN not in chunk:
-                    return Log(self._path, self._name, blank=False)  # This may be a huge checkpoint.
+                    return replace(self._empty_log(), blank=False)  # This may be a huge checkpoint.
                 self._scanner.feed(chunk)
                 self._offset += len(chunk)
             self._marks = self._read_marks(stream)
@@ -101,3 +88,20 @@ class Follower:
             stream.seek(start)
             marks += stream.read(size)
         return marks
+
+
+class Followers:
+    """Reads the logs of a folder again and again, each with a follower of its own."""
+
+    def __init__(self, counters: Collection[str], position_keys: Collection[str]) -> None:
+        self._counters, self._position_keys = counters, position_keys
+        self._followers: dict[LogRequest, Follower] = {}
+
+    def poll(self, request: LogRequest) -> Log:
+        if request not in self._followers:
+            self._followers[request] = Follower(request, self._counters, self._position_keys)
+        return self._followers[request].poll()
+
+    def keep_only(self, names: Collection[str]) -> None:
+        """Forget the files that are gone."""
+        self._followers = {request: each for request, each in self._followers.items() if request.name in names}

@@ -25,6 +25,8 @@ class Clock(NamedTuple):
     """The same for a run that has logged an eval."""
 
     def is_live(self, log: Log) -> bool:
+        if log.blank and not log.fault:
+            return bool(self.running)  # A job's file is made before it logs anything, and then has no times.
         if has_ended(log):
             return False
         if self.running is not None or (last := last_event_ms(log)) is None:
@@ -46,7 +48,7 @@ def has_ended(log: Log) -> bool:
 
 def is_dead_launch(log: Log, clock: Clock) -> bool:
     """The job ended before it began to train, so it is no run under the rules."""
-    return log.has_events and not log.began_training and not clock.is_live(log)
+    return (log.has_events or (log.blank and not log.fault)) and not log.began_training and not clock.is_live(log)
 
 
 def last_event_ms(log: Log) -> float | None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.run import RunIdentity, Seed
+from rcp_checker.mllog.source import LogSource
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
@@ -52,7 +53,7 @@ class Attempt:
 class Log:
     """What one file says. If it has a `fault`, the file could not be read."""
 
-    path: str
+    source: LogSource
     name: str
     attempt: Attempt = field(default_factory=Attempt)
     attempts: int = 1
@@ -73,8 +74,6 @@ class Log:
     """The first line with a seed that the official seed check cannot take as a whole number."""
     fault: Finding | None = None
     compliance: "Compliance | None" = None
-    earlier_parts: tuple[str, ...] = ()
-    """The paths of the files that a rotated log began in, oldest first. Lines are counted through all of them."""
 
     @property
     def started_ms(self) -> float | None:

@@ -6,17 +6,17 @@ from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.mllog.scanner import read_events
 from rcp_checker.mllog.settings import PROGRESS_KEYS
-from rcp_checker.mllog.source import READ_ERRORS
+from rcp_checker.mllog.source import READ_ERRORS, LogSource
 
 MOST_KEYS = 2000
 
 
-def last_value(path: str, name: str, metric: str) -> float | None:
+def last_value(source: LogSource, name: str, metric: str) -> float | None:
     """The last value of a metric that is named as `KEY` or `KEY.FIELD`. This is None if the log has no such event."""
     key, _, field = metric.rpartition(".")
     last = None
     try:
-        for event in read_events(path, PROGRESS_KEYS - {metric, key}):
+        for event in read_events(source, PROGRESS_KEYS - {metric, key}):
             if event.key == metric or (event.key == key and isinstance(event.value, dict) and field in event.value):
                 last = event
     except READ_ERRORS as error:
@@ -34,10 +34,10 @@ def last_value(path: str, name: str, metric: str) -> float | None:
     return number
 
 
-def numeric_keys(path: str) -> list[str]:
+def numeric_keys(source: LogSource) -> list[str]:
     """The metrics that `last_value` would accept. They are suggested to a user who names an unknown one."""
     keys: set[str] = set()
-    for event in read_events(path):
+    for event in read_events(source):
         fields = event.value.items() if isinstance(event.value, dict) else [("", event.value)]
         keys.update(f"{event.key}.{name}".removesuffix(".") for name, value in fields if to_number(value) is not None)
         if len(keys) > MOST_KEYS:

@@ -5,14 +5,10 @@ import itertools
 import os
 import signal
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from rcp_checker.base.access import Use, announce
 from rcp_checker.mllog.log import Log
-from rcp_checker.mllog.reader import read_log
-
-if TYPE_CHECKING:
-    from rcp_checker.mllog.compliance import RuleSource
+from rcp_checker.mllog.reader import LogRequest, read_log
 
 Progress = Callable[[int, int], None]
 """It is called with the number of logs read so far, and their total."""
@@ -23,31 +19,25 @@ _ENDING_SIGNALS = {each for each in signal.Signals if each.name in ("SIGINT", "S
 
 
 def read_logs(
-    files: Sequence[tuple[str, str]],
-    counters: Collection[str] = (),
-    jobs: int = 1,
-    progress: Progress | None = None,
-    rules: "Sequence[RuleSource | None] | None" = None,
+    requests: Sequence[LogRequest], counters: Collection[str] = (), jobs: int = 1, progress: Progress | None = None
 ) -> Generator[Log, None, None]:
-    """Read each (path, name), in order. `rules` has an item for each file, which it is then held against."""
-    for path, _ in files:
+    """The logs, in the order of the requests."""
+    paths = [path for request in requests for path in request.source.parts]
+    for path in paths:
         announce(path, Use.SCAN)  # What a worker announces does not reach this process.
-    with _reading(files, counters, jobs, rules or [None] * len(files)) as stream:
+    workers = min(jobs, MAX_WORKERS, len(requests))
+    if workers > 1:
+        workers = min(workers, sum(map(_size, paths)) // BYTES_PER_WORKER)
+    with _reading(requests, counters, workers) as stream:
         for done, log in enumerate(stream, 1):
             if progress:
-                progress(done, len(files))
+                progress(done, len(requests))
             yield log
 
 
 @contextlib.contextmanager
-def _reading(
-    files: Sequence[tuple[str, str]], counters: Collection[str], jobs: int, rules: "Sequence[RuleSource | None]"
-) -> Iterator[Iterator[Log]]:
-    paths, names = [path for path, _ in files], [name for _, name in files]
-    arguments = (paths, names, itertools.repeat(counters), rules)
-    workers = min(jobs, MAX_WORKERS, len(files))
-    if workers > 1:
-        workers = min(workers, sum(map(_size, paths)) // BYTES_PER_WORKER)
+def _reading(requests: Sequence[LogRequest], counters: Collection[str], workers: int) -> Iterator[Iterator[Log]]:
+    arguments = (requests, itertools.repeat(counters))
     pool = None
     if workers > 1:
         from concurrent.futures import ProcessPoolExecutor
@@ -58,12 +48,12 @@ def _reading(
     if pool is None:
         yield map(read_log, *arguments)
         return
-    left = len(files)
+    left = len(requests)
 
     def logs() -> Iterator[Log]:
         nonlocal left
         with _signals_held():
-            results = pool.map(read_log, *arguments, chunksize=max(1, min(32, len(files) // (8 * workers))))
+            results = pool.map(read_log, *arguments, chunksize=max(1, min(32, len(requests) // (8 * workers))))
         for log in results:
             left -= 1
             yield log

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -14,9 +14,9 @@ from rcp_checker.mllog.attempts import is_another_ranks_file
 from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event
 from rcp_checker.mllog.log import BENCHMARK, DECLARED_KEYS, Attempt, Log, status_of
 from rcp_checker.mllog.run import Seed
-from rcp_checker.mllog.scanner import Scanner, scan_file
+from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.mllog.settings import PROGRESS_KEYS, setting_value
-from rcp_checker.mllog.source import READ_ERRORS
+from rcp_checker.mllog.source import READ_ERRORS, LogSource
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
@@ -29,21 +29,28 @@ _TELL_NO_POSITION = frozenset(("block_start", "epoch_start", "weights_initializa
 """The start of a block or an epoch often gives where that will end. Evals are kept whole, with their positions."""
 
 
-def read_log(
-    path: str,
-    name: str,
-    counters: Collection[str] = (),
-    rules: "RuleSource | None" = None,
-    earlier_parts: tuple[str, ...] = (),
-) -> Log:
-    """Read one log, and hold it against the rules if any are given. `counters` are keys whose last event is wanted."""
-    reader = Reader(Log(path, name, earlier_parts=earlier_parts), counters)
+class LogRequest(NamedTuple):
+    """A log to read, what to call it, and the compliance rules to hold it against."""
+
+    source: LogSource
+    name: str
+    rules: "RuleSource | None" = None
+
+
+def read_log(request: LogRequest, counters: Collection[str] = ()) -> Log:
+    """Read one log, in one pass. `counters` are keys whose last event is wanted."""
+    source, name, rules = request
+    reader = Reader(Log(source, name), counters)
+    scanner = Scanner([reader], rules)
     try:
-        return reader.finish(scan_file(path, [reader], rules, earlier_parts))
+        for chunk in source.chunks():
+            scanner.feed(chunk)
+        scanner.finish()
+        return reader.finish(scanner)
     except READ_ERRORS as error:
-        return Log(path, name, fault=unreadable(name, error).finding)
+        return Log(source, name, fault=unreadable(name, error).finding)
     except InputError as error:
-        return Log(path, name, fault=error.finding)
+        return Log(source, name, fault=error.finding)
 
 
 class Reader:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.mllog.source import LogSource
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
@@ -178,6 +179,7 @@ class Run:
     """The last attempt in one log. The properties are short forms of what is asked most."""
 
     file: str
+    source: LogSource
     config: Config
     timeline: Timeline
     evals: tuple[Eval, ...]
@@ -185,8 +187,6 @@ class Run:
     anomalies: Anomalies
     compliance: "Compliance | None" = None
     """How the whole file stands against the compliance rules. It is None if that was not checked."""
-    earlier_parts: tuple[str, ...] = ()
-    """The paths of the files that a rotated log began in, oldest first."""
 
     @property
     def state(self) -> State:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from rcp_checker.mllog.events import AFTER_TOKEN, MAX_EVENT_BYTES, TOKEN, Event, decode_event
-from rcp_checker.mllog.source import count_lines, read_chunks
+from rcp_checker.mllog.source import LogSource, count_lines
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance, RuleSource
@@ -147,17 +147,6 @@ def _unfinished_line(window: bytes) -> int:
     return window.rfind(b"\n", 0, end) + 1
 
 
-def scan_file(
-    path: str, sinks: Sequence[Sink], rules: "RuleSource | None" = None, earlier_parts: Sequence[str] = ()
-) -> Scanner:
-    """Feed a whole log to the sinks, in one pass. A rotated log begins in its `earlier_parts`."""
-    scanner = Scanner(sinks, rules)
-    for chunk in read_chunks(*earlier_parts, path):
-        scanner.feed(chunk)
-    scanner.finish()
-    return scanner
-
-
 class _Queue:
     def __init__(self, ignored_keys: frozenset[str]) -> None:
         self.ignored_keys = ignored_keys
@@ -167,17 +156,13 @@ class _Queue:
         self.events.append(event)
 
 
-def read_events(path: str, ignored_keys: Iterable[str] = ()) -> Iterator[Event]:
-    """A file's events one by one, for a caller that may stop early."""
+def read_events(source: LogSource, ignored_keys: Iterable[str] = ()) -> Iterator[Event]:
+    """A log's events one by one, for a caller that may stop early."""
     queue = _Queue(frozenset(ignored_keys))
     scanner = Scanner([queue])
-    for chunk in read_chunks(path):
+    for chunk in source.chunks():
         scanner.feed(chunk)
         yield from queue.events
         queue.events.clear()
     scanner.finish()
     yield from queue.events
-
-
-def holds_events(path: str) -> bool:
-    return any(event.key for event in read_events(path))

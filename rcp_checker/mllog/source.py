@@ -1,10 +1,11 @@
-"""Read a log's bytes, whether or not the file is compressed."""
+"""A log's bytes, whether it is compressed or was rotated into several files."""
 
 import importlib
 import lzma
 import os
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from rcp_checker.base.files import require_regular
 
@@ -20,14 +21,42 @@ def unpacked_name(name: str) -> str:
     return stem if suffix in _UNPACKERS else name
 
 
-def read_chunks(*paths: str) -> Iterator[bytes]:
-    """Read the files one after another in chunks, and decompress those whose names end in .gz, .xz or .bz2."""
-    for path in paths:
-        require_regular(path)
-        module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
-        with importlib.import_module(module).open(path, "rb") as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                yield chunk
+class LogSource(NamedTuple):
+    """The only way to a log's bytes."""
+
+    parts: tuple[str, ...]
+    """The paths of its files, oldest first. Only a rotated log has several, and its lines count through all of them."""
+
+    @classmethod
+    def of(cls, path: str) -> "LogSource":
+        return cls((path,))
+
+    @property
+    def path(self) -> str:
+        """The newest file, which gives the log its name and is the one that may still grow."""
+        return self.parts[-1]
+
+    @property
+    def compressed(self) -> bool:
+        return unpacked_name(self.path) != self.path
+
+    @property
+    def earlier(self) -> "LogSource":
+        """What was logged before the newest file began."""
+        return LogSource(self.parts[:-1])
+
+    def chunks(self) -> Iterator[bytes]:
+        """Files whose names end in .gz, .xz or .bz2 are unpacked. This may raise any of READ_ERRORS."""
+        for path in self.parts:
+            require_regular(path)
+            module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
+            with importlib.import_module(module).open(path, "rb") as stream:
+                while chunk := stream.read(CHUNK_BYTES):
+                    yield chunk
+
+
+def read_chunks(path: str) -> Iterator[bytes]:
+    return LogSource.of(path).chunks()
 
 
 def count_lines(data: bytes, ending: bytes) -> int:

@@ -13,7 +13,7 @@ import msgspec
 
 from rcp_checker.base.files import MAX_DEPTH, nested_too_deep
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.source import count_lines, read_chunks
+from rcp_checker.mllog.source import LogSource, count_lines
 
 TOKEN = b":::MLLOG "
 MAX_LINE_BYTES = 4 << 20
@@ -153,8 +153,8 @@ def _from_object(body: dict[str, Any], line: int, size: int) -> Event | Unparsed
     return _event(key, line, time_ms, body["value"], body["metadata"], size)
 
 
-def read_strictly(path: str) -> tuple[list[Event], list[Unparsed]]:
+def read_strictly(source: LogSource) -> tuple[list[Event], list[Unparsed]]:
     """All events of a file, and the lines that the official parser refuses."""
     scanner = StrictScanner()
-    found = [each for chunk in read_chunks(path) for each in scanner.feed(chunk)] + scanner.finish()
+    found = [each for chunk in source.chunks() for each in scanner.feed(chunk)] + scanner.finish()
     return [each for each in found if isinstance(each, Event)], [each for each in found if isinstance(each, Unparsed)]

@@ -30,7 +30,6 @@ from rcp_checker.mllog.run import (
     Timeline,
     Unknown,
 )
-from rcp_checker.mllog.source import unpacked_name
 from rcp_checker.mllog.value_policy import ValuePolicy
 
 if TYPE_CHECKING:
@@ -51,13 +50,13 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
     position = attempt.positions.get(policy.spec.position) if policy else None
     return Run(
         log.name,
+        log.source,
         _config(log, benchmark),
         Timeline(_moment(attempt.start), _moment(attempt.stop), log.started_ms, last_ms, resumed, position),
         evals,
         _outcome(log, policy, evals, earlier, clock),
         Anomalies(log.attempts, attempt.stops_conflict, earlier, late, dict(_quirks(log, benchmark))),
         _compliance(log, clock),
-        log.earlier_parts,
     )
 
 
@@ -81,10 +80,10 @@ def _outcome(
     attempt = log.attempt
     if log.fault:
         return Unknown("unreadable", log.fault)
-    if not log.has_events:
-        return Failed("empty") if log.blank else Unknown("no-events")
     if clock.is_live(log):
         return Live("running" if attempt.start or attempt.evals else "starting")
+    if not log.has_events:
+        return Failed("empty") if log.blank else Unknown("no-events")
     state: State = "converged" if succeeded(attempt) else "not-converged" if attempt.stop else "died"
     try:
         if policy:
@@ -126,7 +125,7 @@ def _lack(log: Log, key: str) -> Lack:
 
 def _quirks(log: Log, benchmark: str | None) -> Iterator[tuple[Quirk, int | None]]:
     name, size, stop = log.declared.get(BENCHMARK), log.declared.get(BATCH_SIZE), log.attempt.stop
-    if unpacked_name(log.path) != log.path:
+    if log.source.compressed:
         yield "compressed", None
     if name and benchmark and name.value != benchmark:
         yield "name", name.line

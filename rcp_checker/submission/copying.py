@@ -13,7 +13,7 @@ from rcp_checker.base.files import require_regular, require_writable, write_atom
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.run import Run
-from rcp_checker.mllog.source import read_chunks, unpacked_name
+from rcp_checker.mllog.source import LogSource, unpacked_name
 from rcp_checker.submission.discovery import RESULT_NAME, result_names
 
 POWER_NAME = "power"
@@ -23,11 +23,10 @@ POWER_NAME = "power"
 class RunCopy:
     """One run's files, and the name that its log gets in the result folder."""
 
-    log: Path
+    log: LogSource
+    """The copy of a rotated or compressed log is one plain file."""
     power: Path | None
     name: str
-    earlier_parts: tuple[str, ...]
-    """The earlier files of a rotated log. The copy joins them into one file."""
 
     @property
     def power_name(self) -> Path:
@@ -44,7 +43,7 @@ def planned_copies(folder: str, runs: Sequence[Run], all_files: Sequence[str]) -
 
     def copy_of(run: Run, name: str) -> RunCopy:
         log = Path(folder, run.file)
-        return RunCopy(log, _power_of(log, parents.count(os.path.dirname(run.file))), name, run.earlier_parts)
+        return RunCopy(run.source, _power_of(log, parents.count(os.path.dirname(run.file))), name)
 
     return {run.file: copy_of(run, name) for run, name in zip(runs, names, strict=True)}
 
@@ -92,7 +91,7 @@ def _require_room(target: str, runs: Sequence[RunCopy], places: Sequence[Path]) 
 
 def _write(draft: Path, runs: Sequence[RunCopy], texts: Mapping[str, str]) -> None:
     for run in runs:
-        write_atomic(draft / run.name, read_chunks(*run.earlier_parts, str(run.log)))
+        write_atomic(draft / run.name, run.log.chunks())
         if run.power:
             _copy_folder(run.power, draft / run.power_name)
     for name, text in texts.items():

@@ -1,17 +1,19 @@
-"""Find the results below any level of a tree."""
+"""Find the files that may be runs, folder by folder. Nothing is opened here."""
 
 import collections
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from rcp_checker.base.files import unreadable
-from rcp_checker.base.findings import Finding
+from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import json_keys
-from rcp_checker.base.words import listed, natural_key
+from rcp_checker.base.words import counted, listed, natural_key
 from rcp_checker.mllog.source import unpacked_name
 
+POWER_NAME = "power"
 RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
 _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
 _HOW_TO_NAME = "A result's logs are named result_*.txt, and may be compressed as .gz, .xz or .bz2."
@@ -33,7 +35,7 @@ class Ignored:
 
 @dataclass(frozen=True)
 class Folder:
-    """The logs of one result, or the reason why a path gave none."""
+    """Files that are looked at together, or the reason why a path gave none."""
 
     path: str
     names: tuple[str, ...] = ()
@@ -45,6 +47,10 @@ class Folder:
     near_misses: tuple[Ignored, ...] = ()
     unreadable: bool = False
     """Whether the fault is that the folder cannot be opened, and not that it holds no result."""
+    named: frozenset[str] = frozenset()
+    """The names that are meant as runs: a result's, or those that the user gave one by one."""
+    of_jobs: bool = False
+    """Whether these are the files that jobs left, and not a result that somebody laid out."""
 
     @property
     def files(self) -> list[tuple[str, str]]:
@@ -53,6 +59,7 @@ class Folder:
 
 def find_results(paths: Sequence[str]) -> list[Folder]:
     """Find each result once, in the order of the paths. All files that the user names form one result together."""
+    require_paths(paths)
     found: dict[object, Folder] = {}
     files = dict.fromkeys(path for path in paths if os.path.exists(path) and not os.path.isdir(path))
     for path in paths:
@@ -60,6 +67,11 @@ def find_results(paths: Sequence[str]) -> list[Folder]:
             for folder in _results_below(path):
                 found.setdefault((os.path.realpath(folder.path), _system_of(folder.path)), folder)
     return [*found.values(), *([loose_files(list(files))] if files else [])]
+
+
+def require_paths(paths: Sequence[str]) -> None:
+    if not paths:
+        raise UsageError("Name at least one folder or log file.")
 
 
 def _system_of(path: str) -> tuple[str, ...]:
@@ -75,11 +87,8 @@ def _results_below(root: str) -> list[Folder]:
         if folder.fault:
             folders.append(folder)
         elif names:
-            folders.append(
-                Folder(
-                    folder.path, names, near_misses=(*folder.near_misses, *(Ignored(n, _HOW_TO_NAME) for n in nearly))
-                )
-            )
+            near_misses = (*folder.near_misses, *(Ignored(name, _HOW_TO_NAME) for name in nearly))
+            folders.append(Folder(folder.path, names, near_misses=near_misses, named=frozenset(names)))
         elif nearly:
             message = f"No log was read from {listed(nearly, 3)}. {_HOW_TO_NAME} Unpack or rename them."
             folders.append(Folder(folder.path, fault=Finding.of("no-result", message)))
@@ -105,6 +114,11 @@ def result_names(names: Sequence[str]) -> tuple[str, ...]:
     return _without_archives([name for name in names if RESULT_NAME.fullmatch(name)])
 
 
+def results_in(folder: str) -> tuple[str, ...]:
+    """The logs that the official tools would find in a folder."""
+    return result_names(os.listdir(folder)) if os.access(folder, os.R_OK) else ()
+
+
 def _without_archives(names: Sequence[str]) -> tuple[str, ...]:
     """An archive beside its unpacked log is the same run."""
     logs = {unpacked_name(name): name for name in sorted(names, reverse=True)}
@@ -120,7 +134,7 @@ def loose_files(paths: Sequence[str]) -> Folder:
         parent = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in distinct])
         parent = parent if os.path.isabs(distinct[0]) else os.path.relpath(parent)
     names = tuple(sorted((os.path.relpath(path, parent) for path in distinct), key=natural_key))
-    return Folder(parent, names, whole=os.access(parent, os.R_OK) and names == result_names(os.listdir(parent)))
+    return Folder(parent, names, whole=names == results_in(parent), named=frozenset(names))
 
 
 def walk(root: str) -> Iterator[Folder]:
@@ -155,7 +169,7 @@ def walk(root: str) -> Iterator[Folder]:
 def _may_hold_results(name: str, folders: Collection[str], files: Sequence[str]) -> bool:
     if "results" in folders and "systems" in folders:
         return name == "results"  # The rest of an organisation's folder is source code.
-    if name == "power":
+    if name == POWER_NAME:
         return not result_names(files)
     return name != "pruned_results" and not name.startswith(".")
 
@@ -166,10 +180,59 @@ def _leads_up(link: str, parent: str) -> bool:
     return os.path.commonpath([target, os.path.realpath(parent)]) == target
 
 
-def find_logs(paths: Sequence[str]) -> list[Folder]:
-    """Find the files of any name at or below the paths, folder by folder."""
+def find_jobs(paths: Sequence[str]) -> list[Folder]:
+    """All files at or below the paths, as one folder of jobs. A folder that cannot be opened is passed over."""
+    require_paths(paths)
+    return [_joined(_any_files(paths), common_folder(paths))]
+
+
+def find_one_set(paths: Sequence[str]) -> list[Folder]:
+    """The files of one set of runs, which stand in one folder or in a folder for each job."""
+    folders, advice = _any_files(paths), "Name one folder with the runs of one benchmark."
+    _require_readable(folders, "The runs cannot be read:")
+    if not folders:
+        raise UsageError(f"{advice} Found none.")
+    if len(results := [folder.path for folder in folders if len(result_names(folder.names)) > 1]) > 1:
+        raise UsageError(f"{advice} Found {counted(len(results), 'folder')} of results: {listed(results, 3)}.")
+    return folders if len(folders) == 1 else [_joined(folders, common_folder(paths))]
+
+
+def find_results_or_jobs(paths: Sequence[str]) -> list[Folder]:
+    """The results below the paths or, if there is none, the files of any name.
+
+    Outside a submission, folders that hold one result_*.txt file each are those of jobs, and are joined.
+    """
+    folders = find_results(paths)
+    if any(folder.names or folder.unreadable for folder in folders):
+        jobs = [folder for folder in folders if len(folder.names) == 1 and not _system_of(folder.path)]
+        jobs = jobs if jobs[1:] else []
+    else:
+        folders = _any_files(paths) or folders
+        jobs = [folder for folder in folders if not folder.fault]
+    joined = {folder.path for folder in jobs}
+    apart = [folder for folder in folders if folder.path not in joined]
+    return [*apart, _joined(jobs, common_folder(paths))] if jobs else apart
+
+
+def find_pool(paths: Sequence[str], refused: str) -> list[Folder]:
+    """All files at or below the paths, each named by its path. `refused` opens the message for a path's fault."""
+    folders = _any_files(paths)
+    _require_readable(folders, refused)
+    pool = _joined(folders, "")
+    if not pool.names:
+        raise UsageError(f"No files in {listed(paths, 3)}.")
+    return [replace(pool, named=frozenset(map(os.path.normpath, paths)))]
+
+
+def _require_readable(folders: Sequence[Folder], refused: str) -> None:
+    if faults := [folder.fault for folder in folders if folder.fault]:
+        raise refusal(refused, faults)
+
+
+def _any_files(paths: Sequence[str]) -> list[Folder]:
+    """The files of any name, without power logs. A shell names every file of a folder, so naming one says nothing."""
     files = [path for path in paths if os.path.isfile(path)]
-    folders = [loose_files(files)] if files else []
+    folders = [replace(loose_files(files), named=frozenset())] if files else []
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
             visible = [name for name in folder.names if not name.startswith(".")]
@@ -177,7 +240,7 @@ def find_logs(paths: Sequence[str]) -> list[Folder]:
             ignored = tuple(
                 Ignored(name, "It is a compressed copy of another log.") for name in sorted({*visible} - {*names})
             )
-            if names or folder.fault:
+            if (names or folder.fault) and POWER_NAME not in Path(os.path.relpath(folder.path, path)).parts:
                 folders.append(Folder(folder.path, names, fault=folder.fault, ignored=ignored))
     return folders
 
@@ -188,12 +251,15 @@ def common_folder(paths: Sequence[str]) -> str:
     return root if os.path.isabs(paths[0]) else os.path.relpath(root)
 
 
-def joined(folders: Sequence[Folder], root: str) -> Folder:
-    """Join several folders into one, with names relative to `root`. This is for jobs that each have a folder."""
-    names, ignored = list[str](), list[Ignored]()
+def _joined(folders: Sequence[Folder], root: str) -> Folder:
+    """One folder of jobs, with each file once. The names are relative to `root`, or are paths if that is empty."""
+    names, ignored = dict[str, str](), list[Ignored]()
     for folder in folders:
-        prefix = os.path.relpath(folder.path, root)
-        names += [os.path.normpath(os.path.join(prefix, name)) for name in folder.names]
-        ignored += [Ignored(prefix, folder.fault.message)] if folder.fault else []
-        ignored += [Ignored(os.path.normpath(os.path.join(prefix, each.file)), each.reason) for each in folder.ignored]
-    return Folder(root, tuple(dict.fromkeys(names)), whole=False, ignored=tuple(ignored))
+        prefix = Path(os.path.relpath(folder.path, root) if root else os.path.normpath(folder.path))
+        names |= {os.path.abspath(path): os.path.normpath(prefix / name) for path, name in folder.files}
+        ignored += [Ignored(str(prefix), folder.fault.message)] if folder.fault else []
+        ignored += [Ignored(str(prefix / each.file), each.reason) for each in folder.ignored]
+    return Folder(root, tuple(names.values()), whole=False, ignored=tuple(ignored), of_jobs=True)
+
+
+find_logs, joined = _any_files, _joined

@@ -39,6 +39,11 @@ class Experiment:
     path: str
     runs: tuple[Run, ...] = ()
     """Their files are named relative to `path`."""
+    dead_launches: tuple[Run, ...] = ()
+    """The launches that ended before their run_start, and the empty result_*.txt files, where they are no runs.
+
+    The official tools take each result_*.txt file among them for a run all the same.
+    """
     name: str | None = None
     """The benchmark that most of the logs name."""
     benchmark: Benchmark | None = None
@@ -56,8 +61,14 @@ class Experiment:
     """Whether these are a submitter's jobs, of which any number may exist and some may still be going."""
     ignored: tuple[Ignored, ...] = ()
     near_misses: tuple[Ignored, ...] = ()
-    """Files and folders that are named almost as a result's logs are, and were not read."""
+    """Files and folders that are named as a result's logs are, or almost so, and are none of its runs."""
     fault: Finding | None = None
+
+    @property
+    def jobs(self) -> list[Run]:
+        """The runs, and the dead launches that logged anything, in order of start."""
+        launches = (run for run in self.dead_launches if run.has_events)
+        return sorted((*self.runs, *launches), key=lambda run: run.start_order)
 
     @property
     def division(self) -> str | None:
@@ -69,7 +80,7 @@ class Experiment:
 
     @property
     def usual_batch_size(self) -> float | None:
-        return most_common(run.batch_size for run in self.runs)
+        return most_common(run.batch_size for run in self.runs or self.dead_launches)
 
     @property
     def filed_factor(self) -> float | None:
@@ -101,9 +112,11 @@ class Experiment:
 
     def split(self, by: Callable[[Run], T]) -> dict[T, "Experiment"]:
         """Make one experiment for each value of `by`. The experiments and their runs keep the present order."""
-        parts = grouped(self.runs, by)
+        runs, dead = grouped(self.runs, by), grouped(self.dead_launches, by)
+        whole = self.whole and len(runs) == 1
         return {
-            key: replace(self, runs=tuple(runs), whole=self.whole and len(parts) == 1) for key, runs in parts.items()
+            key: replace(self, runs=tuple(runs.get(key, ())), dead_launches=tuple(dead.get(key, ())), whole=whole)
+            for key in runs | dead
         }
 
     def require_events(self) -> None:

@@ -1,40 +1,59 @@
-"""Turn paths into experiments. Every command that reads logs does so here."""
+"""Which files are runs? `Loader.load` answers that for every command.
+
+It finds the files, reads them, sorts out those that are no jobs, and groups the rest into experiments.
+"""
 
 import contextlib
 import functools
 import itertools
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rcp_checker.base.files import PathLike
-from rcp_checker.base.findings import UsageError, refusal
 from rcp_checker.base.values import most_common
-from rcp_checker.base.words import listed
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.parallel import Progress, read_logs
-from rcp_checker.mllog.reader import read_log
+from rcp_checker.mllog.reader import LogRequest, read_log
+from rcp_checker.mllog.source import LogSource
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
-from rcp_checker.submission.discovery import Folder, Ignored, find_logs, find_results
+from rcp_checker.submission.discovery import Folder, find_jobs, find_one_set, find_results, find_results_or_jobs
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.grouping import by_benchmark, by_configuration, by_folder
 from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
 from rcp_checker.submission.patience import patient
 from rcp_checker.submission.rotation import with_parts_joined
-from rcp_checker.submission.run_filter import DEAD_LAUNCH, Policy, classify
+from rcp_checker.submission.run_filter import Classified, classify, without_dead_launches
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
+    from rcp_checker.mllog.follow import Followers
     from rcp_checker.submission.rule_choice import RuleChoice
 
-Read = tuple[Folder, Sequence[Log]]
-Reread = Callable[[Log, "RuleSource | None"], Log]
-"""It reads a log again, under other compliance rules."""
+
+class Policy(NamedTuple):
+    """All that differs between the commands that look for runs."""
+
+    find: Callable[[Sequence[str]], list[Folder]]
+    """Which files are looked at, and which of them together."""
+    group: Literal["settings", "folder"] | None = None
+    """How jobs are split into experiments: by benchmark and settings, or by their folders as well."""
+    keep_unreadable: bool = True
+    """Whether a file that may be a run, and cannot be read, stays among the runs so that it stops the command."""
+    every_file: bool = False
+    """Whether each file is taken for a run, whatever it holds. Only the stand-ins for official functions do that."""
+
+
+RESULTS = Policy(find_results)
+ONE_SET = Policy(find_one_set)
+JOBS = Policy(find_jobs, "settings", keep_unreadable=False)
+RESULTS_OR_JOBS = Policy(find_results_or_jobs, "folder")
 
 
 @dataclass(frozen=True)
@@ -62,64 +81,77 @@ class ReadingOptions:
 
 @dataclass(frozen=True)
 class Loader:
-    """Reads logs into experiments. It gives them one by one, so that one can be judged while others are read."""
-
     catalog: Catalog
     options: ReadingOptions = field(default_factory=ReadingOptions)
     jobs: int = 1
     progress: Progress | None = None
+    followers: "Followers | None" = None
+    """With these, a second call reads only what the files have gained."""
 
-    def of_bare_logs(self, ruleset: str | None) -> "Loader":
-        """A loader for logs that are no part of a submission, so that the files around them play no part."""
-        return replace(self, options=replace(self.options, ruleset=ruleset, packages=False))
+    def load(self, paths: Sequence[str], policy: Policy = RESULTS) -> Iterator[Experiment]:
+        """The experiments at or below the paths. They come one by one, so one can be judged while others are read."""
+        return self.assemble(self.read(paths, policy), policy)
+
+    def read(self, paths: Sequence[str], policy: Policy) -> Iterator[Classified]:
+        """The first half of `load`, which opens the files."""
+        folders = policy.find(paths)
+        requests = [
+            [LogRequest(LogSource.of(path), name, rules) for path, name in folder.files]
+            for folder, rules in zip(folders, self._likely_rules(folders), strict=True)
+        ]
+        with contextlib.closing(self._read_all([*itertools.chain(*requests)])) as stream:
+            for folder, own in zip(folders, requests, strict=True):
+                logs = list(itertools.islice(stream, len(own)))
+                if policy.every_file or not logs:
+                    yield Classified(folder, logs)
+                else:
+                    yield self._classified(folder, logs, own[0].rules, policy)
+
+    def assemble(self, read: Iterable[Classified], policy: Policy = RESULTS) -> Iterator[Experiment]:
+        """The second half of `load`, which makes runs of the logs and groups them."""
+        parts = (part for files in read for part in self._parts(files, policy))
+        for files, ruleset, assumed in self._with_rulesets(parts):
+            experiment = self._experiment(files, ruleset, assumed)
+            yield from by_configuration(experiment) if policy.group and files.folder.of_jobs else [experiment]
 
     def results(self, paths: Sequence[str]) -> Iterator[Experiment]:
-        """Each folder of result_*.txt files at or below the paths."""
-        if not paths:
-            raise UsageError("Name at least one folder or log file.")
-        return self.folders(find_results(paths))
+        return self.load(paths)
 
     def folders(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
-        return self.assemble(self._read(folders))
+        return self.load([], Policy(lambda _: list(folders), every_file=True))
 
     def any_logs(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
-        """Each folder, with those of its files that are runs."""
-        return self.assemble(self._runs_among(folder, logs) for folder, logs in self._read(folders))
+        return self.load([], Policy(lambda _: list(folders)))
 
-    def _runs_among(self, folder: Folder, logs: Sequence[Log], named: Collection[str] = ()) -> Read:
-        """Keep the runs. If there is none, keep the files with events, or else all, so that the fault is named."""
-        logs, parts = with_parts_joined(logs, lambda log, paths: self._join(folder, log, paths))
-        files = classify(logs, Policy(self.clock(), named=named))
-        kept = files.runs or [log for log in logs if log.has_events] or logs
-        ignored = (*parts, *files.ignored, *(Ignored(log.name, DEAD_LAUNCH) for log in files.dead_launches))
-        return replace(folder, ignored=folder.ignored + ignored), kept
+    def clock(self) -> Clock:
+        return Clock(1000 * time.time(), self.options.running)
 
-    def _join(self, folder: Folder, log: Log, earlier_parts: tuple[str, ...]) -> Log:
-        return read_log(log.path, log.name, self.counters, self.likely_rules([folder])[0], earlier_parts)
+    def spelled(self, log: Log) -> str | None:
+        return self.catalog.spelled(name) if (name := log.text(BENCHMARK)) is not None else None
 
-    def pooled(self, paths: Sequence[str], refused: str) -> Experiment:
-        """The runs in all files at or below the paths, each named by its path. Files named one by one always count."""
-        folder, logs = self.read_pooled(paths, refused)
-        loader = self.of_bare_logs(stated_ruleset(self.options.ruleset, folder.names))
-        return next(loader.assemble([(folder, logs)]))
+    @functools.cached_property
+    def counters(self) -> frozenset[str]:
+        """The events that can stand in for an eval's position."""
+        return frozenset(filter(None, (entry.usual.eval_spec.samples_event for entry in self.catalog.table.values())))
 
-    def read_pooled(self, paths: Sequence[str], refused: str) -> Read:
-        folders = find_logs(paths)
-        if faults := [folder.fault for folder in folders if folder.fault]:
-            raise refusal(refused, faults)
-        files = {os.path.abspath(path): os.path.normpath(path) for folder in folders for path, _ in folder.files}
-        if not files:
-            raise UsageError(f"No files in {listed(paths, 3)}.")
-        ((folder, logs),) = self._read([Folder("", tuple(files.values()), whole=False)])
-        return self._runs_among(folder, logs, named=set(map(os.path.normpath, paths)))
+    def _read_all(self, requests: Sequence[LogRequest]) -> Generator[Log, None, None]:
+        if self.followers:
+            return (self.followers.poll(request) for request in requests)
+        return read_logs(requests, self.counters, self.jobs, self.progress)
 
-    def _read(self, folders: Sequence[Folder]) -> Iterator[Read]:
-        files = [file for folder in folders for file in folder.files]
-        guesses = self.likely_rules(folders)
-        rules = [guess for folder, guess in zip(folders, guesses, strict=True) for _ in folder.names]
-        with contextlib.closing(read_logs(files, self.counters, self.jobs, self.progress, rules)) as logs:
-            for folder in folders:
-                yield folder, tuple(itertools.islice(logs, len(folder.names)))
+    def _read_one(self, request: LogRequest) -> Log:
+        return self.followers.poll(request) if self.followers else read_log(request, self.counters)
+
+    def _classified(self, folder: Folder, logs: list[Log], rules: "RuleSource | None", policy: Policy) -> Classified:
+        logs, parts = with_parts_joined(logs, lambda source, name: self._read_one(LogRequest(source, name, rules)))
+        folder = replace(folder, ignored=(*folder.ignored, *parts), named=folder.named - {each.file for each in parts})
+        return classify(folder, logs, self.clock(), policy.keep_unreadable)
+
+    def _parts(self, files: Classified, policy: Policy) -> list[Classified]:
+        if not (policy.group and files.folder.of_jobs and files.jobs):
+            return [files]
+        parts = by_folder(files) if policy.group == "folder" else [files]
+        return [each for part in parts for each in by_benchmark(part, self.spelled)]
 
     @functools.cached_property
     def _rule_choice(self) -> "RuleChoice | None":
@@ -129,74 +161,50 @@ class Loader:
 
         return RuleChoice(self.catalog, self.options.rules, self.options.rules_optional)
 
-    def likely_rules(self, folders: Sequence[Folder]) -> "Sequence[RuleSource | None]":
-        """For each folder, the compliance rules to read it under. `assemble` corrects a wrong guess."""
+    def _likely_rules(self, folders: Sequence[Folder]) -> "Sequence[RuleSource | None]":
+        """For each folder, the compliance rules to read it under. `_under_rules` corrects a wrong guess."""
         if self._rule_choice is None:
             return [None] * len(folders)
         return self._rule_choice.guesses(folders, [self._stated_ruleset(folder) for folder in folders])
 
-    def _under_rules(self, logs: Sequence[Log], rules: "RuleSource | None", reread: Reread | None) -> list[Log]:
-        def is_right(log: Log) -> bool:
-            if log.compliance is None:
-                return rules is None or log.fault is not None
-            return rules is not None and (log.compliance.usage, log.compliance.ruleset) == (rules.usage, rules.ruleset)
-
-        return [log if is_right(log) else (reread or self._reread)(log, rules) for log in logs]
-
-    def _reread(self, log: Log, rules: "RuleSource | None") -> Log:
-        return read_log(log.path, log.name, self.counters, rules, log.earlier_parts)
+    def _under_rules(self, log: Log, rules: "RuleSource | None") -> Log:
+        if log.compliance is None:
+            right = rules is None or log.fault is not None
+        else:
+            right = rules is not None and (log.compliance.usage, log.compliance.ruleset) == (rules.usage, rules.ruleset)
+        return log if right else self._read_one(LogRequest(log.source, log.name, rules))
 
     def _stated_ruleset(self, folder: Folder) -> str | None:
         return stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])
 
-    def clock(self) -> Clock:
-        return Clock(1000 * time.time(), self.options.running)
-
-    @property
-    def counters(self) -> frozenset[str]:
-        """The events that can stand in for an eval's position."""
-        return frozenset(filter(None, (entry.usual.eval_spec.samples_event for entry in self.catalog.table.values())))
-
-    @property
-    def position_keys(self) -> frozenset[str]:
-        """The keys of an event's metadata that tell, for some benchmark, how far a run has trained."""
-        entries = self.catalog.table.values()
-        benchmarks = (each for entry in entries for each in (entry.usual, entry.under(self.options.ruleset)))
-        return frozenset(each.eval_spec.position for each in benchmarks)
-
-    def assemble(self, read: Iterable[Read], reread: Reread | None = None) -> Iterator[Experiment]:
-        """Make an experiment of each folder, in order.
+    def _with_rulesets(self, read: Iterable[Classified]) -> Iterator[tuple[Classified, str | None, bool]]:
+        """Each folder in order, with its ruleset and whether that is assumed.
 
         A ruleset that nothing states depends on all the benchmarks that are found. So from the first folder without a
-        stated ruleset on, the experiments wait until everything has been read.
+        stated ruleset on, the folders wait until everything has been read.
         """
-        waiting: list[tuple[Folder, Sequence[Log], str | None]] = []
-        for folder, logs in read:
-            stated = self._stated_ruleset(folder)
+        waiting: list[tuple[Classified, str | None]] = []
+        for files in read:
+            stated = self._stated_ruleset(files.folder)
             if stated and not waiting:
-                yield self._experiment(folder, logs, stated, reread, assumed=False)
+                yield files, stated, False
             else:
-                waiting.append((folder, logs, stated))
-        names = {self._name(logs) for _, logs, stated in waiting if not stated}
+                waiting.append((files, stated))
+        names = {self._name(files) for files, stated in waiting if not stated}
         newest = self.catalog.newest_with(name for name in self.catalog.table if name in names)
-        for folder, logs, stated in waiting:
-            ruleset = stated or newest.get(self._name(logs) or "")
-            yield self._experiment(folder, logs, ruleset, reread, assumed=not stated)
+        for files, stated in waiting:
+            yield files, stated or newest.get(self._name(files) or ""), not stated
 
-    def _name(self, logs: Sequence[Log]) -> str | None:
-        return most_common(map(self.spelled, logs))
+    def _name(self, files: Classified) -> str | None:
+        return most_common(map(self.spelled, files.runs or files.jobs))
 
-    def spelled(self, log: Log) -> str | None:
-        return self.catalog.spelled(name) if (name := log.text(BENCHMARK)) is not None else None
-
-    def _experiment(
-        self, folder: Folder, logs: Sequence[Log], ruleset: str | None, reread: Reread | None, assumed: bool
-    ) -> Experiment:
+    def _experiment(self, files: Classified, ruleset: str | None, assumed: bool) -> Experiment:
+        folder, logs, name = files.folder, files.jobs, self._name(files)
         if folder.fault:
             return Experiment(path=folder.path, fault=folder.fault)
-        name = self._name(logs)
-        if self._rule_choice:
-            logs = self._under_rules(logs, self._rule_choice.for_result(name, ruleset, folder.path), reread)
+        if self._rule_choice and logs:
+            rules = self._rule_choice.for_result(name, ruleset, folder.path)
+            logs = [self._under_rules(log, rules) for log in logs]
         benchmark = self.catalog.benchmark(name, ruleset) if name and name in self.catalog.table else None
         package = read_package(folder.path) if self.options.packages else NO_PACKAGE
         if self.options.seed_checker_bypass:
@@ -204,7 +212,7 @@ class Loader:
         from_samples = self.options.bert_train_samples or TRAIN_SAMPLES in package.flags
         policy = ValuePolicy(benchmark.eval_spec, from_samples) if benchmark else None
         clock = patient(self.clock(), logs, benchmark)
-        return Experiment(
+        experiment = Experiment(
             path=folder.path,
             runs=tuple(to_run(log, self.spelled(log), policy, clock) for log in logs),
             name=name,
@@ -218,3 +226,4 @@ class Loader:
             ignored=folder.ignored,
             near_misses=folder.near_misses,
         )
+        return without_dead_launches(experiment, files)

@@ -10,9 +10,10 @@ from rcp_checker.base.words import counted, listed, natural_key, quoted
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.reference.rulesets import stated_ruleset
-from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_logs
+from rcp_checker.submission.discovery import Folder, Ignored, common_folder, find_pool
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import Loader, Policy
+from rcp_checker.submission.run_filter import Classified, passed_over
 
 NAME_THE_BENCHMARK = (
     "If they are of a benchmark that `rcp-tool show` lists, give its name with --benchmark. "
@@ -32,8 +33,9 @@ class PooledLogs:
     def read(cls, loader: Loader, paths: Sequence[str], refused: str, benchmark: str | None = None) -> "PooledLogs":
         """`refused` opens the message of the UsageError that is raised if a path cannot be read."""
         given = None if benchmark is None else loader.catalog.benchmark(benchmark).name
-        folder, logs = loader.read_pooled(paths, refused)
-        return cls(loader, replace(folder, ignored=(*folder.ignored, *_packed_copies(paths))), logs, given)
+        (files,) = loader.read(paths, Policy(lambda paths: find_pool(paths, refused)))
+        ignored = (*files.folder.ignored, *(passed_over(log) for log in files.jobs if log.name in files.dead))
+        return cls(loader, replace(files.folder, ignored=ignored), files.runs, given)
 
     def experiment(self, name: str, ruleset: str) -> Experiment:
         """The readable runs of one benchmark, which may be none."""
@@ -79,7 +81,8 @@ class PooledLogs:
 
     def _assembled(self, logs: Sequence[Log], ruleset: str | None) -> Experiment:
         named = [_named(log, name) if (name := self._benchmark(log)) and log.has_events else log for log in logs]
-        return next(self.loader.of_bare_logs(ruleset).assemble([(self.folder, named)]))
+        bare = replace(self.loader, options=replace(self.loader.options, ruleset=ruleset, packages=False))
+        return next(bare.assemble([Classified(self.folder, named)]))
 
     def _examples(self, logs: Sequence[Log]) -> str:
         return listed(f"{name} (such as {own[0].name})" for name, own in grouped(logs, self._benchmark).items())
@@ -105,12 +108,6 @@ def every_path(paths: Sequence[str]) -> str:
         return paths[0]
     folder = common_folder(paths)
     return f"{', '.join(sorted((os.path.relpath(path, folder) for path in paths), key=natural_key))} in {folder}"
-
-
-def _packed_copies(paths: Sequence[str]) -> Iterator[Ignored]:
-    """Files such as run.log.gz beside run.log, which the loader does not open."""
-    for folder in find_logs(paths):
-        yield from (Ignored(os.path.join(folder.path, each.file), each.reason) for each in folder.ignored)
 
 
 def _named(log: Log, benchmark: str) -> Log:

@@ -11,7 +11,7 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.values import is_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.source import READ_ERRORS
+from rcp_checker.mllog.source import READ_ERRORS, LogSource
 from rcp_checker.mllog.strict import read_strictly
 
 POWER_FOLDER = "power"
@@ -70,7 +70,7 @@ def _total_watts(result_folder: str, folder: str, names: Sequence[str]) -> float
 def _events(result_folder: str, file: str) -> list[Event]:
     """The summarizer passes over the lines that it cannot parse, and so do we."""
     try:
-        return read_strictly(os.path.join(result_folder, file))[0]
+        return read_strictly(LogSource.of(os.path.join(result_folder, file)))[0]
     except READ_ERRORS as error:
         raise _fault(unreadable(file, error).finding.message, file) from error
 

@@ -9,20 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.log import BENCHMARK, Log
-from rcp_checker.mllog.source import unpacked_name
+from rcp_checker.mllog.source import LogSource, unpacked_name
 from rcp_checker.submission.discovery import RESULT_NAME, Ignored
 
 _NUMBER_OR_DATE = re.compile(r"(?:\.\d[\d_-]*|-\d{4}-?\d\d-?\d\d[\d_-]*)(?=(?:\.[A-Za-z]+)?$)")
 """What rotation adds to a name, after its ending or before it."""
 
-Join = Callable[[Log, tuple[str, ...]], Log]
-"""It reads a log's last part again, after the earlier parts with these paths."""
 
-
-def with_parts_joined(logs: Sequence[Log], join: Join) -> tuple[list[Log], list[Ignored]]:
+def with_parts_joined(logs: Sequence[Log], read: Callable[[LogSource, str], Log]) -> tuple[list[Log], list[Ignored]]:
     """The logs, with each rotated one under the name of its last part, and a remark on each earlier part."""
     rotated = [parts for family in grouped(logs, _family).values() if family[1:] for parts in _rotated(family)]
-    whole = {parts[-1].name: join(parts[-1], tuple(part.path for part in parts[:-1])) for parts in rotated}
+    sources = {parts[-1].name: LogSource(tuple(part.source.path for part in parts)) for parts in rotated}
+    whole = {name: read(source, name) for name, source in sources.items()}
     earlier = {part.name: parts[-1].name for parts in rotated for part in parts[:-1]}
     remarks = [
         Ignored(part, f"It is an earlier part of {last}, and is read with it.") for part, last in earlier.items()

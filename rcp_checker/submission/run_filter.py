@@ -1,68 +1,106 @@
-"""Decide which files, among files of any name, are runs of their own.
-
-A submitted result is the one exception: each of its result_*.txt files counts, as it does for the official tools.
-"""
+"""Decide from their events which files are runs, which are launches that came to nothing, and which are neither."""
 
 import bisect
+import functools
 import os
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
-from rcp_checker.submission.discovery import RESULT_NAME, Ignored
+from rcp_checker.mllog.run import DeadLaunch, Failed, Run
+from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, results_in
+from rcp_checker.submission.experiment import Experiment
 
 DEAD_LAUNCH = "The launch ended before its run_start, so it is no run. Keep its log, as the committee may ask for it."
+EMPTY = "It is empty."
 _BUNDLE = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
 
 
-class Policy(NamedTuple):
-    """What differs between the commands that look for runs."""
-
-    clock: Clock
-    keep_unreadable: bool = True
-    """Whether a file that may be a run, and cannot be read, stays among the runs so that it stops the command."""
-    named: Collection[str] = ()
-    """The paths that the user named one by one. Like result_*.txt files, they are meant as runs."""
-
-
 class Classified(NamedTuple):
-    runs: list[Log]
-    dead_launches: list[Log]
-    ignored: list[Ignored]
+    folder: Folder
+    """Its `ignored` says why each of `others` is passed over."""
+    jobs: Sequence[Log]
+    """The runs and the dead launches, in the order of the folder's names."""
+    dead: frozenset[str] = frozenset()
+    """The names of the dead launches. An empty result_*.txt file is one of them."""
+    others: Sequence[Log] = ()
+
+    @property
+    def runs(self) -> list[Log]:
+        return [log for log in self.jobs if log.name not in self.dead]
 
 
-def classify(logs: Sequence[Log], policy: Policy) -> Classified:
-    """Each log goes into exactly one of the three lists, in the order given."""
-    files, neighbours = Classified([], [], []), _Neighbours(logs)
-    for log in logs:
-        if reason := _why_no_job(log, neighbours, policy):
-            files.ignored.append(Ignored(log.name, reason))
-        elif is_dead_launch(log, policy.clock):
-            files.dead_launches.append(log)
-        else:
-            files.runs.append(log)
-    return files
+def classify(folder: Folder, logs: Sequence[Log], clock: Clock, keep_unreadable: bool = True) -> Classified:
+    """With `keep_unreadable`, a file that may be a run and cannot be read stays one, so that it stops the command.
+
+    If no file is a run, those with events then stay, or else all, so that the command can say what they lack.
+    """
+    neighbours = _Neighbours(logs)
+    reasons = {log.name: _why_no_job(log, neighbours, log.name in folder.named, keep_unreadable) for log in logs}
+    jobs = [log for log in logs if not reasons[log.name]]
+    dead = frozenset(log.name for log in jobs if is_dead_launch(log, clock))
+    if keep_unreadable and len(dead) == len(jobs):
+        jobs, dead = [log for log in logs if log.has_events] or list(logs), frozenset()
+    ignored = (Ignored(name, reason) for name, reason in reasons.items() if reason)
+    others = [log for log in logs if reasons[log.name]]
+    return Classified(replace(folder, ignored=(*folder.ignored, *ignored)), jobs, dead, others)
 
 
-def _why_no_job(log: Log, neighbours: "_Neighbours", policy: Policy) -> str | None:
-    meant_as_run = has_result_name(log) or log.path in policy.named
+def without_dead_launches(experiment: Experiment, files: Classified) -> Experiment:
+    """Take the dead launches out of the runs, and name them as passed over, unless they are submitted as runs."""
+    dead = tuple(run for run in experiment.runs if run.file in files.dead and not _is_submitted(run, experiment))
+    left_out = {run.file for run in dead}
+    ignored = (*experiment.ignored, *(passed_over(log) for log in files.jobs if log.name in left_out))
+    return replace(
+        experiment,
+        runs=tuple(_counted(run) for run in experiment.runs if run.file not in left_out),
+        dead_launches=dead,
+        ignored=ignored,
+        near_misses=(*experiment.near_misses, *(each for each in ignored if each.file in files.folder.named)),
+    )
+
+
+def passed_over(dead_launch: Log) -> Ignored:
+    return Ignored(dead_launch.name, DEAD_LAUNCH if dead_launch.has_events else EMPTY)
+
+
+def _counted(run: Run) -> Run:
+    return replace(run, outcome=Failed(run.state)) if isinstance(run.outcome, DeadLaunch) else run
+
+
+def _is_submitted(run: Run, experiment: Experiment) -> bool:
+    """A folder with exactly as many result_*.txt files as a result needs is one, and each of them is then a run.
+
+    That is how the official tools see it. Weak scaling has no fixed number of runs, and submits all of them.
+    """
+    if not has_result_name(run):
+        return False
+    needed = experiment.benchmark.runs if experiment.benchmark else None
+    return experiment.weak_scaling or len(results_in(os.path.dirname(run.source.path) or ".")) == needed
+
+
+def _why_no_job(log: Log, neighbours: "_Neighbours", named: bool, keep_unreadable: bool) -> str | None:
+    meant_as_run = has_result_name(log) or named
     # Other tools' logs, and the raw output of the same runs, often stand beside result_*.txt files.
     doubtful = not meant_as_run and neighbours.is_beside_results(log)
     if not meant_as_run and _BUNDLE.search(log.name):
         return "It is an archive of several files."
     if log.fault:
-        return None if policy.keep_unreadable and not doubtful else log.fault.message
+        return None if keep_unreadable and not doubtful else log.fault.message
     if log.blank:
-        return "It is empty."
+        return None if has_result_name(log) else EMPTY
     if not log.has_events:
-        return None if policy.keep_unreadable and meant_as_run else "It holds no events."
+        return None if keep_unreadable and meant_as_run else "It holds no events."
     if not meant_as_run and (original := neighbours.original_of(log)):
         return f"It is the same run as {original.name}."
     if log.began_training:
         return "It holds no run_start, and stands beside result files." if doubtful and not log.has_start else None
+    if has_result_name(log):
+        return None
     if not (log.started_ms or log.attempt.cache_cleared or BENCHMARK in log.declared):
         return "It holds events, but no training run."
     if neighbours.is_another_ranks(log):
@@ -70,24 +108,35 @@ def _why_no_job(log: Log, neighbours: "_Neighbours", policy: Policy) -> str | No
     return None
 
 
-def has_result_name(log: Log) -> bool:
-    return bool(RESULT_NAME.fullmatch(os.path.basename(log.path)))
+def has_result_name(log: Log | Run) -> bool:
+    return bool(RESULT_NAME.fullmatch(os.path.basename(log.source.path)))
 
 
 class _Neighbours:
     """What the other files say about one of them."""
 
     def __init__(self, logs: Sequence[Log]) -> None:
-        self._result_folders = {os.path.dirname(log.path) for log in logs if has_result_name(log)}
-        trained = (log.attempt for log in logs if log.attempt.start and log.attempt.evals)
-        self._launches = sorted(attempt.launched_ms for attempt in trained if attempt.launched_ms)
-        self._originals: dict[Hashable, Log] = {}
-        for log in sorted(logs, key=lambda log: (not has_result_name(log), os.path.islink(log.path))):
+        self._logs = logs
+
+    @functools.cached_property
+    def _result_folders(self) -> set[str]:
+        return {os.path.dirname(log.source.path) for log in self._logs if has_result_name(log)}
+
+    @functools.cached_property
+    def _launches(self) -> list[float]:
+        trained = (log.attempt for log in self._logs if log.attempt.start and log.attempt.evals)
+        return sorted(attempt.launched_ms for attempt in trained if attempt.launched_ms)
+
+    @functools.cached_property
+    def _originals(self) -> dict[Hashable, Log]:
+        originals: dict[Hashable, Log] = {}
+        for log in sorted(self._logs, key=lambda log: (not has_result_name(log), os.path.islink(log.source.path))):
             if (launch := _launch_of(log)) and not _BUNDLE.search(log.name):
-                self._originals.setdefault(launch, log)
+                originals.setdefault(launch, log)
+        return originals
 
     def is_beside_results(self, log: Log) -> bool:
-        return os.path.dirname(log.path) in self._result_folders
+        return os.path.dirname(log.source.path) in self._result_folders
 
     def original_of(self, log: Log) -> Log | None:
         """The log of which this is another form: a job's raw output, a link, or the source of a result file.
@@ -96,7 +145,7 @@ class _Neighbours:
         """
         original = self._originals.get(_launch_of(log), log)
         other_ending = os.path.splitext(original.name)[1] != os.path.splitext(log.name)[1]
-        other_form = other_ending or os.path.islink(log.path) or has_result_name(original)
+        other_form = other_ending or os.path.islink(log.source.path) or has_result_name(original)
         return original if original is not log and other_form else None
 
     def is_another_ranks(self, log: Log) -> bool:

@@ -3,8 +3,9 @@
 from rcp_checker.mllog.eval_spec import EvalSpec, Target
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import Log
-from rcp_checker.mllog.reader import Reader
+from rcp_checker.mllog.reader import LogRequest, Reader
 from rcp_checker.mllog.scanner import Scanner
+from rcp_checker.mllog.source import LogSource
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from tests.support import START_MS, event
@@ -38,9 +39,13 @@ def damaged(line):
 START = at(0, "run_start")
 
 
+def request(path, name="log"):
+    return LogRequest(LogSource.of(str(path)), name)
+
+
 def log_of(*lines, name="log", counters=(), ending="\n", size=1 << 20):
     """The scanner gets the text in pieces of `size` bytes."""
-    reader = Reader(Log(name, name), counters)
+    reader = Reader(Log(LogSource.of(name), name), counters)
     scanner = Scanner([reader])
     data = "".join(line + ending for line in (*lines, "The end.")).encode()
     for start in range(0, len(data), size):

@@ -5,6 +5,7 @@ import concurrent.futures
 import pytest
 
 from rcp_checker.mllog import parallel
+from tests.mllog.logs import request
 from tests.support import event, write_lines
 
 
@@ -24,6 +25,6 @@ def test_workers_start_only_for_enough_bytes_and_logs_keep_their_order(
 
     monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", no_semaphores)
     monkeypatch.setattr(parallel, "BYTES_PER_WORKER", files_per_worker * paths[0].stat().st_size)
-    logs = parallel.read_logs([(str(path), path.name) for path in paths], jobs=jobs)
+    logs = parallel.read_logs([request(path, path.name) for path in paths], jobs=jobs)
     assert [log.name for log in logs] == [path.name for path in paths]
     assert asked == ([workers] if workers else [])

@@ -10,13 +10,14 @@ from rcp_checker.mllog.eval_spec import EvalSpec, Target
 from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.metric import last_value
 from rcp_checker.mllog.reader import read_log
+from tests.mllog.logs import request
 from tests.support import START_MS, STEP, event, run_lines, write_lines
 
 START = event("run_start")
 
 
 def read(tmp_path, lines):
-    return read_log(str(write_lines(tmp_path / "log", lines)), "log")
+    return read_log(request(write_lines(tmp_path / "log", lines)))
 
 
 def rate(value):
@@ -68,7 +69,7 @@ def test_a_field_of_a_metric_comes_from_the_last_event_that_has_it(tmp_path):
         event("stats", {"loss": 3}),
         event("other", {"rate": 4}),
     ]
-    assert last_value(str(write_lines(tmp_path / "log", lines)), "log", "stats.rate") == 2
+    assert last_value(request(write_lines(tmp_path / "log", lines)).source, "log", "stats.rate") == 2
 
 
 @pytest.mark.parametrize(("ms", "attempts"), [(-59_000, 1), (59_000, 1), (61_000, 2)])

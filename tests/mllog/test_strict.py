@@ -5,6 +5,7 @@ import math
 import pytest
 
 from rcp_checker.mllog import strict
+from rcp_checker.mllog.source import LogSource
 from rcp_checker.mllog.strict import StrictScanner, Unparsed, read_strictly
 from tests.compliance.logs import line
 
@@ -30,7 +31,7 @@ def test_a_bare_cr_ends_an_event_and_not_a_numbered_line(size):
 def test_what_python_allows_beyond_strict_json(tmp_path):
     text = "\n".join([line("a", math.nan), line("b", time_ms="12"), line("c", "X") + "\xa0"]).replace("X", "é")
     (tmp_path / "log").write_bytes(text.encode("latin-1"))
-    (a, b, c), unparsed = read_strictly(str(tmp_path / "log"))
+    (a, b, c), unparsed = read_strictly(LogSource.of(str(tmp_path / "log")))
     assert (math.isnan(a.value), b.time_ms, c.value, unparsed) == (True, 12, "é", [])
 
 

@@ -8,6 +8,7 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.run import Lack
+from rcp_checker.mllog.source import LogSource
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.experiment import Experiment, LackingKey
@@ -40,7 +41,9 @@ def test_without_a_system_file_the_division_is_that_of_most_logs():
     ("count", "words"), [(1, "0.txt holds no event. "), (2, "0.txt holds no event, and nor do 1.txt.")]
 )
 def test_only_the_files_without_events_are_named(count, words):
-    unread = (to_run(Log("", f"{number}.txt", blank=False), None, None, Clock()) for number in range(count))
+    unread = (
+        to_run(Log(LogSource.of(""), f"{number}.txt", blank=False), None, None, Clock()) for number in range(count)
+    )
     with pytest.raises(InputError, match=words):
         Experiment(path="", runs=(run_of(START), *unread)).require_events()
 

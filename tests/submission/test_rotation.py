@@ -10,7 +10,9 @@ FIRST = [at(-1, "init_start"), NAMED, START, evaluated(1, 100), evaluated(2, 200
 
 
 def earlier_parts(*files):
-    _, remarks = with_parts_joined([log_of(*lines, name=name) for name, lines in files], lambda log, paths: log)
+    _, remarks = with_parts_joined(
+        [log_of(*lines, name=name) for name, lines in files], lambda source, name: log_of(name=name)
+    )
     return [each.file for each in remarks]
 
 

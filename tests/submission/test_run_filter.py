@@ -6,8 +6,10 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import read_log
-from rcp_checker.submission.run_filter import Policy, classify
-from tests.mllog.logs import START, at, evaluated, log_of
+from rcp_checker.mllog.source import LogSource
+from rcp_checker.submission.discovery import Folder
+from rcp_checker.submission.run_filter import classify
+from tests.mllog.logs import START, at, evaluated, log_of, request
 from tests.support import write_lines
 
 RUN = [at(-1, "init_start"), at(-1, "submission_benchmark", "generated"), START, evaluated(1, 100)]
@@ -15,15 +17,19 @@ OTHER_RUN = [at(500, "run_start"), evaluated(501, 100)]
 RESULT = log_of(*RUN, name="result_0.txt")
 
 
+def classified(*logs, named=(), **policy):
+    return classify(Folder("", named=frozenset(named)), logs, Clock(), **policy)
+
+
 def fate(log, *others, **policy):
-    """The word "run" or "dead", or else the reason why the log is passed over."""
-    files = classify([log, *others], Policy(Clock(), **policy))
-    reasons = {each.file: each.reason for each in files.ignored}
+    """The word "run" or "dead", or else the reason why the log is passed over. A run elsewhere stands beside it."""
+    files = classified(log, *others, log_of(at(900, "run_start"), name="far/away.out"), **policy)
+    reasons = {each.file: each.reason for each in files.folder.ignored}
     return reasons.get(log.name) or ("run" if log in files.runs else "dead")
 
 
 def unreadable(name):
-    return Log(name, name, fault=Finding.of("unreadable", "Cannot be read."))
+    return Log(LogSource.of(name), name, fault=Finding.of("unreadable", "Cannot be read."))
 
 
 def test_an_unreadable_file_stops_a_command_unless_it_only_stands_beside_results():
@@ -41,7 +47,7 @@ def test_a_file_without_events_is_a_run_only_if_it_was_meant_as_one():
 def test_an_archive_of_several_files_is_no_run_and_hides_none(name):
     archive, job = log_of(*RUN, name=name), log_of(*RUN, name="job.out")
     assert "archive" in fate(archive, job)
-    assert classify([archive, job], Policy(Clock())).runs == [job]
+    assert classified(archive, job).runs == [job]
 
 
 def test_the_raw_output_of_a_result_file_is_the_same_run_unless_it_was_named():
@@ -52,12 +58,12 @@ def test_the_raw_output_of_a_result_file_is_the_same_run_unless_it_was_named():
 
 @pytest.mark.parametrize(("second", "runs"), [("a.log", 1), ("b.out", 2)])
 def test_a_copy_with_the_same_ending_stays_to_be_reported(second, runs):
-    assert len(classify([log_of(*RUN, name="a.out"), log_of(*RUN, name=second)], Policy(Clock())).runs) == runs
+    assert len(classified(log_of(*RUN, name="a.out"), log_of(*RUN, name=second)).runs) == runs
 
 
 def test_a_link_is_the_same_run_as_its_target(tmp_path):
     (tmp_path / "latest.out").symlink_to(write_lines(tmp_path / "z.out", RUN))
-    link, target = (read_log(str(tmp_path / name), name) for name in ("latest.out", "z.out"))
+    link, target = (read_log(request(tmp_path / name, name)) for name in ("latest.out", "z.out"))
     assert fate(link, target) == "It is the same run as z.out."
 
 

@@ -15,7 +15,6 @@ from rcp_checker.judging.verdict import Provisional, Status
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.run_filter import DEAD_LAUNCH
 from rcp_checker.submission.settings import diff_settings, usual_settings
 
 Better = Literal["higher", "lower"]
@@ -85,7 +84,7 @@ def unmeasured(experiment: Experiment, path: str, root: str) -> Side:
     result.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
     result.hyperparameters = experiment.benchmark.hyperparameters_in(result.settings) if experiment.benchmark else {}
     result.batch_size, result.of_jobs = experiment.usual_batch_size, experiment.in_scratch
-    if dead := [each.file for each in experiment.ignored if each.reason == DEAD_LAUNCH]:
+    if dead := [run.file for run in experiment.dead_launches]:
         result.notes.append(f"These launches are left out, as they ended before their run_start: {listed(dead)}.")
     return result
 

@@ -73,7 +73,7 @@ def decide_folder(groups: Sequence[Group], doubtful: Sequence[str], options: Gat
     if doubtful:
         reason = f"No event can be read from {listed(doubtful, 3)}, so it is unknown how many runs have started."
         return Decision("cannot tell", reason, "See why, and move away the files that are no runs.")
-    return _launches_keep_dying([run for group in groups for run in group.experiment.runs]) or decision
+    return _launches_keep_dying([run for group in groups for run in group.experiment.jobs]) or decision
 
 
 def decide(group: Group, options: GateOptions) -> Decision:

@@ -17,7 +17,7 @@ from rcp_checker.judging.positions import constant_position, without_values
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import NEWER, Basis, Status
 from rcp_checker.mllog.liveness import MINUTE_MS
-from rcp_checker.mllog.run import DeadLaunch, Run, State
+from rcp_checker.mllog.run import Run, State
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.experiment import Experiment
 
@@ -86,13 +86,13 @@ class Group:
 
     @property
     def experiment(self) -> Experiment:
-        """All its jobs, in the order of `runs`."""
+        """Its `jobs` are in the order of `runs`."""
         return self.judged.experiment
 
     @property
     def jobs_that_trained(self) -> int:
         """How many of its jobs are no dead launches."""
-        return sum(not isinstance(run.outcome, DeadLaunch) for run in self.experiment.runs)
+        return len(self.experiment.runs)
 
 
 def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -> Group:
@@ -106,7 +106,7 @@ def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -
         settings=result.settings,
         status=judged.status,
         findings=judged.findings,
-        runs=_without_false_values(map(_so_far, judged.experiment.runs), result),
+        runs=_without_false_values(map(_so_far, judged.experiment.jobs), result),
         reason=judged.reason,
         result=result,
         judged=judged,
