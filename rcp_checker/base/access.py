@@ -16,7 +16,8 @@ class Use(enum.Enum):
 class RefusedUseError(Exception):
     """An observer forbade the use of a file.
 
-    This is not a UsageError, because a reader must not take it for a fault of one input and go on to the next.
+    It becomes a UsageError only as it leaves the command, because a reader must not take it for a fault of one
+    input and go on to the next.
     """
 
 
@@ -32,7 +33,7 @@ def announce(path: str, use: Use) -> None:
 
 
 @contextlib.contextmanager
-def observed(observer: Observer | None) -> Iterator[None]:
+def observed(observer: Observer) -> Iterator[None]:
     token = _observer.set(observer)
     try:
         yield

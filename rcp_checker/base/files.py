@@ -1,13 +1,10 @@
-"""Reading small files within limits, and writing files atomically."""
+"""Reading small files within limits."""
 
-import contextlib
 import errno
 import json
 import os
-import re
 import stat
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
 from rcp_checker.base.access import Use, announce
@@ -107,55 +104,3 @@ def _json_hint(error: json.JSONDecodeError) -> str:
     if before == "," and after in ("]", "}"):
         return " Remove the comma before the closing bracket."
     return " JSON allows no comments." if after in ("/", "#") else ""
-
-
-def open_descriptor(path: str | Path) -> int | None:
-    """The open file descriptor that a path such as /dev/stdout stands for, if any.
-
-    Under `>> ci.log` such a path leads to ci.log, which must be written through the descriptor and not replaced.
-    """
-    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", os.path.abspath(path))
-    for descriptor in [int(numbered[1])] if numbered else [1, 2]:
-        with contextlib.suppress(OSError):
-            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
-                return descriptor
-    return None
-
-
-def is_read_only(path: str | Path) -> bool:
-    """The file's mode is respected even for root, whom the system would let write to any file."""
-    return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
-
-
-def require_writable(path: str | Path) -> None:
-    """Refuse a read-only file. The system would not, since replacing a file needs only the folder's permission."""
-    if is_read_only(path):
-        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
-
-
-def write_atomic(path: str | Path, content: str | Iterable[bytes]) -> None:
-    """Readers see the old file or the new one, never a part. A replaced file keeps its permissions."""
-    chunks = [content.encode()] if isinstance(content, str) else content
-    if (descriptor := open_descriptor(path)) is not None:
-        with open(descriptor, "wb", closefd=False) as stream:
-            stream.writelines(chunks)
-        return
-    if os.path.exists(path) and not os.path.isfile(path):
-        Path(path).write_bytes(b"".join(chunks))  # A device or a pipe must not be replaced.
-        return
-    require_writable(path)
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".rcp-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as stream:
-            stream.writelines(chunks)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        if draft.exists():
-            draft.unlink()

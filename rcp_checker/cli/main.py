@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Iterator
 
-from rcp_checker.base.access import RefusedUseError
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import printable
 from rcp_checker.cli.signals import tidy_on_signals
@@ -49,7 +48,7 @@ def _program(name: str) -> Iterator[None]:
 
 
 def _message(error: Exception) -> str:
-    if isinstance(error, UsageError | RefusedUseError):
+    if isinstance(error, UsageError):
         return str(error)
     if isinstance(error, OSError):
         return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rcp_checker.base.files import write_atomic
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed, printable
 from rcp_checker.commands.options import OUTPUT, Option
@@ -15,6 +14,7 @@ from rcp_checker.mllog.parallel import Progress
 from rcp_checker.report.document import Block, Tone
 from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report, format_for
 from rcp_checker.report.formats.text import to_text
+from rcp_checker.submission.writer import write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,7 +51,7 @@ Plot = Annotated[
 def emit(text: str, output: str | None = None, utf8: bool = True) -> None:
     """Text for a person is encoded for the locale. Every other format is written as UTF-8."""
     if output:
-        write_atomic(output, text)
+        write_file(output, text)
         return
     try:
         if utf8 and isinstance(sys.stdout, io.TextIOWrapper):
@@ -111,7 +111,7 @@ class Destination:
 def save_plot(path: str, draw: Callable[[], "Figure"]) -> None:
     from rcp_checker.report.plot.canvas import render
 
-    write_atomic(path, [render(draw, os.path.splitext(path)[1][1:].lower())])
+    write_file(path, [render(draw, os.path.splitext(path)[1][1:].lower())])
 
 
 @contextlib.contextmanager

@@ -8,8 +8,7 @@ from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
 from rcp_checker.authoring.rule_checks import RuleBook
 from rcp_checker.authoring.target_option import Given, goals
-from rcp_checker.base.access import observed
-from rcp_checker.base.files import PathLike, Paths, as_paths, open_descriptor, write_atomic
+from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
 from rcp_checker.commands import options
@@ -20,6 +19,7 @@ from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
 from rcp_checker.submission.contents import digests
 from rcp_checker.submission.pooled_logs import PooledLogs
+from rcp_checker.submission.writer import Output, guarded, open_descriptor, write_file
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.pilot import Pilot
@@ -65,19 +65,19 @@ def author(
 
     With `pilot`, or with several targets, the outcome is a report instead, and nothing is written.
     """
-    session = Session.of(locals(), any_round=True)
-    paths, catalog = as_paths(*logs), session.catalog
-    credits = {"Creator": creator, "When": when, "Platform": platform, "Precision": precision}
-    request = Request(merge, replace, commit, credits, session.checkout)
+    paths, credits = as_paths(*logs), {"Creator": creator, "When": when, "Platform": platform, "Precision": precision}
     if rcps and not (merge or pilot):
         raise UsageError("--rcps goes with --merge or --pilot: it names the file to start from.")
-    if not steps_to_samples:
-        pool = PooledLogs.read(session.loader, paths, REFUSED, benchmark)
-        outcome = _from_logs(_reference_logs(pool, catalog, request.checkout), catalog, target, pilot, request)
-    elif len(paths) != 1 or merge or commit or pilot or benchmark or target is not None or any(credits.values()):
-        raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")
-    else:
-        outcome = in_samples(read_records(paths[0]), catalog, ruleset, request.checkout)
+    with guarded([Output("--output", os.fspath(output), is_rcp_file=True)] if output else [], paths):
+        session = Session.of(locals(), any_round=True)
+        catalog, request = session.catalog, Request(merge, replace, commit, credits, session.checkout)
+        if not steps_to_samples:
+            pool = PooledLogs.read(session.loader, paths, REFUSED, benchmark)
+            outcome = _from_logs(_reference_logs(pool, catalog, request.checkout), catalog, target, pilot, request)
+        elif len(paths) != 1 or merge or commit or pilot or benchmark or target is not None or any(credits.values()):
+            raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")
+        else:
+            outcome = in_samples(read_records(paths[0]), catalog, ruleset, request.checkout)
     if output and isinstance(outcome, Draft):
         _save(outcome, os.fspath(output), catalog, replace)
     return outcome
@@ -104,12 +104,11 @@ def _from_logs(
 
 def _save(draft: Draft, path: str, catalog: Catalog, may_replace: bool) -> None:
     if os.path.isfile(path) and os.path.getsize(path) and open_descriptor(path) is None:
-        with observed(None):  # The file is read only to see what replacing it would lose.
-            present = read_records(path)
+        present = read_records(path)
         _require_same_benchmark(draft, present, catalog)
         if not may_replace:
             _require_nothing_lost(draft, present)
-    write_atomic(path, draft.text)
+    write_file(path, draft.text)
 
 
 def _require_same_benchmark(draft: Draft, present: RcpFile, catalog: Catalog) -> None:

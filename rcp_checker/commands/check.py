@@ -104,7 +104,7 @@ def check(
     shown = Shown(as_names(status, "status", STATUSES), as_names(finding, "finding", codes()) if finding else [])
     paths = as_paths(path, *more)
     review = _review(paths, since, decisions)
-    experiments = session.loader.results(paths)
+    experiments = session.loader.load(paths)
     judgements, unwanted = _judged(session, filter(review.is_of_today, experiments) if review else experiments, wanted)
     sources = RcpSources(judgements, session.catalog, session.checkout)
     failed = any(each.status == "fail" for each in judgements)

@@ -23,7 +23,7 @@ from rcp_checker.commands.session import Session
 from rcp_checker.judging.judge import Judge
 from rcp_checker.submission.contents import metric_names, metric_values
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.job_folders import results_or_logs
+from rcp_checker.submission.loading import RESULTS_OR_JOBS
 
 IN_CI = "As a gate in CI"
 
@@ -78,7 +78,7 @@ def compare(
 
 
 def _side(root: str, session: Session, metric: Metric | None) -> list[Side]:
-    experiments = results_or_logs(session.loader, root)
+    experiments = list(session.loader.load([root], RESULTS_OR_JOBS))
     results = [_measured(experiment, root, session.judge, metric) for experiment in experiments]
     if metric and not any(result.values or result.fault for result in results):
         raise UsageError(f"{root}: {unknown('metric', metric.name, metric_names(experiments))}")

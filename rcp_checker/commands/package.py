@@ -107,7 +107,7 @@ def package(
     folders = find_organisations(path := os.fspath(organisation))
     official_folder = package_folder(None if rules is None else os.fspath(rules))
     session = Session.of(locals(), official_folder=official_folder, running=None, comply=True, official_answer=True)
-    judgements = list(map(session.judge, session.loader.results([os.path.join(each, RESULTS) for each in folders])))
+    judgements = list(map(session.judge, session.loader.load([os.path.join(each, RESULTS) for each in folders])))
     usage, ruleset = _one_round(judgements)
     sources = RcpSources(judgements, session.catalog, session.checkout)
     filings = [file_scaling(each, session.judge, force) if write_scaling else (each, ()) for each in judgements]

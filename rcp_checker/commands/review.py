@@ -77,7 +77,7 @@ class Review:
             session = session.under(*rulesets)
         experiments = [
             each
-            for each in session.loader.results([checkout])
+            for each in session.loader.load([checkout])
             if not any(_in_nested_checkout(each.path, root, [checkout]) for root in self._roots)
         ]
         index, judge = RunIndex(experiments), session.judge

@@ -1,14 +1,13 @@
 """Bring scaling.json files into line with results, when the user asks for it."""
 
-import os
 from dataclasses import replace
 
-from rcp_checker.base.files import require_writable
 from rcp_checker.base.findings import Finding, Severity
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.verdict import Tested
-from rcp_checker.submission.scaling import SCALING_NAME, Filed, agrees, remove_scaling, scaling_path, write_scaling
+from rcp_checker.submission.scaling import SCALING_NAME, Filed, agrees
+from rcp_checker.submission.writer import write_scaling
 
 
 def factor_to_file(judgement: Judgement) -> float | None:
@@ -41,21 +40,12 @@ def file_scaling(judgement: Judgement, judge: Judge, force: bool) -> tuple[Judge
         message = f"The file differs and is kept, as the review committee may have set it. Give --force to {step}."
         return judgement, _not_written(message)
     try:
-        _write(experiment.path, factor)
+        write_scaling(experiment.path, factor)
     except OSError as error:
         return judgement, _not_written(f"It cannot be written: {error.strerror}.", "error")
     package = replace(experiment.package, filed=Filed(factor) if factor else None)
     message = f"Wrote the factor {factor:.6g}." if factor else "Removed, as no factor applies."
     return judge(replace(experiment, package=package)), (Finding.of("scaling-written", message, SCALING_NAME),)
-
-
-def _write(folder: str, factor: float | None) -> None:
-    if not os.path.islink(path := scaling_path(folder)):
-        require_writable(path)
-    if factor:
-        write_scaling(folder, factor)
-    else:
-        remove_scaling(folder)
 
 
 def _not_written(message: str, severity: Severity | None = None) -> tuple[Finding]:

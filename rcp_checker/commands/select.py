@@ -1,6 +1,5 @@
 """`rcp-tool select`."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from rcp_checker.analysis.selection import MedianWindow, Window, median_window
 from rcp_checker.base.files import PathLike, Paths, as_paths
-from rcp_checker.base.findings import Finding, UsageError, refusal
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys, versioned
+from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
@@ -21,10 +20,11 @@ from rcp_checker.judging.audits.consecutive import first_seed, seed_holes
 from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.mllog.run import Run
-from rcp_checker.submission.contents import RECORD_NAME
-from rcp_checker.submission.copying import POWER_NAME, RunCopy, lay_out, planned_copies
-from rcp_checker.submission.discovery import Folder, common_folder, find_logs, joined, result_names
+from rcp_checker.submission.copying import RunCopy, files_of, planned_copies
+from rcp_checker.submission.discovery import POWER_NAME
+from rcp_checker.submission.loading import ONE_SET
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, agrees, read_scaling, scaling_path
+from rcp_checker.submission.writer import lay_out, scaling_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,15 +84,15 @@ def select(
     if write_scaling and not copy_to:
         raise UsageError("--write-scaling goes with --copy-to: the factor belongs to the selected runs alone.")
     session = Session.of(locals(), comply=True, rules_optional=True)
-    (experiment,) = session.loader.any_logs([_all_runs(as_paths(*paths))])
+    (experiment,) = session.loader.load(as_paths(*paths), ONE_SET)
     choice, target = median_window(experiment, session.judge), os.fspath(copy_to) if copy_to else None
     selected, order = (tuple(run.file for run in runs) for runs in (choice.judgement.runs, choice.runs))
-    copies = planned_copies(experiment.path, choice.judgement.runs, order) if target else {}
+    copies = planned_copies(choice.judgement.runs, order) if target else {}
     files = (
         *(_fate(run, selected, copies) for run in choice.runs),
         *(SelectedFile(each.file, "passed-over", each.reason) for each in experiment.ignored),
     )
-    findings = _copy(choice, files, copies, target, write_scaling) if target else []
+    findings = _copy(choice, copies, target, write_scaling) if target else []
     notes = (*_notes(choice, experiment.runs), *(_about_power(copies, target) if target else ()))
     result = result_of(choice.judgement, findings)
     return Selection(experiment.path, selected, order, choice.windows, files, notes, result, target)
@@ -138,18 +138,15 @@ def _about_seeds(choice: MedianWindow) -> Iterator[str]:
     yield " ".join([*causes, "Keep all logs, as the committee may ask for them."])
 
 
-def _copy(
-    choice: MedianWindow, files: Sequence[SelectedFile], copies: Mapping[str, RunCopy], target: str, write_scaling: bool
-) -> list[Finding]:
+def _copy(choice: MedianWindow, copies: Mapping[str, RunCopy], target: str, write_scaling: bool) -> list[Finding]:
     """Lay the result out in the target, and say what became of its scaling.json."""
-    texts, findings = {}, []
+    files, findings = files_of(copies.values()), []
     if filed := read_scaling(target):
         findings += _about_stale_scaling(filed, choice.judgement, target, write_scaling)
     elif write_scaling and (factor := factor_to_file(choice.judgement)):
-        texts[SCALING_NAME] = json.dumps({"scaling_factor": factor})
+        files[SCALING_NAME] = scaling_text(factor)
         findings.append(Finding.of("scaling-written", f"Wrote the factor {factor:.6g}.", scaling_path(target)))
-    texts[RECORD_NAME] = json.dumps(versioned({"files": files, "windows": choice.windows}), indent=2) + "\n"
-    lay_out(target, list(copies.values()), texts)
+    lay_out(target, files)
     return findings
 
 
@@ -176,18 +173,3 @@ def _about_power(copies: dict[str, RunCopy], target: str) -> list[str]:
         return []
     copied = f"The power logs of {counted(len(copies) - len(without), 'run')} are in {Path(target, POWER_NAME)}."
     return [f"{copied} None were found for {listed(without, 3)}." if without else copied]
-
-
-def _all_runs(paths: list[str]) -> Folder:
-    """The files of one folder, or of a folder for each job."""
-    found_logs = find_logs(paths)
-    power = [Path(folder.path, POWER_NAME) for folder in found_logs]
-    folders = [folder for folder in found_logs if not any(map(Path(folder.path).is_relative_to, power))]
-    if faults := [folder.fault for folder in folders if folder.fault]:
-        raise refusal("The runs cannot be read:", faults)
-    if not folders:
-        raise UsageError("Name one folder with the runs of one benchmark. Found none.")
-    if len(results := [folder.path for folder in folders if len(result_names(folder.names)) > 1]) > 1:
-        found = f"{counted(len(results), 'folder')} of results: {listed(results, 3)}"
-        raise UsageError(f"Name one folder with the runs of one benchmark. Found {found}.")
-    return folders[0] if len(folders) == 1 else joined(folders, common_folder(paths))

@@ -13,7 +13,6 @@ from rcp_checker.mllog.parallel import Progress
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.rulesets import assumed_ruleset, stated_ruleset
-from rcp_checker.submission.discovery import find_results
 from rcp_checker.submission.loading import Loader, ReadingOptions
 
 if TYPE_CHECKING:
@@ -82,8 +81,9 @@ class Session:
         ruleset = stated_ruleset(None, [root]) or self.reading.ruleset
         reading = replace(self.reading, ruleset=ruleset, running=False, comply=False)
         loader = Loader(self.catalog, reading, self.jobs)
-        folders = [folder for folder in find_results([root]) if not folder.fault]
-        experiments = loader.folders(folders) if folders else Scratch([root], loader).look().experiments
+        experiments = [each for each in loader.load([root]) if not each.fault] or Scratch(
+            [root], loader
+        ).look().experiments
         found = tuple(peers_of(map(Judge(self.catalog), experiments)))
         if not any(peer.curves for peer in found):
             raise UsageError(

@@ -39,7 +39,7 @@ def submitted(session: Session, tree: str, name: str, other_paths: Sequence[str]
 
 
 def _experiments(session: Session, tree: str) -> list[Experiment]:
-    found = list(session.loader.results([tree]))
+    found = list(session.loader.load([tree]))
     if fault := next((each.fault for each in found if each.fault), None):
         raise UsageError(str(replace(fault, file=fault.file or tree)))
     return found

@@ -12,7 +12,7 @@ from rcp_checker.commands.options import prunes
 from rcp_checker.compat.catalog import official_catalog, require_file_for
 from rcp_checker.reference.curve import Point
 from rcp_checker.stats import official
-from rcp_checker.submission.scaling import remove_scaling, write_scaling
+from rcp_checker.submission.writer import write_scaling
 
 Record = dict[str, Any]
 
@@ -90,7 +90,5 @@ class RCP_Checker:
         passed = mean >= official.passing_floor(rcp_record["Min Epochs"] - benchmark.allowance)
         factor = self._find_norm_factor(rcp_record, mean)
         if results_dir:
-            remove_scaling(results_dir)
-            if passed and factor > 1:
-                write_scaling(results_dir, factor)
+            write_scaling(results_dir, factor if passed and factor > 1 else None)
         return passed, factor

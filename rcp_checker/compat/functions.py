@@ -17,10 +17,12 @@ from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.submission.discovery import Folder, result_in
 from rcp_checker.submission.experiment import LackingKey, MixedRuns
-from rcp_checker.submission.loading import ReadingOptions
+from rcp_checker.submission.loading import Policy, ReadingOptions
 from rcp_checker.submission.package import NO_PACKAGE
-from rcp_checker.submission.scaling import remove_scaling, write_scaling
+from rcp_checker.submission.writer import write_scaling
 
+_FOLDER = Policy(lambda paths: [result_in(paths[0])], every_file=True)
+_FILES = Policy(lambda paths: [Folder("", tuple(paths))], every_file=True)
 _NOT_CONVERGED = 1e9
 _MATCHES = {
     "exact": "RCP found",
@@ -48,7 +50,7 @@ def check_directory(
     catalog, folder = official_catalog(rcp_file), os.fspath(dir)
     reading = ReadingOptions(catalog.parse_ruleset(version), bert_train_samples, packages=False)
     session = Session(catalog, reading, JudgingOptions(prune=prunes(rcp_pass), usage=usage))
-    (experiment,) = session.loader.folders([result_in(folder)])
+    (experiment,) = session.loader.load([folder], _FOLDER)
     closed = replace(experiment, package=replace(NO_PACKAGE, division="closed"))
     result = result_of(judgement := session.judge(closed))
     if result.benchmark:
@@ -57,9 +59,7 @@ def check_directory(
         return False, message, 1.0
     status, factor = decide(result.limit, result.mean or 0), result.scaling_factor or 1.0
     if set_scaling and result.limit:
-        remove_scaling(folder)
-        if status == "pass" and factor > 1:
-            write_scaling(folder, factor)
+        write_scaling(folder, factor if status == "pass" and factor > 1 else None)
     missing = f"Missing RCP, please submit RCP with BS = {result.batch_size}"
     message = missing if status == "missing-rcp" else _MATCHES[str(result.match)]
     if rcp_bypass and status != "pass":
@@ -96,7 +96,7 @@ def get_submission_epochs(
     if not files:
         return -1, [], None
     reading = ReadingOptions(full_version(ruleset), bert_train_samples, packages=False)
-    (experiment,) = Session(catalog, reading).loader.folders([Folder("", files)])
+    (experiment,) = Session(catalog, reading).loader.load(files, _FILES)
     try:
         benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
         batch_size = experiment.one_batch_size()

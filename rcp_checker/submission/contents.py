@@ -11,9 +11,6 @@ from rcp_checker.mllog.scanner import read_events
 from rcp_checker.mllog.timing import Timing, timing_of
 from rcp_checker.submission.experiment import Experiment
 
-RECORD_NAME = ".selection.json"
-"""The official package checker warns of any other file in a result's folder, and does not see a hidden one."""
-
 
 def digests(experiment: Experiment) -> dict[str, str]:
     """Each run's SHA-256. It is of the unpacked log, so that compressing it later changes nothing."""

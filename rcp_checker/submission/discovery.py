@@ -260,6 +260,3 @@ def _joined(folders: Sequence[Folder], root: str) -> Folder:
         ignored += [Ignored(str(prefix), folder.fault.message)] if folder.fault else []
         ignored += [Ignored(str(prefix / each.file), each.reason) for each in folder.ignored]
     return Folder(root, tuple(names.values()), whole=False, ignored=tuple(ignored), of_jobs=True)
-
-
-find_logs, joined = _any_files, _joined

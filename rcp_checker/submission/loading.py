@@ -6,13 +6,11 @@ It finds the files, reads them, sorts out those that are no jobs, and groups the
 import contextlib
 import functools
 import itertools
-import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from rcp_checker.base.files import PathLike
 from rcp_checker.base.values import most_common
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
@@ -73,11 +71,6 @@ class ReadingOptions:
     rules_optional: bool = False
     """Whether logs go unchecked if their ruleset or benchmark has no rule file. Otherwise the ruleset must have one."""
 
-    def with_rules(self, checkout: PathLike | None, required: bool = False) -> "ReadingOptions":
-        """Hold each log against the compliance rules, wherever there are any."""
-        rules = os.fspath(checkout) if checkout else None
-        return replace(self, comply=True, rules=rules, rules_optional=not required)
-
 
 @dataclass(frozen=True)
 class Loader:
@@ -116,12 +109,6 @@ class Loader:
 
     def results(self, paths: Sequence[str]) -> Iterator[Experiment]:
         return self.load(paths)
-
-    def folders(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
-        return self.load([], Policy(lambda _: list(folders), every_file=True))
-
-    def any_logs(self, folders: Sequence[Folder]) -> Iterator[Experiment]:
-        return self.load([], Policy(lambda _: list(folders)))
 
     def clock(self) -> Clock:
         return Clock(1000 * time.time(), self.options.running)

@@ -1,10 +1,9 @@
 """scaling.json, the factor by which the official summarizer multiplies a result's time."""
 
-import json
 import os
 from typing import NamedTuple
 
-from rcp_checker.base.files import parse_json, read_small, write_atomic
+from rcp_checker.base.files import parse_json, read_small
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import is_number
 
@@ -40,14 +39,3 @@ def read_scaling(folder: str) -> Filed | None:
 def agrees(stored: float, computed: float) -> bool:
     """Whether one could be the other rounded to four digits, as in 1.074 for 1.07406."""
     return abs(stored - computed) <= FOUR_DIGITS * (1 + 1e-9)
-
-
-def remove_scaling(folder: str) -> None:
-    if os.path.lexists(path := scaling_path(folder)):
-        os.remove(path)
-
-
-def write_scaling(folder: str, factor: float) -> None:
-    if os.path.islink(scaling_path(folder)):
-        remove_scaling(folder)  # Whatever it points to belongs to another result.
-    write_atomic(scaling_path(folder), json.dumps({"scaling_factor": factor}))

@@ -73,7 +73,6 @@ def run(line):
         ("check Org --write-scaling --peers scratch --output scratch/wide.txt", "reads"),
         (f"check Filed Org --write-scaling --force --output {RESULT}/scaling.json", "writes"),
         ("tool select Org --copy-to D --output D/result_0.txt", "writes"),
-        ("tool select Org --copy-to D --output D/.selection.json", "writes"),
         ("tool select Org --copy-to new/deep --output new", "writes"),
         ("check Org --output p.svg --plot ./p.svg", "same file"),
         ("check Org --output dangling --plot p.svg", "same file"),
@@ -90,7 +89,7 @@ def test_a_refusal_comes_before_anything_is_written(tmp_path, line, cause):
 
 
 def test_the_shipped_data_is_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr("rcp_checker.cli.guard._OWN_FOLDERS", [tmp_path / "own"])
+    monkeypatch.setattr("rcp_checker.submission.writer._OWN_FOLDERS", [tmp_path / "own"])
     assert "part of rcp-check" in run("tool show --output own/benchmarks.toml").err
 
 

@@ -1,7 +1,5 @@
 """`rcp-tool select`: the rule for more runs than a result needs."""
 
-import json
-
 import pytest
 
 from tests.support import STEP, check_one, rcp_tool, run_lines, snapshot, write_jobs, write_lines
@@ -58,7 +56,7 @@ def test_too_few_runs(tmp_path):
 def test_copy_to_makes_a_result_folder_and_replaces_none(tmp_path):
     source, target = write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
     assert select(source, "--copy-to", target).code == 0
-    assert sorted(path.name for path in target.iterdir()) == [".selection.json", *sorted(names(10))]
+    assert sorted(path.name for path in target.iterdir()) == sorted(names(10))
     assert check_one(target).minutes == 15.5
     before = snapshot(tmp_path)
     assert select(source, "--copy-to", target).code == select(source, "--copy-to", source).code == 2
@@ -85,7 +83,6 @@ def test_every_file_is_listed_and_the_copy_records_its_sources(tmp_path):
         "not-selected",
         *["passed-over"] * 2,
     ]
-    assert json.loads((target / ".selection.json").read_text())["files"] == files
     for each in files[1:11]:
         assert (target / each["copied_as"]).read_bytes() == (source / each["file"]).read_bytes()
     assert "dead.out is passed over. The launch ended before" in rcp_tool("select", source).words

@@ -57,11 +57,11 @@ def test_a_packed_log_has_power_logs_too_and_a_run_without_them_is_named(tmp_pat
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
 @pytest.mark.parametrize("target", ["new/chosen", "present"])
-@pytest.mark.parametrize("step", [4, 11, 12, 13, 25, 33, 34])
+@pytest.mark.parametrize("step", [4, 10, 11, 12, 25, 31, 32])
 def test_a_failure_at_any_step_leaves_nothing_and_a_retry_works(tmp_path, monkeypatch, error, target, step):
-    """Twelve files are written, and then those and the ten power folders are moved into place."""
+    """Eleven files are written, and then those and the ten power folders are moved into place."""
     source, steps, replace = write_runs(tmp_path / "all"), iter(range(1, 100)), Path.replace
-    write_lines(tmp_path / "present/.selection.json", ["{}"])
+    write_lines(tmp_path / "present/notes.json", ["{}"])
     before = snapshot(tmp_path)
 
     def failing(*paths):

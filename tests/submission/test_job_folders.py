@@ -1,14 +1,12 @@
 """`select` and `compare` take a folder for each job, and find in it the runs that `runs` finds."""
 
-import json
 import shutil
 
 import pytest
 
 from rcp_checker import UsageError, compare, select
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.job_folders import results_or_logs
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import RESULTS_OR_JOBS, Loader
 from tests.support import PASSING, STEP, check_one, event, rcp_tool, run_lines, write_jobs, write_lines
 
 VALUES = [14 * STEP, 15 * STEP] * 6
@@ -58,12 +56,12 @@ def test_select_takes_the_jobs_folders_one_by_one_and_by_relative_paths(tmp_path
 @pytest.mark.parametrize("name", LOG_NAMES)
 def test_a_copy_holds_the_selected_logs_and_none_of_the_jobs_other_files(tmp_path, name):
     jobs, chosen = add_other_files(write_job_folders(tmp_path / "jobs", name)), tmp_path / "chosen"
-    assert rcp_tool("select", jobs, "--ruleset", "5.1", "--copy-to", chosen).code == 0
+    outcome = rcp_tool("select", jobs, "--ruleset", "5.1", "--copy-to", chosen, "--format", "json")
+    assert outcome.code == 0
     copied = {f"job{number + 1}/{name}": f"result_{number}.txt" for number in range(10)}
-    assert {path.name for path in chosen.iterdir()} == {*copied.values(), ".selection.json"}
+    assert {path.name for path in chosen.iterdir()} == set(copied.values())
     assert all((jobs / log).read_bytes() == (chosen / copy).read_bytes() for log, copy in copied.items())
-    record = json.loads((chosen / ".selection.json").read_text())
-    assert {each["file"]: each["copied_as"] for each in record["files"] if each["copied_as"]} == copied
+    assert {each["file"]: each["copied_as"] for each in outcome.json["files"] if each["copied_as"]} == copied
     assert check_one(chosen).status == "pass"
 
 
@@ -120,7 +118,7 @@ def test_compare_gives_the_figures_that_it_gives_for_one_folder(tmp_path, name):
 def test_jobs_of_another_experiment_are_kept_apart(tmp_path, other):
     write_job_folders(tmp_path, values=VALUES[:3], extra=[event("opt_base_learning_rate", 0.1)])
     write_job_folders(tmp_path, values=VALUES[:2], first=3, **{"extra": [event("opt_base_learning_rate", 0.1)]} | other)
-    assert [len(each.runs) for each in results_or_logs(Loader(Catalog()), str(tmp_path))] == [3, 2]
+    assert [len(each.runs) for each in Loader(Catalog()).load([str(tmp_path)], RESULTS_OR_JOBS)] == [3, 2]
 
 
 @pytest.mark.parametrize("name", LOG_NAMES)
@@ -201,7 +199,7 @@ def test_compare_groups_a_sweep_in_one_folder_as_runs_does(tmp_path):
 def test_a_job_that_failed_before_it_logged_its_hyperparameters_stays_with_the_others(tmp_path):
     write_job_folders(tmp_path, values=VALUES[:3], extra=[event("opt_base_learning_rate", 0.1)])
     write_job_folders(tmp_path, values=VALUES[:1], first=3, status="aborted")
-    assert [len(each.runs) for each in results_or_logs(Loader(Catalog()), str(tmp_path))] == [4]
+    assert [len(each.runs) for each in Loader(Catalog()).load([str(tmp_path)], RESULTS_OR_JOBS)] == [4]
 
 
 @pytest.fixture

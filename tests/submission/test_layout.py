@@ -1,18 +1,20 @@
 """Which folders are searched for results, which files make a whole result, and what its place in a package says."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from rcp_checker.mllog.source import LogSource
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.copying import RunCopy, lay_out, planned_copies
+from rcp_checker.submission.copying import files_of, planned_copies
 from rcp_checker.submission.discovery import find_results, loose_files, result_in, result_names
-from rcp_checker.submission.job_folders import results_or_logs
-from rcp_checker.submission.loading import Loader
+from rcp_checker.submission.loading import RESULTS_OR_JOBS, Loader
 from rcp_checker.submission.organisation import find_organisations, read_organisation
 from rcp_checker.submission.package import BYPASS, read_package
 from rcp_checker.submission.scaling import agrees
 from rcp_checker.submission.system import System
+from rcp_checker.submission.writer import lay_out
 from tests.mllog.logs import run_of
 from tests.support import STEP, run_lines, write_lines
 
@@ -107,8 +109,8 @@ def test_a_filed_factor_may_be_rounded_to_four_digits(filed, expected):
 @pytest.mark.parametrize(("file", "name"), [("result_7.txt", "result_7.txt"), ("job.out", "result_0.txt")])
 def test_a_copy_is_named_as_a_result_and_has_the_power_logs_subfolders(tmp_path, file, name):
     touch(tmp_path, f"job/{file}", "job/power/raw/node_0.txt")
-    copies = planned_copies(str(tmp_path / "job"), [run_of(name=file)], [file])
-    lay_out(str(tmp_path / "copy"), [*copies.values()], {})
+    copies = planned_copies([replace(run_of(name=file), source=LogSource.of(str(tmp_path / "job" / file)))], [file])
+    lay_out(str(tmp_path / "copy"), files_of(copies.values()))
     assert (tmp_path / "copy" / name).read_text() == "{}\n"
     assert (tmp_path / "copy" / "power" / name.removesuffix(".txt") / "raw" / "node_0.txt").exists()
 
@@ -117,12 +119,5 @@ def test_a_copy_is_named_as_a_result_and_has_the_power_logs_subfolders(tmp_path,
 def test_two_folders_with_one_run_each_are_joined_as_jobs(tmp_path, name):
     for number in range(2):
         write_lines(tmp_path / str(number) / name, run_lines(2 * STEP, number))
-    (jobs,) = results_or_logs(Loader(Catalog()), str(tmp_path))
+    (jobs,) = Loader(Catalog()).load([str(tmp_path)], RESULTS_OR_JOBS)
     assert (len(jobs.runs), jobs.in_scratch, jobs.whole) == (2, True, False)
-
-
-def test_a_copy_that_fails_halfway_leaves_nothing_behind(tmp_path):
-    touch(tmp_path, "job.out", "copy/taken/file")
-    with pytest.raises(OSError, match="Nothing was copied"):
-        lay_out(str(tmp_path / "copy"), [RunCopy(tmp_path / "job.out", None, "result_0.txt", ())], {"taken": ""})
-    assert [path.name for path in (tmp_path / "copy").iterdir()] == ["taken"]

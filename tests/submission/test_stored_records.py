@@ -26,8 +26,9 @@ def assert_holds(written, stored, place="$"):
 
 @pytest.mark.parametrize("stored", sorted(RELEASES.glob("*/selection.json")), ids=lambda path: path.parent.name)
 def test_the_record_of_a_selection(stored, tmp_path):
-    rcp_tool("select", ROOT / "sample_logs/extra_runs", "--ruleset", "5.1", "--copy-to", tmp_path)
-    assert_holds(json.loads((tmp_path / ".selection.json").read_text()), json.loads(stored.read_text()))
+    """What earlier releases left in the result's folder is all in the JSON report."""
+    line = ("select", ROOT / "sample_logs/extra_runs", "--ruleset", "5.1", "--copy-to", tmp_path, "--format", "json")
+    assert_holds(rcp_tool(*line).json, json.loads(stored.read_text()))
 
 
 @pytest.mark.parametrize("stored", sorted(RELEASES.glob("*/report.json")), ids=lambda path: path.parent.name)

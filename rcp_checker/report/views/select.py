@@ -5,7 +5,6 @@ from rcp_checker.base.words import counted, fixed
 from rcp_checker.commands.select import SelectedFile, Selection
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, note_items
 from rcp_checker.report.views.result import result_blocks
-from rcp_checker.submission.contents import RECORD_NAME
 
 
 def selection_blocks(selection: Selection) -> list[Block]:
@@ -15,7 +14,7 @@ def selection_blocks(selection: Selection) -> list[Block]:
         f"{size}. The rules take the one with the median time."
     )
     rows = [_row(number, window) for number, window in enumerate(selection.windows, 1)]
-    copied = f"Copied the {size} selected runs to {selection.copied_to}. {RECORD_NAME} there records their sources."
+    copied = f"Copied the {size} selected runs to {selection.copied_to}."
     return [
         Heading(f"Selection from {selection.path}", 1),
         Para(summary),
