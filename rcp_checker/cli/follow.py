@@ -18,7 +18,7 @@ from rcp_checker.report.fitting import fitted
 from rcp_checker.report.formats import FORMATS, Report
 from rcp_checker.report.views.runs import runs_blocks
 from rcp_checker.report.views.runs_answer import runs_totals
-from rcp_checker.report.views.runs_changes import state_lines
+from rcp_checker.report.views.watch import state_lines
 
 STOPPED = "The watch was stopped at {}. This report shows the runs as they were then, and is no longer kept current."
 
@@ -60,7 +60,7 @@ def _without(outcome: Runs, output: str | None) -> Runs:
 @contextlib.contextmanager
 def _display(format: str, output: str | None, verbose: bool, quiet: bool) -> Iterator[Show]:
     if quiet or output or format != "text" or not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
-        with contextlib.closing(_Changes(format, output, verbose, quiet)) as changes:
+        with contextlib.closing(_ChangePrinter(format, output, verbose, quiet)) as changes:
             yield changes.show
         return
     from rich.live import Live
@@ -75,7 +75,7 @@ def _display(format: str, output: str | None, verbose: bool, quiet: bool) -> Ite
         yield show
 
 
-class _Changes:
+class _ChangePrinter:
     """Text begins with the whole report, and goes on with a line for each change. JSON has a line for each report."""
 
     def __init__(self, format: str, output: str | None, verbose: bool, quiet: bool) -> None:

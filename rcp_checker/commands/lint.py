@@ -66,7 +66,7 @@ def lint(
     session = Session.of(locals(), ruleset=None)  # Each file may be of another ruleset.
     paths, catalog, loader = as_paths(*files), session.catalog, session.loader
     pool = PooledLogs.read(loader, as_paths(logs), "These logs cannot be read:", benchmark) if logs else None
-    request = _Request(catalog, ruleset, session.checkout, pool)
+    request = _LintRequest(catalog, ruleset, session.checkout, pool)
     linted = [
         request.linted(str(path), str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}")
         for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths)))
@@ -91,7 +91,7 @@ class _Linted(NamedTuple):
     """Those that name no file are about the call, such as a note that no rule files are installed."""
 
 
-class _Request(NamedTuple):
+class _LintRequest(NamedTuple):
     catalog: Catalog
     ruleset: str | None
     checkout: str | None

@@ -19,7 +19,7 @@ SAMPLES = 24
 Span = tuple[float, float]
 
 
-class Lines(NamedTuple):
+class CurveLines(NamedTuple):
     sizes: list[float]
     means: list[float]
     limits: list[float]
@@ -52,12 +52,14 @@ def size_ticks(curves: Sequence[Curve], span: Span, most: int = 12) -> list[floa
     return ticks
 
 
-def lines_of(curve: Curve, left: float) -> Lines:
+def lines_of(curve: Curve, left: float) -> CurveLines:
     """What the check itself gives at many batch sizes. Below the lowest point, that point applies."""
     knots = [left, *(point.batch_size for point in curve.kept)]
     sizes = [size for low, high in itertools.pairwise(knots) for size in _between(low * 1.001, high / 1.001)]
     limits = {size: limit for size in sorted({*sizes, *knots}) if (limit := curve.limit_at(size))}
-    return Lines(list(limits), [each.mean for each in limits.values()], [each.min_mean for each in limits.values()])
+    return CurveLines(
+        list(limits), [each.mean for each in limits.values()], [each.min_mean for each in limits.values()]
+    )
 
 
 def _between(low: float, high: float) -> list[float]:

@@ -4,7 +4,7 @@ from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.formats.html.document import parts_of
 from rcp_checker.report.formats.html.templates import render
-from rcp_checker.report.plot.embedding import image_of
+from rcp_checker.report.plot.canvas import image_of
 from rcp_checker.report.view_table import Report
 
 

@@ -1,12 +1,13 @@
 """The look that all plots share, and turning a figure into bytes."""
 
+import base64
 import collections
 import contextvars
 import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -44,6 +45,7 @@ PHONE_INCHES = 3.8
 Layout = Literal["file", "page", "phone"]
 """A file holds its own caption. A page has the caption as text, and a phone has one narrow column."""
 _LAYOUT = contextvars.ContextVar[Layout]("layout", default="file")
+PIXELS_PER_INCH = 96
 
 
 def render(draw: Callable[[], Figure], format: str, layout: Layout = "file") -> bytes:
@@ -116,3 +118,29 @@ def spread(values: Sequence[float], step: float, width: float) -> list[float]:
         offsets.append((placed[value] - (counts[value] - 1) / 2) * min(step, width / counts[value]))
         placed[value] += 1
     return offsets
+
+
+class Picture(NamedTuple):
+    """A figure as a page shows it: an image for wide screens, another for narrow ones, and the caption as text."""
+
+    wide: str
+    narrow: str
+    width: int
+    """The wide image needs this many pixels, or else its type shrinks."""
+    caption: str
+
+
+def image_of(draw: Callable[[], Figure], layout: Layout = "file") -> str:
+    """A data URI. Nothing in an image can act on the page that shows it."""
+    return "data:image/svg+xml;base64," + base64.b64encode(render(draw, "svg", layout)).decode()
+
+
+def picture_of(draw: Callable[[], Figure]) -> Picture:
+    figures: list[Figure] = []
+
+    def kept() -> Figure:
+        figures.append(draw())
+        return figures[-1]
+
+    wide, narrow = image_of(kept, "page"), image_of(draw, "phone")
+    return Picture(wide, narrow, round(PIXELS_PER_INCH * figures[0].get_figwidth()), str(figures[0].get_label()))

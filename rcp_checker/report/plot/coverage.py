@@ -12,8 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from rcp_checker.base.words import figure as in_words
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.plot.canvas import BLUE, GREY, ORANGE, caption
-from rcp_checker.report.plot.curve import HOW_TO_READ, draw_curve
-from rcp_checker.report.plot.marks import Mark
+from rcp_checker.report.plot.curve import HOW_TO_READ, Mark, draw_curve
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.coverage import Coverage

@@ -2,20 +2,30 @@
 
 import collections
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, NullLocator
 
+from rcp_checker.base.words import compact
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.axis_ranges import Span, lines_of, size_span, size_ticks, value_span
-from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, TICKS, legend_below, on_phone
-from rcp_checker.report.plot.marks import Mark, draw_marks, off_scale
+from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, on_phone
 
 HOW_TO_READ = (
     "A submission passes if its mean is on or above the dashed limit, and fails in the hatched region. Lines are "
     "straight in batch size, so they bend on this logarithmic axis. Hollow points are pruned, and set no limit."
 )
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A submission on a curve. It stands at its true place, even if it hides another."""
+
+    batch_size: float
+    mean: float
+    status: str
 
 
 def draw_curve(
@@ -29,7 +39,7 @@ def draw_curve(
     _points(axes, curve)
     for size in sizes:
         axes.axvline(size, color=GREY, linestyle="-.", linewidth=0.8, label="batch size asked for")
-    draw_marks(axes, marks)
+    _draw_marks(axes, marks)
     axes.set_title(f"{curve.benchmark.name}, {curve.benchmark.usage} {curve.ruleset}")
     legend_below(axes)
 
@@ -83,7 +93,40 @@ def _points(axes: Axes, curve: Curve) -> None:
         label="reference runs (area: count)",
     )
     for size, run in counts.keys() - shown.keys():
-        off_scale(axes, size, run)
+        _off_scale(axes, size, run)
     for point in curve.points:
         face, label = ("white", "pruned RCP") if point.pruned_by else (BLUE, "RCP")
         axes.plot(point.batch_size, point.mean, "o", color=BLUE, markerfacecolor=face, markersize=6, label=label)
+
+
+def _draw_marks(axes: Axes, marks: Sequence[Mark]) -> None:
+    """Those that pass come first, so that they hide no other."""
+    with_status = collections.Counter(mark.status for mark in marks)
+    for mark in sorted(marks, key=lambda mark: (mark.status != "pass", mark.batch_size, mark.mean)):
+        colour, marker = STATUS_MARKS[mark.status]
+        axes.plot(
+            *_place(axes, mark),
+            marker,
+            color=colour,
+            markersize=6.5 if len(marks) > 3 else 10,
+            mec="black",
+            mew=0.5,
+            zorder=4,
+            clip_on=False,
+            in_layout=False,
+            transform=axes.transAxes,
+            label=f"{mark.status} ({with_status[mark.status]})" if len(marks) > 1 else mark.status,
+        )
+
+
+def _place(axes: Axes, mark: Mark) -> tuple[float, float]:
+    x, y = (axes.transData + axes.transAxes.inverted()).transform((mark.batch_size, mark.mean))
+    if not 0 <= y <= 1:
+        _off_scale(axes, mark.batch_size, mark.mean)
+    return x, min(max(y, 0.02), 0.98)
+
+
+def _off_scale(axes: Axes, size: float, value: float) -> None:
+    above = value > axes.get_ylim()[1]
+    text, place = f"{'↑' if above else '↓'} {compact(value)}", (size, 0.97 if above else 0.03)
+    axes.annotate(text, place, (7, -3), xycoords=("data", "axes fraction"), textcoords="offset points")

@@ -8,11 +8,10 @@ from matplotlib.figure import Figure
 from rcp_checker.base.findings import UsageError
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.curve import Curve
-from rcp_checker.report.plot import runs
 from rcp_checker.report.plot.canvas import caption, panels, short
 from rcp_checker.report.plot.coverage import coverage_figure
-from rcp_checker.report.plot.curve import HOW_TO_READ, draw_curve
-from rcp_checker.report.plot.marks import Mark
+from rcp_checker.report.plot.curve import HOW_TO_READ, Mark, draw_curve
+from rcp_checker.report.plot.result import QUALITY_HOW_TO_READ, RUNS_HOW_TO_READ, draw_quality, draw_runs
 from rcp_checker.report.views.phrases import status_label
 
 if TYPE_CHECKING:
@@ -43,13 +42,13 @@ def review_figure(results: Sequence[Result]) -> Figure:
 def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
     figure, (first, second, *rest) = panels(2 + len(curve.benchmark.eval_spec.targets))
     draw_curve(first, curve, marks)
-    runs.draw_runs(second, result)
+    draw_runs(second, result)
     for index, axes in enumerate(rest):
         if len(rest) == 1:
             axes.set_subplotspec(axes.get_gridspec()[1, :])  # type: ignore[index]
-        runs.draw_quality(axes, result, index)
+        draw_quality(axes, result, index)
     figure.suptitle(f"{status_label(result).upper()}: {short(result.path, 100)}", fontweight="bold")
-    specs = {"Top left": HOW_TO_READ, "Top right": runs.RUNS_HOW_TO_READ, "Below": runs.QUALITY_HOW_TO_READ}
+    specs = {"Top left": HOW_TO_READ, "Top right": RUNS_HOW_TO_READ, "Below": QUALITY_HOW_TO_READ}
     return caption(figure, [f"{place}: {text}" for place, text in specs.items()])
 
 

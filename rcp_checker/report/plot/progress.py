@@ -11,8 +11,8 @@ from rcp_checker.commands.runs import Runs
 from rcp_checker.judging.evidence import Band
 from rcp_checker.report.axis_ranges import targets_of, training_curves
 from rcp_checker.report.plot.canvas import GREY, RED, caption, legend_below, panels, short
-from rcp_checker.report.plot.runs import draw_quality
-from rcp_checker.report.views.runs_pictures import drawn_sets, sets_left_out
+from rcp_checker.report.plot.result import draw_quality
+from rcp_checker.report.views.runs import drawn_sets, sets_left_out
 
 HOW_TO_READ = (
     "Each line is one run's quality at its evals. A run that nears the target before the peers' band does is faster "

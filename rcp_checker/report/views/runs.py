@@ -1,19 +1,24 @@
 """`rcp-tool runs`. The headline answers, the findings give the cause, and the tables are the evidence."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rcp_checker.analysis.forecast.live_status import Group
+from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.analysis.forecast.sweep import sweeps
 from rcp_checker.base.findings import gravest_first
 from rcp_checker.base.values import grouped
-from rcp_checker.base.words import counted, figure, fixed, listed
+from rcp_checker.base.words import compact, counted, figure, fixed, listed
 from rcp_checker.commands.runs import Runs
-from rcp_checker.report.document import Block, Facts, Heading, Para, finding_items, note_items
+from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, Tone, finding_items, note_items
+from rcp_checker.report.fitting import NAME_WIDTH
 from rcp_checker.report.views.evidence import chance_phrase, withheld_blocks
 from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.runs_answer import MOST_GROUPS_IN_FULL, answer_blocks, group_label, set_names, trouble
-from rcp_checker.report.views.runs_table import runs_table
 from rcp_checker.report.views.sweep import sweep_blocks
+
+_RUN_COLUMNS = ("run", "state", "at", "quality", "min", "age", "pace", "ends at", "90% within", "left")
+MOST_SETS = 8
+"""No more sets than this get a picture, on the page and in a notebook."""
 
 
 def runs_blocks(outcome: Runs, verbose: bool = False) -> list[Block]:
@@ -47,7 +52,7 @@ def _group_blocks(group: Group, sweep: Sequence[Group], outcome: Runs) -> list[B
         *([Facts(facts)] if facts else []),
         *finding_items(group.findings),
         *lead_blocks(group.leads),
-        runs_table(group.runs, outcome.now_ms),
+        _runs_table(group.runs, outcome.now_ms),
         *withheld_blocks(group.withheld),
     ]
 
@@ -89,3 +94,73 @@ def ignored_blocks(outcome: Runs) -> list[Block]:
     by_reason = grouped(outcome.ignored, lambda each: each.reason)
     lines = [f"{listed(each.file for each in files)}: {reason}" for reason, files in by_reason.items()]
     return [Heading("Passed over", 3), *note_items(lines)] if lines else []
+
+
+def _runs_table(runs: Sequence[RunStatus], now_ms: float) -> Table:
+    """A column of forecasts is left out if no run has a figure in it."""
+    rows = [_row(run, now_ms) for run in runs]
+    shown = [place for place in range(len(_RUN_COLUMNS)) if place < 6 or any(row.cells[place] != "-" for row in rows)]
+    return Table(
+        [_RUN_COLUMNS[place] for place in shown],
+        "".join("<<>>>><>>>"[place] for place in shown),
+        [replace(row, cells=[row.cells[place] for place in shown]) for row in rows],
+    )
+
+
+def _row(run: RunStatus, now_ms: float) -> Row:
+    """A long name stands above its row."""
+    predicted, long = run.predicted, len(run.file) > NAME_WIDTH
+    cells = (
+        "" if long else run.file,
+        run.state,
+        compact(run.position),
+        "NaN" if run.quality != run.quality else compact(run.quality),
+        _minutes(run.minutes),
+        _age(now_ms - run.last_event_ms) if run.last_event_ms else "-",
+        run.pace or "-",
+        compact(predicted.value if predicted else run.value),
+        f"{compact(predicted.low)}-{compact(predicted.high)}" if predicted else "-",
+        _minutes(run.minutes_left),
+    )
+    return Row(cells, _tone(run), run.file if long else "")
+
+
+def _minutes(minutes: float | None) -> str:
+    return fixed(minutes, 1 if (minutes or 0) < 99.95 else 0)
+
+
+def _age(ms: float) -> str:
+    """An event may seem to lie ahead, as the clocks of a cluster differ."""
+    minutes = max(ms, 0) / 60_000
+    for size, limit, suffix in ((1, 100, "m"), (60, 48, "h"), (1440, 100, "d"), (43_830, 12, "mo")):
+        if minutes < size * limit:
+            return f"{minutes // size:.0f}{suffix}"
+    return f"{minutes // 525_960:.0f}y"
+
+
+def _tone(run: RunStatus) -> Tone | None:
+    troubled = run.pace == "behind" or run.state in ("died", "not-converged")
+    return "bad" if run.pace == "ahead" else "warn" if troubled else None if run.live else "dim"
+
+
+def drawn_sets(outcome: Runs) -> list[tuple[str, Group]]:
+    """Each set with its name. The one that the headline names comes first, and the others follow by rank."""
+    named = _with_runs(outcome)
+    troubled = next((group for _, group in named if trouble(group, outcome)), None)
+    return sorted(named, key=lambda each: (each[1] is not troubled, each[1].rank))[:MOST_SETS]
+
+
+def sets_left_out(outcome: Runs) -> str | None:
+    if (count := len(_with_runs(outcome))) <= MOST_SETS:
+        return None
+    return f"Only {MOST_SETS} of the {count} sets are drawn. To see another, give `rcp-tool runs` its logs alone."
+
+
+def is_sweep(outcome: Runs) -> bool:
+    """The answer to a sweep is its table, so the pictures follow that."""
+    return any(len(groups) > MOST_GROUPS_IN_FULL for groups in sweeps(outcome.groups))
+
+
+def _with_runs(outcome: Runs) -> list[tuple[str, Group]]:
+    named = zip(set_names(outcome.groups), outcome.groups, strict=True)
+    return [(name, group) for name, group in named if group.result.runs and group.unit]

@@ -10,7 +10,7 @@ from rcp_checker.report.view_table import Report
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from rcp_checker.report.plot.embedding import Picture
+    from rcp_checker.report.plot.canvas import Picture
 
 
 class Parts(NamedTuple):
@@ -54,6 +54,6 @@ def _headline(blocks: Sequence[Block]) -> Heading | Para:
 def _picture(figure: "Callable[[], Figure] | None") -> "Picture | None":
     if figure is None:
         return None
-    from rcp_checker.report.plot.embedding import picture_of
+    from rcp_checker.report.plot.canvas import picture_of
 
     return picture_of(figure)

@@ -11,7 +11,7 @@ from rcp_checker.report.formats.html.data import Json, training_data
 from rcp_checker.report.formats.html.document import parts_of
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.view_table import Report
-from rcp_checker.report.views.runs_pictures import drawn_sets, is_sweep, sets_left_out
+from rcp_checker.report.views.runs import drawn_sets, is_sweep, sets_left_out
 
 
 def live_page(report: Report) -> str:
