@@ -20,7 +20,7 @@ from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.plan import Candidate, option_for
 from rcp_checker.analysis.peers.band import compared
 from rcp_checker.analysis.peers.leads import leads_of
-from rcp_checker.compliance.setting_rules import setting_rules
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.timing import Timing
 
 CUTS = (0, 0.25, 0.5, 0.75, 0.9)
@@ -143,7 +143,8 @@ def plan_table(cases: Iterable[Replay]) -> pd.DataFrame:
     for case in cases:
         result = case.result
         rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
-        option = option_for(Candidate(result.batch_size, Timing(rate)), setting_rules(result.curve), case.peers)
+        candidate = Candidate(result.batch_size, Timing(rate))
+        option = option_for(candidate, result.curve, SettingRules.of(result.curve), case.peers)
         against = compared(result.judgement.runs, result.judgement.basis, case.peers)
         rows.append(
             {

@@ -10,6 +10,7 @@ from rcp_checker.authoring.layout import rewritten
 from rcp_checker.authoring.lint import Linter
 from rcp_checker.authoring.merging import Records, in_order_of, with_point
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, require_whole
+from rcp_checker.authoring.rule_checks import forbidden_in_runs
 from rcp_checker.base.findings import Finding, UsageError, any_blocking, refusal
 from rcp_checker.base.outcome import ShownInNotebooks
 from rcp_checker.base.values import to_number
@@ -78,7 +79,8 @@ def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: Re
     text = rewritten(file.text, records) if request.merge else dump_records(records)
     linter = _linter(text, catalog, ruleset, request.checkout)
     by_size = {record.batch_size: record for record in linter.file.records}
-    notes += [breach for group in groups for breach in logs.book.of_runs(group.runs, by_size[group.batch_size])]
+    for group in groups:
+        notes += forbidden_in_runs(group.runs, logs.rules, by_size[group.batch_size])
     return _draft(text, linter, {group.batch_size for group in groups}, merged_from, notes)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rcp_checker.authoring.hyperparameters import same_value
 from rcp_checker.authoring.impact import Affected, differ
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.words import counted, listed, quoted
+from rcp_checker.compliance.setting_rules import same_value
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.reference.records import Record
 from rcp_checker.stats.official import Method

@@ -8,8 +8,9 @@ from rcp_checker.authoring import lint_warnings
 from rcp_checker.authoring.copies import copied_runs
 from rcp_checker.authoring.recheck import against_logs
 from rcp_checker.authoring.reference_runs import ReferenceLogs
-from rcp_checker.authoring.rule_checks import RuleBook, too_few_batch_sizes
+from rcp_checker.authoring.rule_checks import forbidden_in_record, too_few_batch_sizes, unchecked_settings
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import Curve, Source, build_curve
@@ -42,8 +43,8 @@ class Linter:
         return cls(file, catalog.benchmark(name, chosen), chosen, catalog, checkout)
 
     @functools.cached_property
-    def book(self) -> RuleBook:
-        return RuleBook.of(self.benchmark, self.ruleset, self.checkout)
+    def rules(self) -> SettingRules:
+        return SettingRules(self.benchmark, self.ruleset, self.checkout)
 
     def findings(self, only: Collection[int] | None = None) -> Iterator[Finding]:
         """With `only`: what concerns the points at these batch sizes, or the file as a whole.
@@ -59,7 +60,7 @@ class Linter:
             yield from lint_warnings.of_curve(self._curve, sizes)
             yield from copied_runs(self._sound)
         yield from too_few_batch_sizes(self.file)
-        yield from self.book.notes
+        yield from unchecked_settings(self.rules)
 
     def unit_warnings(self) -> list[Finding]:
         """The signs that the runs count something else than the benchmark's unit."""
@@ -68,7 +69,7 @@ class Linter:
 
     def against(self, logs: PooledLogs) -> Iterator[Finding]:
         experiment = logs.experiment(self.benchmark.name, self.ruleset)
-        return against_logs(self.file, ReferenceLogs(experiment, self.benchmark, digests(experiment), self.book))
+        return against_logs(self.file, ReferenceLogs(experiment, self.benchmark, digests(experiment), self.rules))
 
     def _of_record(self, record: Record) -> Iterator[Finding]:
         if faults := list(unusable((record,), self.benchmark)):
@@ -76,7 +77,7 @@ class Linter:
             return
         yield from record_errors(record, self.benchmark)
         yield from target_faults(record, self.benchmark)
-        yield from self.book.of_record(record)
+        yield from forbidden_in_record(record, self.rules)
         yield from lint_warnings.of_record(record, self.benchmark, self.catalog.table)
 
     @functools.cached_property

@@ -4,10 +4,11 @@ import collections
 import functools
 from collections.abc import Iterator, Sequence
 
-from rcp_checker.authoring.hyperparameters import same_value
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs
+from rcp_checker.authoring.rule_checks import forbidden_in_runs
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted, listed, quoted
+from rcp_checker.compliance.setting_rules import same_value
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.records import RcpFile, Record
 from rcp_checker.reference.targets import spec_of
@@ -20,7 +21,7 @@ def against_logs(file: RcpFile, logs: ReferenceLogs) -> Iterator[Finding]:
         spec = spec_of(record, logs.benchmark) or logs.benchmark.eval_spec
         if group := next((each for each in groups(spec) if each.batch_size == record.batch_size), None):
             yield from _of_point(record, group, spec.goal)
-            for breach in logs.book.of_runs(group.runs, record):
+            for breach in forbidden_in_runs(group.runs, logs.rules, record):
                 yield record.finding(breach.code, str(breach))
         else:
             absent.append(record.name)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rcp_checker.authoring.reference_values import at_target, remarks
-from rcp_checker.authoring.rule_checks import RuleBook
 from rcp_checker.base.findings import Finding, refusal
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, listed, natural_key, quoted
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.judging.audits.runs import duplicate_runs
 from rcp_checker.judging.audits.seeds import duplicate_seeds
 from rcp_checker.mllog.eval_spec import EvalSpec
@@ -49,7 +49,7 @@ class ReferenceLogs:
     experiment: Experiment
     benchmark: Benchmark
     digests: Mapping[str, str]
-    book: RuleBook
+    rules: SettingRules
     remarks: tuple[Finding, ...] = ()
     """These name the files that were passed over, and any working name of the benchmark."""
 

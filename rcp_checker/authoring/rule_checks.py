@@ -5,20 +5,13 @@ timed and described, and a reference has good reason to leave out those events a
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from rcp_checker.authoring.hyperparameters import same_value
-from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.values import canonical, grouped, to_number
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, listed, quoted
-from rcp_checker.compliance.location import package_folder
-from rcp_checker.compliance.rules import Rules, load_rules
-from rcp_checker.compliance.settings import broken_settings, fixed_settings
-from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.run import Run
-from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.records import RcpFile, Record
 
 LEAST_BATCH_SIZES = 3
@@ -42,78 +35,36 @@ def too_few_batch_sizes(file: RcpFile) -> Iterator[Finding]:
         yield Finding.of("too-few-batch-sizes", message, file.path)
 
 
-@dataclass(frozen=True)
-class RuleBook:
-    """The closed division's rules for one benchmark in one ruleset."""
-
-    benchmark: str
-    ruleset: str
-    rules: Rules | None
-    notes: tuple[Finding, ...] = ()
-    """Where there are no rule files, this says why."""
-
-    @classmethod
-    def of(cls, benchmark: Benchmark, ruleset: str, checkout: str | None) -> "RuleBook":
-        """Raises UsageError if the user named a `checkout` that is none."""
-        if checkout is not None:
-            package_folder(checkout)
-        try:
-            rules = load_rules(benchmark.usage, ruleset, checkout)
-        except UsageError as error:
-            return cls._without_rules(benchmark, ruleset, str(error))
-        if benchmark.name not in rules.benchmarks():
-            advice = "If a checkout of mlcommons/logging has one, give it with --rules."
-            return cls._without_rules(benchmark, ruleset, f"{benchmark.name} has no rule file in {ruleset}. {advice}")
-        return cls(benchmark.name, ruleset, rules)
-
-    @classmethod
-    def _without_rules(cls, benchmark: Benchmark, ruleset: str, reason: str) -> "RuleBook":
-        message = f"The hyperparameters were not held against the compliance rules. {reason}"
-        return cls(benchmark.name, ruleset, None, (Finding.of("rules-not-checked", message),))
-
-    def of_record(self, record: Record) -> Iterator[Finding]:
-        precision = str(record.fields.get("Precision") or "").strip()
-        if precision and not _is_allowed_precision(precision):
-            yield record.finding("forbidden-precision", f"its Precision is {quoted(precision)}, {_ONLY_TWO_PRECISIONS}")
-        if problems := self._problems(record.batch_size, record.hyperparameters):
-            yield record.finding("forbidden-setting", f"its Hyperparams break {self._breach(*problems.values())}")
-
-    def of_runs(self, runs: Sequence[Run], record: Record | None = None) -> Iterator[Finding]:
-        """One finding for each breach, however many logs share it. What `of_record` says of `record` is left out."""
-        said = set(self._problems(record.batch_size, record.hyperparameters).values()) if record else set()
-        for size, alike in grouped(runs, lambda run: run.batch_size).items():
-            problems = [(run, *each) for run in alike for each in self._problems(size, run.settings).items()]
-            for problem, (first, *others) in grouped(problems, lambda each: each[2]).items():
-                if problem not in said:
-                    where = f"{1 + len(others)} of {counted(len(alike), 'log')} at batch size {figure(size)}"
-                    message = f"A setting in {where} breaks {self._breach(problem)}"
-                    yield Finding.of("forbidden-setting", message, *_place(*first[:2]))
-            yield from _logged_precision(alike)
-
-    def _breach(self, *problems: str) -> str:
-        return f"the compliance rules of {self.ruleset}: {'; '.join(problems)}. {_NOT_COMPARABLE}"
-
-    def _problems(self, batch_size: float | None, stated: Mapping[str, Any]) -> dict[str, str]:
-        """By key. A value that differs from an allowed one only in its spelling or its rounding breaks no rule."""
-        if self.rules is None:
-            return {}
-        settings = {key: _plain(value) for key, value in stated.items() if canonical(value) != "none"}
-        settings[BATCH_SIZE] = batch_size
-        if not (breaches := broken_settings(self.rules, self.benchmark, settings)):
-            return {}
-        in_lower_case = {key: value.lower() if isinstance(value, str) else value for key, value in settings.items()}
-        still_broken = {each.key for each in broken_settings(self.rules, self.benchmark, in_lower_case)}
-        fixed = fixed_settings(self.rules, self.benchmark, settings)
-        return {
-            each.key: each.problem
-            for each in breaches
-            if each.key and each.key in still_broken and not same_value(each.value, fixed.get(each.key))
-        }
+def unchecked_settings(rules: SettingRules) -> Iterator[Finding]:
+    if reason := rules.why_no_files:
+        yield Finding.of(
+            "rules-not-checked", f"The hyperparameters were not held against the compliance rules. {reason}"
+        )
 
 
-def _plain(value: object) -> object:
-    """Owners may put a number in quotes."""
-    return value if (number := to_number(value)) is None else number
+def forbidden_in_record(record: Record, rules: SettingRules) -> Iterator[Finding]:
+    precision = str(record.fields.get("Precision") or "").strip()
+    if precision and not _is_allowed_precision(precision):
+        yield record.finding("forbidden-precision", f"its Precision is {quoted(precision)}, {_ONLY_TWO_PRECISIONS}")
+    if problems := rules.problems_as_stated(record.batch_size, record.hyperparameters):
+        yield record.finding("forbidden-setting", f"its Hyperparams break {_breach(rules, *problems.values())}")
+
+
+def forbidden_in_runs(runs: Sequence[Run], rules: SettingRules, record: Record | None = None) -> Iterator[Finding]:
+    """One finding for each breach, however many logs share it. What is wrong with `record` too is left out."""
+    said = set(rules.problems_as_stated(record.batch_size, record.hyperparameters).values()) if record else set()
+    for size, alike in grouped(runs, lambda run: run.batch_size).items():
+        problems = [(run, *each) for run in alike for each in rules.problems_as_stated(size, run.settings).items()]
+        for problem, (first, *others) in grouped(problems, lambda each: each[2]).items():
+            if problem not in said:
+                where = f"{1 + len(others)} of {counted(len(alike), 'log')} at batch size {figure(size)}"
+                message = f"A setting in {where} breaks {_breach(rules, problem)}"
+                yield Finding.of("forbidden-setting", message, *_place(*first[:2]))
+        yield from _logged_precision(alike)
+
+
+def _breach(rules: SettingRules, *problems: str) -> str:
+    return f"the rules of {rules.ruleset}: {'; '.join(problems)}. {_NOT_COMPARABLE}"
 
 
 def _place(run: Run, key: str) -> tuple[str, int | None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs
+from rcp_checker.authoring.rule_checks import forbidden_in_runs, unchecked_settings
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome
 from rcp_checker.reference.benchmark import Benchmark
@@ -30,7 +31,7 @@ def heading_of(logs: ReferenceLogs, findings: Sequence[Finding]) -> dict[str, An
     """The fields of `Study`."""
     benchmark, ruleset = logs.benchmark, str(logs.experiment.ruleset)
     assumed = [assumed_ruleset(ruleset)] if logs.experiment.ruleset_assumed else []
-    breaches = [*logs.book.of_runs(logs.experiment.runs), *logs.book.notes]
+    breaches = [*forbidden_in_runs(logs.experiment.runs, logs.rules), *unchecked_settings(logs.rules)]
     return {
         "benchmark": benchmark.name,
         "ruleset": ruleset,

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
-from rcp_checker.authoring.rule_checks import RuleBook
 from rcp_checker.authoring.target_option import Given, goals
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import UsageError
@@ -14,6 +13,7 @@ from rcp_checker.base.words import listed
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
@@ -86,8 +86,8 @@ def author(
 def _reference_logs(pool: PooledLogs, catalog: Catalog, checkout: str | None) -> ReferenceLogs:
     experiment = pool.only_experiment()
     benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
-    book = RuleBook.of(benchmark, str(experiment.ruleset), checkout)
-    return ReferenceLogs(experiment, benchmark, digests(experiment), book, tuple(pool.remarks([benchmark.name])))
+    rules = SettingRules(benchmark, str(experiment.ruleset), checkout)
+    return ReferenceLogs(experiment, benchmark, digests(experiment), rules, tuple(pool.remarks([benchmark.name])))
 
 
 def _from_logs(

@@ -8,7 +8,7 @@ from typing import Annotated
 from rcp_checker.authoring.diff import Diff, of_curves, unchanged_runs
 from rcp_checker.authoring.impact import impact_on
 from rcp_checker.authoring.lint import Linter
-from rcp_checker.authoring.rule_checks import too_few_batch_sizes
+from rcp_checker.authoring.rule_checks import forbidden_in_record, too_few_batch_sizes, unchecked_settings
 from rcp_checker.base.files import PathLike, as_paths
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
 from rcp_checker.commands import options
@@ -70,7 +70,7 @@ def _about_the_file(linter: Linter, found: Diff) -> Iterator[Finding]:
     touched = {each.batch_size for each in (*found.added, *found.changed)}
     for record in linter.file.records:
         yield from target_faults(record, linter.benchmark)
-        yield from linter.book.of_record(record) if record.batch_size in touched else ()
+        yield from forbidden_in_record(record, linter.rules) if record.batch_size in touched else ()
     yield from unchanged_runs(found.old_curve, found.new_curve)
     yield from too_few_batch_sizes(linter.file)
-    yield from linter.book.notes if touched else ()
+    yield from unchecked_settings(linter.rules) if touched else ()

@@ -17,11 +17,10 @@ from rcp_checker.commands import options
 from rcp_checker.commands.options import Names, as_names, require_interval
 from rcp_checker.commands.plan_pilots import broken_by_pilots, measured
 from rcp_checker.commands.session import Session
-from rcp_checker.compliance.location import package_folder
-from rcp_checker.compliance.setting_rules import SettingRules, setting_rules
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.reference.curve import times_apart
+from rcp_checker.reference.curve import Curve, times_apart
 from rcp_checker.reference.peers import Peer, Peers
 
 if TYPE_CHECKING:
@@ -116,11 +115,11 @@ def plan(
     curve, findings = session.curve(benchmark, pilots)
     name, session = curve.benchmark.name, session.under(curve.ruleset)
     others = session.peers(peers)
-    allowed = setting_rules(curve, None if rules is None else package_folder(session.checkout))
+    allowed = SettingRules.of(curve, session.checkout)
     candidates, notes = measured(pilots, session.loader, curve.benchmark) if pilots else ({}, [])
     for size, timing in _stated(throughput, curve.benchmark).items():
         candidates[size] = Candidate(size, timing, candidates[size].pilots if size in candidates else ())
-    choices = [option_for(candidates[size], allowed, others, eval_interval) for size in sorted(candidates)]
+    choices = [option_for(candidates[size], curve, allowed, others, eval_interval) for size in sorted(candidates)]
     best = best_of(choices)
     nearest = _nearest(allowed, others, accelerators) if accelerators else ()
     if allowed.why_no_files:
@@ -138,7 +137,7 @@ def plan(
         best_batch_size=best.batch_size if best else None,
         tied_batch_sizes=tuple(each.batch_size for each in choices if best and is_tied(each, best)),
         nearest=nearest,
-        batch_sizes=tuple(_coverage(allowed, others)),
+        batch_sizes=tuple(_coverage(curve, allowed, others)),
         notes=tuple(notes),
         findings=(*_forbidden(choices), *of_pilots, *findings),
     )
@@ -177,7 +176,7 @@ def _stated(throughput: Mapping[int, float] | str | Iterable[str] | None, benchm
 
 def _nearest(rules: SettingRules, peers: Peers, accelerators: int) -> tuple[PublishedSystem, ...]:
     """Among systems of equal size, the one with the best score comes first."""
-    sized = [(peer, peer.accelerators) for peer in peers.of(rules.curve.benchmark) if peer.accelerators]
+    sized = [(peer, peer.accelerators) for peer in peers.of(rules.benchmark) if peer.accelerators]
     sized.sort(key=lambda each: (times_apart(each[1], accelerators), each[0].score_minutes or math.inf))
     return tuple(_system(peer, size, rules) for peer, size in sized[:MOST_NEAREST])
 
@@ -197,8 +196,7 @@ def _system(peer: Peer, accelerators: int, rules: SettingRules) -> PublishedSyst
     )
 
 
-def _coverage(rules: SettingRules, peers: Peers) -> Iterator[KnownBatchSize]:
-    curve = rules.curve
+def _coverage(curve: Curve, rules: SettingRules, peers: Peers) -> Iterator[KnownBatchSize]:
     counts = collections.Counter(peer.batch_size for peer in peers.of(curve.benchmark))
     for size in sorted({*counts, *(point.batch_size for point in curve.points)}):
         limit, has_rcp = curve.limit_at(size), curve.point_at(size) is not None

@@ -51,7 +51,7 @@ def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[di
 
 def broken_by_pilots(candidate: Candidate, rules: SettingRules) -> Iterator[Finding]:
     """The option itself is marked if its batch size is forbidden."""
-    problems = rules.problems(candidate.batch_size, usual_settings(candidate.pilots, rules.curve.benchmark))
+    problems = rules.problems(candidate.batch_size, usual_settings(candidate.pilots, rules.benchmark))
     for problem in (problem for key, problem in problems.items() if key != BATCH_SIZE):
         message = (
             f"In the pilots at batch size {figure(candidate.batch_size)}, {problem}. "

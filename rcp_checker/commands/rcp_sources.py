@@ -8,14 +8,7 @@ from rcp_checker.compliance.location import package_folder
 from rcp_checker.judging.judgement import Judgement
 from rcp_checker.reference.catalog import Catalog, differing_file
 from rcp_checker.reference.curve import Curve
-
-
-def official_folder(checkout: str | None = None) -> str | None:
-    """The folder `mlperf_logging`, or None if it is not installed. The shipped RCPs do without it."""
-    try:
-        return package_folder(checkout)
-    except UsageError:
-        return None
+from rcp_checker.reference.installed import installed_folder
 
 
 class RcpSources:
@@ -28,7 +21,7 @@ class RcpSources:
         if catalog.custom and curves and others == curves:
             found = listed(sorted({f"{curve.benchmark.name} in {curve.ruleset}" for curve in curves}))
             raise UsageError(f"--rcps holds RCPs for {self._own}, but the results need {found}.")
-        folder = official_folder(checkout) if others else None
+        folder = package_folder(checkout) if checkout else installed_folder()
         self._notes = {curve: self._notes_on(curve, folder) for curve in others}
 
     def notes(self, judgement: Judgement) -> list[Finding]:
@@ -37,8 +30,8 @@ class RcpSources:
     def _notes_on(self, curve: Curve, folder: str | None) -> list[Finding]:
         notes = []
         if self._own:
-            used = "The shipped RCPs" if curve.source.shipped else "The RCPs of mlperf_logging"
-            notes.append(Finding.of("shipped-rcps", f"{used} were used, as --rcps holds only {self._own}."))
+            message = f"The RCPs of {curve.source.release} were used, as --rcps holds only {self._own}."
+            notes.append(Finding.of("shipped-rcps", message))
         if folder and (file := differing_file(curve, folder)):
             message = (
                 f"Your mlperf_logging has other RCPs for {curve.benchmark.name} in {curve.ruleset} than the shipped "

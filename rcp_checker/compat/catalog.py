@@ -4,14 +4,14 @@ from typing import IO, Any
 
 from rcp_checker.base.files import MAX_FILE_BYTES
 from rcp_checker.base.findings import UsageError
-from rcp_checker.commands.rcp_sources import official_folder
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.installed import installed_folder
 from rcp_checker.reference.records import parse_records
 
 
 def official_catalog(rcp_file: IO[Any] | None = None) -> Catalog:
     """Those of the installed `mlperf_logging`, unless an open RCP file is given."""
-    catalog = Catalog(official_folder=official_folder())
+    catalog = Catalog(official_folder=installed_folder())
     if rcp_file is not None:
         content = rcp_file.read(MAX_FILE_BYTES + 1)
         data = content.encode() if isinstance(content, str) else content

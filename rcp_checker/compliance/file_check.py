@@ -46,8 +46,7 @@ class FileCheck:
 
     def may_enqueue(self) -> list[KeyRule]:
         """The rules that can still bring in a file."""
-        checks = (check for check in self._checks.values() if check.rule.enqueues)
-        return [check.rule for check in checks if not (check.rule.first_only and check.count)]
+        return [rule for rule in self.file.enqueuing if not (rule.first_only and rule.key in self.state.first)]
 
     def report(self, logged: Mapping[str, Event]) -> FileReport:
         """`logged` holds the first event of each key so far."""

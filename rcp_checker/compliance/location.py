@@ -2,48 +2,43 @@
 
 import os
 import re
-import sys
-from importlib.machinery import PathFinder
 
 from rcp_checker.base.findings import UsageError
+from rcp_checker.reference.catalog import shipped_name
+from rcp_checker.reference.installed import CHECKER, PACKAGE, installed_folder, release_name, rounds_in, version_of
 from rcp_checker.reference.rulesets import version_key
-
-PACKAGE = "mlperf_logging"
-CHECKER = "compliance_checker"
 
 
 def package_folder(checkout: str | None = None) -> str:
     """The folder `mlperf_logging` in a checkout of mlcommons/logging, or else the installed one."""
-    candidates = _installed() if checkout is None else [os.path.join(checkout, PACKAGE), checkout]
-    for folder in candidates:
+    if checkout is None:
+        return _installed_and_recent()
+    for folder in (os.path.join(checkout, PACKAGE), checkout):
         if os.path.isdir(os.path.join(folder, CHECKER)):
             return os.path.abspath(folder)
-    if checkout is None:
-        raise UsageError(
-            "The compliance rules come from the package mlperf-logging, which is not installed. "
-            "Run `pip install mlperf-logging`, or give --rules a checkout of mlcommons/logging."
-        )
     raise UsageError(f"{checkout} is no checkout of mlcommons/logging: it has no folder {PACKAGE}/{CHECKER}.")
 
 
-def _installed() -> list[str]:
-    """Find the package without importing it.
+def _installed_and_recent() -> str:
+    """A release that is older than the shipped RCPs accepts logs that the present one refuses."""
+    least = shipped_name().split()[-1]
+    advice = f"Run `pip install 'mlperf-logging>={least}'`, or give --rules a checkout of mlcommons/logging."
+    if (folder := installed_folder()) is None:
+        raise UsageError(f"The compliance rules come from the package mlperf-logging, which is not installed. {advice}")
+    if (version := version_of(folder)) and version_key(re.split(r"\.?[^\d.]", version)[0]) < version_key(least):
+        raise UsageError(
+            f"mlperf-logging {version} is installed, and its compliance rules are out of date: "
+            f"rcp-check needs those of {least} or later. {advice}"
+        )
+    return folder
 
-    `python -m` and notebooks search the current folder first. That may be a results tree, so it is left out.
-    """
-    here = os.path.realpath(os.curdir)
-    search = [path for place, path in enumerate(sys.path) if path and (place or os.path.realpath(path) != here)]
-    specs = (finder.find_spec(PACKAGE, search if finder is PathFinder else None) for finder in sys.meta_path)
-    return [folder for spec in specs if spec for folder in spec.submodule_search_locations or ()]
 
-
-def rules_folder(checkout: str | None = None) -> str:
-    """The folder that holds one folder of rule files for each ruleset."""
-    return os.path.join(package_folder(checkout), CHECKER)
+def rules_name(checkout: str | None = None) -> str:
+    """What reports call the rules in use: the installed release, or the checkout."""
+    return release_name(package_folder(checkout))
 
 
 def known_rulesets(usage: str, checkout: str | None = None) -> tuple[str, ...]:
-    """The rulesets of "training" or "hpc" that have rule files, oldest first. Those before 1.0 are not supported."""
-    pattern = re.compile(re.escape(usage) + r"_([1-9]\d*\.\d+\.\d+)")
-    matches = map(pattern.fullmatch, os.listdir(rules_folder(checkout)))
-    return tuple(sorted((match[1] for match in matches if match), key=version_key))
+    """The rulesets of "training" or "hpc" that have rule files, oldest first."""
+    rounds = rounds_in(os.path.join(package_folder(checkout), CHECKER))
+    return tuple(sorted((ruleset for each, ruleset in rounds if each == usage), key=version_key))

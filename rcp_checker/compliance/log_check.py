@@ -1,7 +1,6 @@
 """One log's compliance, from the bytes that the reader of its run is given too."""
 
 import copy
-import functools
 
 from rcp_checker.compliance import remedies
 from rcp_checker.compliance.evaluator import Evaluator
@@ -11,6 +10,7 @@ from rcp_checker.mllog.compliance import Breach, Compliance
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.strict import StrictScanner, Unparsed
 
+_FIRST_PIECE_BYTES = 4 << 10
 _NO_EVENTS = Breach(None, None, "The log has no event that the official checker can read", "any event", due=False)
 
 
@@ -19,14 +19,24 @@ class LogCheck:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._scanner = StrictScanner(_wanted_keys(rules))
+        self._scanner = StrictScanner()
         self._evaluator = Evaluator(rules)
         self._facts = FactCollector()
         self._unparsed: dict[bool, Breach] = {}
         """The first line that the official parser reports, and the first on which it crashes."""
 
     def feed(self, chunk: bytes) -> None:
-        self._take(self._scanner.feed(chunk), whole_lines=True)
+        # Every event is decoded until the log has selected its rule files. Most logs do so in their first lines.
+        size = _FIRST_PIECE_BYTES
+        while self._evaluator.keys is None and len(chunk) > size:
+            self._scan(chunk[:size])
+            chunk, size = chunk[size:], 2 * size
+        self._scan(chunk)
+
+    def _scan(self, piece: bytes) -> None:
+        keys = self._evaluator.keys
+        self._scanner.keys = None if keys is None else keys | FACT_KEYS
+        self._take(self._scanner.feed(piece), whole_lines=True)
 
     def result(self) -> Compliance:
         """The answer for the bytes so far. More may be fed afterwards."""
@@ -59,12 +69,9 @@ class LogCheck:
             facts=self._facts.facts(unparsed[0].line if unparsed else None),
             init_limit=self._evaluator.init_limit(),
             last_ms=self._scanner.last_ms,
+            source=self._rules.source,
+            fault=self._evaluator.fault(),
         )
-
-
-@functools.cache
-def _wanted_keys(rules: Rules) -> frozenset[str]:
-    return rules.keys | FACT_KEYS
 
 
 def _unparsed(line: Unparsed, ended: bool) -> Breach:

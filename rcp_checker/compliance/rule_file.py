@@ -1,12 +1,13 @@
 """One rule file, read from its YAML. Whatever it says that we do not know is refused, never passed over."""
 
+import functools
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from rcp_checker.base.files import read_text
-from rcp_checker.base.findings import UsageError
+from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import quoted
 from rcp_checker.compliance.snippet import (
     ALL_LINES,
@@ -19,6 +20,7 @@ from rcp_checker.compliance.snippet import (
     statements,
 )
 
+_WAY_OUT = "Update rcp-check, or run MLCommons' own checker."
 _FIELDS = {
     "BEGIN": {"CODE"},
     "KEY": {"NAME", "REQ", "PRE", "CHECK", "POST", "FIRST_CHECK", "ATLEAST_ONE_CHECK"},
@@ -71,14 +73,21 @@ class RuleFile(_Shared):
 
     name: str
     """Its path within the rules' folder, such as training_5.1.0/common.yaml."""
-    rules: Mapping[str, KeyRule]
-    begin: Snippet | None
-    end_code: Snippet | None
-    end_checks: tuple[Snippet, ...]
-    setters: Mapping[str, str]
+    rules: Mapping[str, KeyRule] = field(default_factory=dict)
+    begin: Snippet | None = None
+    end_code: Snippet | None = None
+    end_checks: tuple[Snippet, ...] = ()
+    setters: Mapping[str, str] = field(default_factory=dict)
     """For each entry of the state, the key whose rule first assigns it."""
-    keys: frozenset[str]
+    keys: frozenset[str] = frozenset()
     """Every key whose events it needs."""
+    fault: Finding | None = None
+    """Why the file cannot be used. It then has no rules, and whatever needs it goes unanswered."""
+
+    @functools.cached_property
+    def enqueuing(self) -> tuple[KeyRule, ...]:
+        """The rules that can bring in another file."""
+        return tuple(rule for rule in self.rules.values() if rule.enqueues)
 
     @property
     def reads_whole_log(self) -> bool:
@@ -96,13 +105,13 @@ def read_rule_file(path: str, name: str) -> RuleFile:
     try:
         # The base loader builds only lists, mappings and text, as in the official checker.
         return _rule_file(name, yaml.load(read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or [])
+    except InputError as error:
+        reason = f"The rule file {path} cannot be read. {error.finding.message}"
     except yaml.YAMLError as error:
-        raise UsageError(f"The rule file {path} is not valid YAML: {' '.join(str(error).split())}") from error
+        reason = f"The rule file {path} is not valid YAML: {' '.join(str(error).split())}"
     except UnknownConstructError as error:
-        raise UsageError(
-            f"Logs cannot be held against the rule file {path}, since it has {error}. "
-            "Update rcp-check, or run MLCommons' own checker."
-        ) from error
+        reason = f"The rule file {path} cannot be applied, since it has {error}. {_WAY_OUT}"
+    return RuleFile(name, fault=Finding.of("unusable-rules", reason))
 
 
 def _rule_file(name: str, document: object) -> RuleFile:
@@ -117,7 +126,7 @@ def _rule_file(name: str, document: object) -> RuleFile:
     setters = {entry: rule.key for rule in reversed(rules.values()) for entry in _assigned(rule)}
     keys = frozenset(rules).union(keys_of_lines_read(begin) if begin else ())
     file = RuleFile(name, rules, begin, _code(closing, "PRE", ("s",)), _checks(closing, "CHECK", ("s",)), setters, keys)
-    if file.reads_whole_log and any(rule.enqueues for rule in rules.values()):
+    if file.reads_whole_log and file.enqueuing:
         raise UnknownConstructError(f"both {ALL_LINES} and {ENQUEUE}")
     return file
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from rcp_checker.base.findings import Finding
 from rcp_checker.mllog.events import Event
 
 
@@ -86,11 +87,15 @@ class Compliance:
     init_limit: InitLimit | None = None
     last_ms: float | None = None
     """The time of the log's last event."""
+    source: str = ""
+    """The release or the checkout that the rule files came from."""
+    fault: Finding | None = None
+    """Why a rule file that the log needs cannot be used. The breaches are then only some of them."""
 
     @property
     def complies(self) -> bool:
         """The official checker's answer, if the log ends here."""
-        return not self.breaches
+        return not (self.breaches or self.fault)
 
     def so_far(self, now_ms: float | None = None) -> tuple[Breach, ...]:
         """The breaches that are certain in a log that is still growing.

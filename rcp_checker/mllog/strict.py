@@ -47,7 +47,7 @@ class StrictScanner:
     """It takes a log in pieces of any size. It validates every event, and yields those of `keys`, or else all."""
 
     def __init__(self, keys: Container[str] | None = None) -> None:
-        self._keys = keys
+        self.keys = keys
         self._held = b""
         self._line = 1
         self._has_feed = False
@@ -78,7 +78,7 @@ class StrictScanner:
         # As for `grep -n`, a bare CR counts as a new line only in a file without LF.
         ending = b"\n" if self._has_feed else b"\r"
         found: list[Event | Unparsed] = []
-        keys, last_ms, number, counted = self._keys, self.last_ms, self._line, 0
+        keys, last_ms, number, counted = self.keys, self.last_ms, self._line, 0
         before, *pieces = lines.replace(b"\r", b"\n").split(TOKEN)
         end, token_size = len(before), len(TOKEN)
         for piece in pieces:

@@ -15,14 +15,18 @@ from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark, letters
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
+from rcp_checker.reference.installed import PACKAGE, RCPS, release_name
 from rcp_checker.reference.records import RcpFile, Record, read_records
-from rcp_checker.reference.rulesets import SHIPPED, full_version, stated_ruleset, version_key
+from rcp_checker.reference.rulesets import SHIPPED, full_version, how_to_use_installed, stated_ruleset, version_key
 from rcp_checker.reference.table import Entry, read_table
 from rcp_checker.stats.official import Method
 
-_OFFICIAL_RCPS = "rcp_checker"
-_IN_A_CHECKOUT = (f"mlperf_logging/{_OFFICIAL_RCPS}", _OFFICIAL_RCPS)
+_IN_A_CHECKOUT = (f"{PACKAGE}/{RCPS}", RCPS)
 TABLE_NAME = "benchmarks.toml"
+_DESCRIBE_IT = (
+    "Also give `--benchmarks table.toml`, where that file has a table [benchmarks.{name}] with its `runs`, `position`, "
+    "`unit` and `targets`. docs/own-data.md has an example."
+)
 
 _ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")
 
@@ -54,9 +58,9 @@ def _rounds_in(path: Path) -> list[Path]:
     return sorted(file for file in path.glob("*/rcps_*.json") if _ROUND.fullmatch(file.parent.name))
 
 
-def shipped_name(file: Path | None = None) -> str:
-    source = (SHIPPED / "SOURCE").read_text(encoding="utf-8").strip()
-    return f"{source}, {file.parent.name}/{file.name}" if file else source
+def shipped_name() -> str:
+    """The release of mlperf-logging whose RCPs ship with rcp-check."""
+    return (SHIPPED / "SOURCE").read_text(encoding="utf-8").strip()
 
 
 @functools.cache
@@ -79,12 +83,15 @@ def _points(records: Iterable[Record]) -> dict[int, list[float]]:
     return {record.batch_size: sorted(record.runs) for record in records}
 
 
+def _has_points(path: PathLike, records: Iterable[Record]) -> bool:
+    return _points(read_records(os.fspath(path)).records) == _points(records)
+
+
 def differing_file(curve: Curve, official_folder: str) -> str | None:
     """Find this curve's RCP file in a folder `mlperf_logging`, if the points there differ from the curve's."""
     name, round_name = f"rcps_{curve.benchmark.name}.json", f"{curve.benchmark.usage}_{curve.ruleset}"
-    path = os.path.join(official_folder, _OFFICIAL_RCPS, round_name, name)
-    own = _points(point.record for point in curve.points)
-    return path if os.path.isfile(path) and _points(read_records(path).records) != own else None
+    path = os.path.join(official_folder, RCPS, round_name, name)
+    return path if os.path.isfile(path) and not _has_points(path, (point.record for point in curve.points)) else None
 
 
 class Catalog:
@@ -102,8 +109,9 @@ class Catalog:
         if benchmarks:
             self.table |= read_table(os.fspath(benchmarks))
         self._own_table = bool(benchmarks)
-        official = _files_by_round(Path(official_folder, _OFFICIAL_RCPS)) if official_folder else {}
+        official = _files_by_round(Path(official_folder, RCPS)) if official_folder else {}
         self._files = _shipped_files() | official
+        self._official_name = release_name(official_folder) if official_folder else ""
         # A user's file holds for the ruleset of its folder if a whole tree of rulesets was given, else for any.
         self.custom: dict[tuple[str, str | None], RcpFile] = {}
         # A faulty file in such a tree, or one for a benchmark that is new to us, stops only the checks that need it.
@@ -156,6 +164,8 @@ class Catalog:
         if (name := self.spelled(name)) not in self.table:
             advice = "To add a benchmark, describe it in a table and give that with --benchmarks."
             message = f"{unknown('benchmark', name, sorted(self.table))} {advice}"
+            if installed := how_to_use_installed(name):
+                message = f"{name} is newer than the benchmark table. {installed} {_DESCRIBE_IT.format(name=name)}"
             if real := self.with_working_name(name):
                 message = (
                     f"{name} is the reference's working name for {real}. Only the logs of `rcp-tool author` and "
@@ -185,7 +195,8 @@ class Catalog:
         version = full_version(text)
         may_be_new = "." in text and (any_round or self._own_table or self.custom)
         if version is None or not (version in known or may_be_new):
-            raise UsageError(unknown("ruleset", text, known))
+            installed = how_to_use_installed(ruleset=version) if version else None
+            raise UsageError(installed or unknown("ruleset", text, known))
         return version
 
     def rulesets_with(self, name: str) -> list[str]:
@@ -236,19 +247,17 @@ class Catalog:
         path, shipped_path = self._files[name, ruleset], _shipped_files().get((name, ruleset))
         file = read_records(str(path))
         require_usable(file.path, file.faults)
-        shipped = file if path == shipped_path else read_records(str(shipped_path)) if shipped_path else None
-        if shipped and _points(shipped.records) == _points(file.records):
-            return shipped, Source(shipped_name(path), shipped.sha256, shipped=True)
-        return file, Source(file.path, file.sha256, shipped=False)
+        ours = path == shipped_path
+        release = shipped_name() if ours else self._official_name
+        alike = shipped_path is not None and (ours or _has_points(shipped_path, file.records))
+        return file, Source(f"{release}, {path.parent.name}/{path.name}", file.sha256, alike, release)
 
     def _absent(self, name: str, ruleset: str) -> InputError:
         usage = self.benchmark(name).usage
         rulesets = [each.ruleset for each in self.rounds() if name in each.benchmarks]
-        message = f"{name} has no RCPs in {usage} {ruleset}. "
-        message += (
-            f"Give --ruleset with one of {listed(rulesets)}, or --rcps." if rulesets else "Give them with --rcps."
-        )
-        return InputError("not-in-ruleset", message)
+        advice = f"Give --ruleset with one of {listed(rulesets)}, or --rcps." if rulesets else "Give them with --rcps."
+        advice = how_to_use_installed(name, ruleset) or advice
+        return InputError("not-in-ruleset", f"{name} has no RCPs in {usage} {ruleset}. {advice}")
 
     def curve(self, name: str, ruleset: str, method: Method = "official", prune: bool = True) -> Curve:
         key = (name, ruleset, method, prune)

@@ -24,6 +24,9 @@ class Source:
     name: str
     sha256: str
     shipped: bool
+    """Whether the points are those that ship with rcp-check."""
+    release: str | None = None
+    """The release or the checkout of mlperf-logging that they were read from, unless they are the user's own."""
 
 
 @dataclass(frozen=True)

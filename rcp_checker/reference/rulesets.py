@@ -3,12 +3,14 @@
 import functools
 import os
 import re
+import shlex
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.reference.installed import RCPS, installed_folder, release_name, rounds_in
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the data inside the package, and a checkout holds it beside the package.
@@ -51,7 +53,28 @@ def stated_ruleset(given: str | None, paths: Iterable[str]) -> str | None:
 
 def assumed_ruleset(ruleset: str) -> Finding:
     message = f"Ruleset {ruleset} is assumed: the newest that has the benchmarks found. Give --ruleset to choose."
-    return Finding.of("assumed-ruleset", message)
+    return Finding.of("assumed-ruleset", " ".join(filter(None, (message, how_to_use_installed(after=ruleset)))))
+
+
+@functools.cache
+def how_to_use_installed(benchmark: str | None = None, ruleset: str | None = None, after: str = "0") -> str | None:
+    """How to reach the newest round that the installed package has and we do not ship, if one fits."""
+    if (folder := installed_folder()) is None:
+        return None
+    rcps = os.path.join(folder, RCPS)
+    found = [
+        version
+        for usage, version in set(rounds_in(rcps)) - set(rounds_in(str(SHIPPED)))
+        if ruleset in (None, version) and version_key(version) > version_key(after)
+        if benchmark is None or os.path.isfile(os.path.join(rcps, f"{usage}_{version}", f"rcps_{benchmark}.json"))
+    ]
+    if not found:
+        return None
+    newest = max(found, key=version_key)
+    return (
+        f"The installed {release_name(folder)} has the RCPs of {newest}, which do not ship with rcp-check. "
+        f"To use them, give `--ruleset {newest} --rcps {shlex.quote(rcps)}`."
+    )
 
 
 class RulesetFacts(NamedTuple):

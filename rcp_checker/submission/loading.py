@@ -212,5 +212,6 @@ class Loader:
             whole=folder.whole,
             ignored=folder.ignored,
             near_misses=folder.near_misses,
+            fault=next((log.compliance.fault for log in logs if log.compliance and log.compliance.fault), None),
         )
         return without_dead_launches(experiment, files)

@@ -16,7 +16,7 @@ from rcp_checker.compliance.rules import load_rules
 from rcp_checker.mllog.compliance import ComplianceCheck
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.log import BENCHMARK
-from rcp_checker.mllog.source import READ_ERRORS, read_chunks
+from rcp_checker.mllog.source import READ_ERRORS, LogSource
 from rcp_checker.mllog.strict import StrictScanner
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.discovery import Folder
@@ -53,7 +53,7 @@ class RuleChoice:
         if self._optional and ruleset not in self._known.get(usage, ()):
             return None
         rules = load_rules(usage, ruleset, self._checkout)
-        if self._optional and entry and name not in rules.benchmarks():
+        if self._optional and entry and not rules.covers(entry.usual.name):
             return None
         return ChosenRules(usage, ruleset, self._checkout)
 
@@ -77,7 +77,7 @@ class RuleChoice:
     def _peek(self, folder: Folder) -> str | None:
         """The benchmark that the folder's first file names, if it does so early."""
         scanner = StrictScanner({BENCHMARK})
-        chunks = (chunk for path, _ in itertools.islice(folder.files, 1) for chunk in read_chunks(path))
+        chunks = (chunk for path, _ in itertools.islice(folder.files, 1) for chunk in LogSource.of(path).chunks())
         events = (each for chunk in itertools.islice(chunks, MOST_PEEKED_CHUNKS) for each in scanner.feed(chunk))
         with contextlib.suppress(*READ_ERRORS):
             return next((self._catalog.spelled(str(each.value)) for each in events if isinstance(each, Event)), None)

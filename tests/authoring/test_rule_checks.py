@@ -128,3 +128,11 @@ def test_new_logs_with_the_old_values_are_new_runs(tmp_path):
         return json.loads(rcp_checker.author(logs).text)
 
     assert "unchanged-runs" not in codes(diffed(tmp_path, point("old", 0.001), point("new", 0.002)))
+
+
+@pytest.mark.parametrize(("end", "warned"), [(1e-4, True), (4e-5, False), ("4.01e-5", False)])
+def test_a_setting_that_the_written_rules_tie_to_another(tmp_path, end, warned):
+    stated = {"opt_base_learning_rate": 4e-4, "opt_end_learning_rate": end}
+    path = write_rcps(tmp_path / "new.json", record(32, RUNS, "gpt_oss_20b", Hyperparams=stated))
+    for command in (rcp_checker.lint, rcp_checker.diff):
+        assert ("forbidden-setting" in codes(command(path, ruleset="6.1"))) == warned

@@ -6,7 +6,7 @@ import json
 
 from rcp_checker.compliance.log_check import LogCheck
 from rcp_checker.compliance.rules import load_rules
-from rcp_checker.compliance.settings import broken_settings, fixed_settings, free_settings
+from rcp_checker.compliance.settings_check import check_settings
 
 START_MS = 1_700_000_000_000
 HOUR_MS = 3_600_000
@@ -37,10 +37,21 @@ def place_of(lines, key):
     return next(place for place, each in enumerate(lines) if f'"key": "{key}"' in each)
 
 
+def benchmarks_of(ruleset, usage="training"):
+    """Those with a rule file in the closed division. A file such as closed_resnet_lars.yaml is a part of another."""
+    rules = load_rules(usage, ruleset)
+    names = rules.choices(*rules.file(rules.name_of("closed_common")).enqueuing) - {rules.name_of("closed_common")}
+    parts = {_benchmark_in(part) for name in names for part in rules.choices(*rules.file(name).enqueuing)}
+    return sorted(set(map(_benchmark_in, names)) - parts)
+
+
+def _benchmark_in(name):
+    return name.partition("/closed_")[2].removesuffix(".yaml")
+
+
 def _files(rules, benchmark, division):
     names = ("common", f"{division}_common", f"{division}_{benchmark}")
-    files = (rules.files.get(f"{rules.usage}_{rules.ruleset}/{name}.yaml") for name in names)
-    return [file for file in files if file]
+    return [file for name in names if not (file := rules.file(rules.name_of(name))).fault]
 
 
 def _constants(snippets):
@@ -57,13 +68,20 @@ def _passes(rule, value):
 
 
 def _choose(rules, benchmark, key, settings):
-    own = [file.rules[key] for file in rules.files.values() if key in file.rules and f"closed_{benchmark}" in file.name]
-    own = own[-1:] or [file.rules[key] for file in _files(rules, benchmark, "closed") if key in file.rules][-1:]
+    files = _files(rules, benchmark, "closed")
+    files += map(rules.file, sorted(rules.choices(*files[-1].enqueuing)))
+    own = [file.rules[key] for file in files if key in file.rules][-1:]
     for value in (*USUAL_VALUES, *_constants(own[0].checks)):
-        breaches = broken_settings(rules, benchmark, settings | {key: value})
-        if _passes(own[0], value) and not any(breach.key == key for breach in breaches):
+        if _passes(own[0], value) and not check_settings(rules, benchmark, settings | {key: value})[key].problem:
             return value
     raise AssertionError(f"no value for {key} of {benchmark}")
+
+
+def _open_keys(rules, benchmark, settings):
+    outcomes = check_settings(rules, benchmark, settings) if rules.covers(benchmark) else {}
+    return [
+        key for key, each in outcomes.items() if each.must_be_logged and not each.fixed and settings.get(key) is None
+    ]
 
 
 @functools.cache
@@ -72,9 +90,9 @@ def _required(benchmark, ruleset, usage, batch_size, given):
     settings = {"global_batch_size": batch_size} | json.loads(given)
     if benchmark == "qwen35_397b_grpo":
         settings.setdefault("num_prompts_per_step", batch_size // 16)
-    while open_keys := [key for key in free_settings(rules, benchmark, settings) if settings.get(key) is None]:
+    while open_keys := _open_keys(rules, benchmark, settings):
         settings[open_keys[0]] = _choose(rules, benchmark, open_keys[0], settings)
-    fixed = fixed_settings(rules, benchmark, settings)
+    fixed = {key: each.value for key, each in check_settings(rules, benchmark, settings).items() if each.fixed}
     order = ["global_batch_size", *(key for file in _files(rules, benchmark, "closed")[::-1] for key in file.rules)]
     merged = fixed | settings
     return {key: merged[key] for key in (*order, *merged) if key in merged} | {"cache_clear": True}
@@ -148,7 +166,7 @@ def compliant_lines(
     lines = [line("init_start", None, start - 3000)]
     lines += [line(key, value, start - 2000) for key, value in found.items() if value is not None]
     lines += [line("init_stop", None, start), line("run_start", None, start)]
-    if "staging_start" in rules.keys:
+    if any("staging_start" in file.keys for file in _files(rules, benchmark, "closed")):
         lines += [line("staging_start", None, start), line("staging_stop", None, start)]
     gap, done = round(minutes * 60_000 / evals), 0
     size = batch_size or BATCH_SIZES.get(benchmark, 256)

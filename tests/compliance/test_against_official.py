@@ -16,8 +16,8 @@ from mlperf_logging.compliance_checker import mlp_compliance
 from rcp_checker.compliance.location import known_rulesets
 from rcp_checker.compliance.log_check import LogCheck
 from rcp_checker.compliance.rules import load_rules
-from rcp_checker.mllog.source import read_chunks
-from tests.compliance.logs import compliance_of, compliant_lines, line
+from rcp_checker.mllog.source import LogSource
+from tests.compliance.logs import benchmarks_of, compliance_of, compliant_lines, line
 from tests.conftest import PUBLISHED
 
 RULESETS = [("training", name) for name in ("4.0.0", "4.1.0", "5.0.0", "5.1.0", "6.0.0", "6.1.0")] + [("hpc", "3.0.0")]
@@ -118,7 +118,7 @@ def ours(compliance, werror=False):
 @pytest.mark.parametrize(("usage", "ruleset"), RULESETS)
 def test_damaged_logs_get_the_official_answer(official, usage, ruleset):
     answers = []
-    for benchmark in load_rules(usage, ruleset).benchmarks():
+    for benchmark in benchmarks_of(ruleset, usage):
         draw = random.Random(f"{ruleset} {benchmark}")
         logs = [compliant_lines(benchmark, ruleset, usage=usage, division=each) for each in ("closed", "open")]
         accepted = (ruleset, benchmark) != ("5.1.0", "bert")  # Its file is left over from an earlier round.
@@ -136,7 +136,7 @@ def test_every_installed_ruleset_loads_and_refuses_a_bare_log(official, usage):
     rulesets = known_rulesets(usage)
     assert {"1.0.0", "3.0.0"} <= set(rulesets)
     for ruleset in rulesets:
-        for benchmark in load_rules(usage, ruleset).benchmarks():
+        for benchmark in benchmarks_of(ruleset, usage):
             data = f"{line('submission_division', 'closed')}\n{line('submission_benchmark', benchmark)}\n".encode()
             assert ours(compliance_of(data, ruleset, usage)) == official(data, usage, ruleset) is False
 
@@ -150,7 +150,7 @@ def test_published_logs_get_the_official_answer(published):
         refused = set()
         for path in (published / row["path"]).glob("result_*.txt"):
             check = LogCheck(load_rules(usage, f"{version}.0"))
-            for chunk in read_chunks(str(path)):
+            for chunk in LogSource.of(str(path)).chunks():
                 check.feed(chunk)
             refused |= set() if check.result().complies else {path.name}
         assert refused == set(row["not_compliant"].split()), row["path"]

@@ -6,7 +6,7 @@ import pytest
 
 from rcp_checker.compliance.log_check import LogCheck
 from rcp_checker.compliance.rules import load_rules
-from tests.compliance.logs import START_MS, compliance_of, compliant_lines, line, place_of, without
+from tests.compliance.logs import START_MS, benchmarks_of, compliance_of, compliant_lines, line, place_of, without
 
 MINUTE = 60_000
 INIT_MS = START_MS - 3000
@@ -24,7 +24,7 @@ def first_known(lines, ruleset="5.1.0", usage="training"):
 
 @pytest.mark.parametrize("ruleset", ["4.0.0", "5.0.0", "6.1.0"])
 def test_what_is_still_to_come_is_not_missing(ruleset):
-    for benchmark in load_rules("training", ruleset).benchmarks():
+    for benchmark in benchmarks_of(ruleset):
         assert first_known(compliant_lines(benchmark, ruleset), ruleset) is None
 
 

@@ -7,7 +7,8 @@ import pytest
 from rcp_checker import UsageError
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.audits.compliance import broken_rules
-from rcp_checker.mllog import parallel, scanner
+from rcp_checker.mllog import parallel
+from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.loading import ReadingOptions
 from rcp_checker.submission.scratch import Scratch
@@ -27,7 +28,7 @@ def write(folder, *arguments, count=10, odd=(), change=None, **settings):
 
 
 def read(folder, *arguments, **options):
-    (experiment,) = session(*arguments, **options).loader.results([str(folder)])
+    (experiment,) = session(*arguments, **options).loader.load([str(folder)])
     return experiment
 
 
@@ -61,8 +62,8 @@ def test_a_run_that_failed_is_a_note_and_no_broken_rule(tmp_path):
     [("rgat", "training", "5.1.0", "5.1.0"), ("rgat", "training", "5.1.0", None), ("oc20", "hpc", "3.0.0", "3.0.0")],
 )
 def test_each_log_is_read_once_under_its_own_rules(tmp_path, monkeypatch, benchmark, usage, ruleset, typed):
-    opened, read_chunks = [], scanner.read_chunks
-    monkeypatch.setattr(scanner, "read_chunks", lambda path: opened.append(path) or read_chunks(path))
+    opened, start = [], Scanner.__init__
+    monkeypatch.setattr(Scanner, "__init__", lambda *given: opened.append(given) or start(*given))
     runs = read(write(tmp_path, benchmark, ruleset, usage=usage, count=3), typed).runs
     assert {(run.compliance.usage, run.compliance.ruleset, run.compliance.complies) for run in runs} == {
         (usage, ruleset, True)
@@ -77,7 +78,8 @@ def test_a_wrong_guess_of_the_rules_is_corrected(tmp_path):
 
 def test_an_empty_log_and_one_of_an_unknown_benchmark_are_checked(tmp_path):
     write(tmp_path, count=2, odd=[0], change=lambda _: [], submission_benchmark="lama")
-    assert [run.compliance.complies for run in read(tmp_path, None).runs] == [False, False]
+    found = read(tmp_path, None)
+    assert [run.compliance.complies for run in (*found.runs, *found.dead_launches)] == [False, False]
 
 
 def test_workers_give_the_same(tmp_path, monkeypatch):

@@ -1,11 +1,14 @@
 """Where rules come from, and what is refused."""
 
 import pickle
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
 from rcp_checker import UsageError
+from rcp_checker.compliance import rule_file
 from rcp_checker.compliance.location import package_folder
 from rcp_checker.compliance.rules import load_rules
 from tests.compliance.logs import compliance_of, compliant_lines, line, problems
@@ -63,10 +66,28 @@ def test_a_later_file_replaces_the_complaint_about_a_key(tmp_path):
         ("- KEY: [", "is not valid YAML"),
     ],
 )
-def test_an_unknown_construct_is_refused(tmp_path, text, cause):
-    with pytest.raises(UsageError, match=r"other\.yaml") as refusal:
-        load_rules("training", "9.0.0", checkout(tmp_path, common=SELECTS, other=text))
-    assert cause in str(refusal.value)
+def test_an_unknown_construct_stops_only_the_logs_that_need_it(tmp_path, text, cause):
+    root = checkout(tmp_path, common=SELECTS, other=text, mine="- KEY: {NAME: a, REQ: EXACTLY_ONE}")
+    other, mine = (
+        compliance_of([line("a"), line("submission_benchmark", name)], "9.0.0", checkout=root)
+        for name in ("other", "mine")
+    )
+    assert not other.complies and "other.yaml" in other.fault.message and cause in other.fault.message
+    assert mine.complies
+
+
+def test_a_log_that_names_no_benchmark_needs_no_benchmarks_file(tmp_path):
+    root = checkout(tmp_path, common=SELECTS, other="- MIDDLE: {}")
+    assert compliance_of([line("a")], "9.0.0", checkout=root).complies
+
+
+def test_only_the_files_that_a_log_selects_are_read(tmp_path, monkeypatch):
+    lines, read = compliant_lines(), []
+    copy = shutil.copytree(Path(package_folder(), "compliance_checker"), tmp_path / "compliance_checker")
+    monkeypatch.setattr(rule_file, "read_text", lambda path: read.append(Path(path)) or Path(path).read_text())
+    for _ in range(2):
+        assert compliance_of(lines, checkout=str(copy.parent)).complies
+    assert [path.stem for path in read] == ["common", "closed_common", "closed_llama31_8b"]
 
 
 def test_missing_rules_are_refused_with_the_way_out(tmp_path):
@@ -104,7 +125,3 @@ def test_rules_in_the_current_folder_are_not_the_installed_ones(tmp_path, monkey
 def test_rules_are_loaded_once_also_through_a_pickle():
     rules = load_rules("training", "5.1.0")
     assert pickle.loads(pickle.dumps(rules)) is rules is load_rules("training", "5.1.0")
-
-
-def test_a_benchmarks_parts_are_no_benchmarks():
-    assert load_rules("hpc", "1.0.0").benchmarks() == ("cosmoflow", "deepcam", "oc20")

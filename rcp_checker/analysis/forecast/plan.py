@@ -86,8 +86,10 @@ class _Convergence(NamedTuple):
     pilot_runs: int = 0
 
 
-def option_for(candidate: Candidate, rules: SettingRules, peers: Peers, interval: float | None = None) -> Option:
-    curve, batch_size, timing = rules.curve, candidate.batch_size, candidate.timing
+def option_for(
+    candidate: Candidate, curve: Curve, rules: SettingRules, peers: Peers, interval: float | None = None
+) -> Option:
+    batch_size, timing = candidate.batch_size, candidate.timing
     grid, test = grid_at(curve, batch_size, interval), rcp_test_at(curve, batch_size)
     known = forecast(curve, batch_size, expected_grid(curve, batch_size, interval))
     drawn = _like_pilots(candidate, curve, peers, grid) or _like_others(batch_size, curve, peers, grid)
@@ -98,7 +100,7 @@ def option_for(candidate: Candidate, rules: SettingRules, peers: Peers, interval
     risk = None if drawn.pilot_runs else known.fail_probability_averaged
     samples = curve.benchmark.samples_in_a_unit(batch_size)
     of_peers = suggested_settings.of_peers(rules, batch_size, peers.near(curve.benchmark, batch_size))
-    of_reference = suggested_settings.of_reference(rules, batch_size)
+    of_reference = suggested_settings.of_reference(rules, batch_size, curve.nearest(batch_size))
     required = rules.required(batch_size, (of_peers or of_reference).settings)
     return Option(
         batch_size=batch_size,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rcp_checker.base.values import canonical, to_number
 from rcp_checker.base.words import counted, figure, listed
+from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.judging.evidence import Lead
 from rcp_checker.judging.judgement import Case
 from rcp_checker.reference.curve import Curve, Point, neighbours, times_apart
@@ -72,9 +73,7 @@ def unusual_settings(
     others = _others(curve, batch_size, peers)
     found = [lead for key, value in settings.items() if not _LAYOUT.search(key) and (lead := others.lead(key, value))]
     if found:
-        from rcp_checker.compliance.setting_rules import setting_rules  # The rule files take a moment to load.
-
-        required = setting_rules(curve, checkout).as_required(batch_size, settings)
+        required = SettingRules.of(curve, checkout).as_required(batch_size, settings)
         found = [lead for lead in found if lead.key not in required]
     is_hyperparameter = curve.benchmark.is_hyperparameter
     return tuple(sorted(found, key=lambda lead: (not lead.unanimous, not is_hyperparameter(lead.key))))

@@ -10,7 +10,6 @@ from rcp_checker.judging.attention import Cause, Concern
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.judging.verdict import STATUSES
-from rcp_checker.reference.catalog import shipped_name
 from rcp_checker.reference.curve import Source
 from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.report.document import Tone
@@ -58,15 +57,17 @@ def source_label(source: Source) -> str:
 
 
 def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
-    """The rulesets, method and RCP data that the verdicts rest on."""
+    """The rulesets, method, RCP data and compliance rules that the verdicts rest on."""
     assumed = {r.ruleset for r in results if r.judgement and r.judgement.ruleset_assumed}
     rulesets = sorted({(result.usage, result.ruleset) for result in results if result.usage and result.ruleset})
     sources = list(dict.fromkeys(result.rcp_source for result in results if result.rcp_source))
-    names = [shipped_name() if source.shipped and len(sources) > 1 else source_label(source) for source in sources]
+    names = [each.release if each.release and len(sources) > 1 else source_label(each) for each in sources]
+    runs = (run for result in results if result.judgement for run in result.judgement.experiment.runs)
     facts = {
         "Ruleset": listed((f"{usage} {v}{' (assumed)' * (v in assumed)}" for usage, v in rulesets), 40),
         "Method": listed({r.method + ("" if r.pruned else ", without pruning") for r in results if r.rcp_source}),
         "RCP data": listed(dict.fromkeys(names), 40),
+        "Rules": listed({run.compliance.source for run in runs if run.compliance}),
     }
     facts["Ruleset"] += "; --ruleset chooses" if assumed else ""
     return [(label, value) for label, value in facts.items() if value]

@@ -1,67 +1,67 @@
-"""Hold settings against the closed division's rules, where there is no log: for a plan, a lead or an RCP.
-
-Settings are a mapping by the keys of a log, with `global_batch_size` among them.
-"""
+"""Run the closed division's rule files on settings, where there is no log. Ask `SettingRules`, which adds to this."""
 
 import contextlib
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from types import MappingProxyType
+from typing import NamedTuple
 
+from rcp_checker.base.findings import UsageError
 from rcp_checker.compliance import wording
 from rcp_checker.compliance.demands import conditions, demand
 from rcp_checker.compliance.file_check import FileCheck
 from rcp_checker.compliance.key_check import FileState
+from rcp_checker.compliance.location import package_folder
 from rcp_checker.compliance.rule_file import KeyRule, RuleFile
-from rcp_checker.compliance.rules import Rules
+from rcp_checker.compliance.rules import Rules, load_rules
 from rcp_checker.compliance.snippet import Snippet
-from rcp_checker.mllog.compliance import Breach
 from rcp_checker.mllog.events import EVAL_KEYS, Event
+from rcp_checker.reference.benchmark import Benchmark
 
-Settings = Mapping[str, object]
 _NO_SETTING = ("weights_initialization", "cache_clear")
-_NONE_GIVEN: Settings = MappingProxyType({})
 
 
-@dataclass(frozen=True)
-class _Outcome:
+class KeyOutcome(NamedTuple):
     """What the last rule for one key says."""
 
-    required: bool
+    must_be_logged: bool
     fixed: bool
+    """Whether only one value is allowed."""
     value: object
-    breaches: tuple[Breach, ...]
+    """That value. It is None if it follows from a setting that is not given."""
+    problem: str | None
+    """What is certainly wrong with the given value."""
 
 
-def broken_settings(rules: Rules, benchmark: str, settings: Settings) -> tuple[Breach, ...]:
-    """The rules that these settings break for certain. A setting that is not given breaks none."""
-    return tuple(breach for each in _outcomes(rules, benchmark, settings).values() for breach in each.breaches)
+def why_unchecked(benchmark: Benchmark, ruleset: str, checkout: str | None) -> str | None:
+    """Why the rule files cannot be asked about this benchmark. Raises UsageError for a `checkout` that is none."""
+    if checkout is not None:
+        package_folder(checkout)
+    try:
+        rules = load_rules(benchmark.usage, ruleset, checkout)
+    except UsageError as error:
+        return str(error)
+    if not rules.covers(benchmark.name):
+        advice = "If a checkout of mlcommons/logging has one, give it with --rules."
+        return f"{benchmark.name} has no rule file in {ruleset}. {advice}"
+    files = _files(rules, benchmark.name)
+    files += map(rules.file, sorted(rules.choices(*files[-1].enqueuing)))
+    return next((file.fault.message for file in files if file.fault), None)
 
 
-def fixed_settings(rules: Rules, benchmark: str, settings: Settings = _NONE_GIVEN) -> dict[str, object]:
-    """For each key that the rules allow only one value, that value. It is None if it follows from one not given."""
-    return {key: each.value for key, each in _outcomes(rules, benchmark, settings).items() if each.fixed}
-
-
-def free_settings(rules: Rules, benchmark: str, settings: Settings = _NONE_GIVEN) -> tuple[str, ...]:
-    """The settings that must be logged, and whose value the submitter chooses. They can depend on the optimizer."""
-    outcomes = _outcomes(rules, benchmark, settings)
-    return tuple(key for key, each in outcomes.items() if each.required and not each.fixed)
-
-
-def _outcomes(rules: Rules, benchmark: str, settings: Settings) -> dict[str, _Outcome]:
-    prefix = f"{rules.usage}_{rules.ruleset}/closed_"
-    if benchmark not in rules.benchmarks():
-        return {}
-    names = [rules.root.name, f"{prefix}common.yaml", f"{prefix}{benchmark}.yaml"]
-    outcomes: dict[str, _Outcome] = {}
-    for name in names:
-        if file := rules.files.get(name):
-            state = FileCheck(file, []).state
-            outcomes |= {rule.key: _outcome(rule, state, settings) for rule in _setting_rules(file)}
-            names += [each for each in state.enqueued if each not in names]
+def check_settings(rules: Rules, benchmark: str, settings: Mapping[str, object]) -> dict[str, KeyOutcome]:
+    """`global_batch_size` is among the settings. A setting such as the optimizer can bring in more rules."""
+    files = _files(rules, benchmark)
+    outcomes: dict[str, KeyOutcome] = {}
+    for file in files:
+        state = FileCheck(file, []).state
+        outcomes |= {rule.key: _outcome(rule, state, settings) for rule in _setting_rules(file)}
+        selected = (rules.file(name) for name in state.enqueued if name in rules.choices(*file.enqueuing))
+        files += [each for each in selected if each not in files]
     return outcomes
+
+
+def _files(rules: Rules, benchmark: str) -> list[RuleFile]:
+    return [rules.file(rules.name_of(stem)) for stem in ("common", "closed_common", f"closed_{benchmark}")]
 
 
 def _setting_rules(file: RuleFile) -> Iterator[KeyRule]:
@@ -72,19 +72,20 @@ def _setting_rules(file: RuleFile) -> Iterator[KeyRule]:
             yield rule
 
 
-def _outcome(rule: KeyRule, state: FileState, settings: Settings) -> _Outcome:
+def _outcome(rule: KeyRule, state: FileState, settings: Mapping[str, object]) -> KeyOutcome:
     """Where a fixed setting is not given, its one allowed value stands in for the rules that build on it."""
     fixed, wanted = _fixed_value(rule, state)
     given = settings.get(rule.key)
     event = Event(rule.key, 0, 0.0, value=wanted if given is None else given, metadata={})
-    breaches: tuple[Breach, ...] = ()
+    problem = None
     if event.value is not None:
         _execute(rule.before, state, event)
         checks = rule.checks + rule.first_checks if given is not None else ()
-        breaches = tuple(_breach(check, state, event) for check in checks if _is_false(check, state, event))[:1]
+        if failed := next((check for check in checks if _is_false(check, state, event)), None):
+            problem = wording.failed_check(failed, state.scene(event))
         if _execute(rule.after, state, event):
             state.first[rule.key] = event
-    return _Outcome(rule.occurrence.least > 0, fixed, wanted, breaches)
+    return KeyOutcome(rule.occurrence.least > 0, fixed, wanted, problem)
 
 
 def _fixed_value(rule: KeyRule, state: FileState) -> tuple[bool, object]:
@@ -110,10 +111,6 @@ def _is_false(check: Snippet, state: FileState, event: Event) -> bool:
     with contextlib.suppress(Exception):
         return state.has_all_for(check) and not state.scene(event).run(check)
     return False
-
-
-def _breach(check: Snippet, state: FileState, event: Event) -> Breach:
-    return Breach(event.key, None, wording.failed_check(check, state.scene(event)), check.text, event.value)
 
 
 def _execute(code: Snippet | None, state: FileState, event: Event) -> bool:
