@@ -1,5 +1,6 @@
-"""One event of a log, and how it is decoded from the text that follows the token `:::MLLOG`."""
+"""One event of a log: how it is decoded from the text after the token `:::MLLOG`, and what its key says of it."""
 
+import functools
 import json
 import re
 from typing import Any
@@ -7,12 +8,16 @@ from typing import Any
 import msgspec
 
 from rcp_checker.base.files import MAX_DEPTH, nested_too_deep
-from rcp_checker.base.values import to_number
+from rcp_checker.base.values import normalised, to_number
 
 TOKEN = b":::MLLOG"
 MAX_EVENT_BYTES = 256 << 10
 SEED = "seed"
 EVAL_KEYS = ("eval_accuracy", "eval_error")
+PROGRESS_KEYS = frozenset(("tracked_stats", "train_loss", "weights_initialization", "init_stop")).union(
+    f"{part}_{end}" for part in ("block", "epoch", "eval") for end in ("start", "stop")
+)
+"""These keys are logged over and over, and no verdict needs them."""
 
 AFTER_TOKEN = rb"(?:[ \t]|\x1b\[[0-9;]{0,16}[mK]){0,16}+(?!\{\\)"
 """Spaces and colour codes may follow the token. Text that begins `{\\` is quoted in a JSON string, and is skipped."""
@@ -22,6 +27,12 @@ _HEAD_BYTES = 200  # If the text does not begin with a JSON object, only this mu
 _NEXT_EVENT = re.compile(TOKEN + AFTER_TOKEN + rb"(?=[{\r\n]|\Z)")
 _DAMAGED_KEY = re.compile(r'"key"\s*:\s*"([\w./-]{1,200})"\s*(?:,|$)')
 _DAMAGED_TIME = re.compile(r'"time_ms"\s*:\s*(\d{1,18})\s*,')
+_NO_SETTING = re.compile(
+    r"^submission_|^(?:status|throughput|loss|eval_loss|train_accuracy|trained_samples)$|_per_sec|_reached$"
+    r"|(?:^|_)(?:seeds?\d*|paths?|dirs?|directory|folder|files?|filename|url|hosts?|hostname|nodelist|ip|port|pid"
+    r"|uuid|id|jobid|time|timestamp|date)(?:_|$)|^(?:(?:global|local|node)_)?rank$|^(?:run|job|exp|experiment|node)_name$"
+)
+_PATH_OR_TIME = re.compile(r"[/~]|\.{1,2}/|[A-Za-z]:\\|\w{2,10}://|\d{4}-\d\d-\d\d")
 
 
 class Event(msgspec.Struct, frozen=True, gc=False):
@@ -95,3 +106,18 @@ def _damaged(text: str, line: int) -> Event:
     key, time = _DAMAGED_KEY.search(text), _DAMAGED_TIME.search(text)
     size = len(text) if text.rstrip().endswith("}}") else 0
     return Event(key[1] if key else None, line, int(time[1]) if time else None, size=size, damaged=True)
+
+
+@functools.lru_cache(maxsize=4096)
+def _may_be_setting(key: str) -> bool:
+    return not _NO_SETTING.search(re.sub(r"[\W_]+", "_", key.lower()))
+
+
+def setting_value(key: str, value: object) -> object:
+    """A setting's normalised value, or None for any other event.
+
+    A setting is what a run was configured with. Measurements, seeds, paths, hosts and times are none.
+    """
+    if value is None or not _may_be_setting(key) or (isinstance(value, str) and _PATH_OR_TIME.match(value)):
+        return None
+    return value if type(value) is int else normalised(value)

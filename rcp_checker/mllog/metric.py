@@ -4,8 +4,8 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import listed, quoted
+from rcp_checker.mllog.events import PROGRESS_KEYS
 from rcp_checker.mllog.scanner import read_events
-from rcp_checker.mllog.settings import PROGRESS_KEYS
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
 
 MOST_KEYS = 2000

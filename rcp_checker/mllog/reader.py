@@ -11,11 +11,10 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.mllog.attempts import is_another_ranks_file
-from rcp_checker.mllog.events import EVAL_KEYS, SEED, Event
+from rcp_checker.mllog.events import EVAL_KEYS, PROGRESS_KEYS, SEED, Event, setting_value
 from rcp_checker.mllog.log import BENCHMARK, DECLARED_KEYS, Attempt, Log, status_of
 from rcp_checker.mllog.run import Seed
 from rcp_checker.mllog.scanner import Scanner
-from rcp_checker.mllog.settings import PROGRESS_KEYS, setting_value
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
 
 if TYPE_CHECKING:

@@ -111,3 +111,28 @@ def test_select_joins_the_parts_of_a_rotated_log(tmp_path):
     chosen = rcp_checker.select(logs, ruleset="5.1", copy_to=tmp_path / "result")
     assert (chosen.result.status, chosen.result.findings, chosen.selected[-1]) == ("pass", (), "job-9.out")
     assert (tmp_path / "result" / "result_9.txt").read_text().splitlines() == whole
+
+
+@pytest.mark.parametrize("cut", [10, 30, -1])
+def test_plan_measures_the_whole_of_a_rotated_pilot(tmp_path, cut):
+    lines = job_lines(0)
+    write_lines(tmp_path / "whole/job.out", lines)
+    (tmp_path / "rotated").mkdir()
+    rotate(tmp_path / "rotated", lines, (cut,), ("job.out.1.gz", "job.out"))
+    whole, rotated = (
+        rcp_tool("plan", "llama31_8b", "--ruleset", "5.1", "--from", tmp_path / name, "--format", "json").json
+        for name in ("whole", "rotated")
+    )
+    assert rotated["options"] == whole["options"] != []
+
+
+def test_compare_finds_a_metric_in_the_earlier_part_of_a_rotated_log(tmp_path):
+    for side, rate in (("base", 100), ("candidate", 200)):
+        (tmp_path / side).mkdir()
+        for number in range(3):
+            lines = job_lines(number)
+            lines.insert(25, event("throughput", rate + number, time_of(lines[24])))
+            rotate(tmp_path / side, lines, (30,), (f"job-{number}.out.1", f"job-{number}.out"))
+    found = rcp_checker.compare(tmp_path / "base", tmp_path / "candidate", metric="throughput", better="higher")
+    (metric,) = found.pairs[0].metrics
+    assert (metric.base.runs, metric.candidate.runs, metric.base.mean, metric.candidate.mean) == (3, 3, 101, 201)
