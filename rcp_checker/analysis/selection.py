@@ -45,7 +45,8 @@ def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
     """This raises UsageError where the rule cannot be applied."""
     _require_selectable(judge(experiment), experiment)
     benchmark = judge.catalog.benchmark(str(experiment.name), experiment.ruleset)
-    runs = sorted(experiment.runs, key=_start)
+    has_choice = len(experiment.runs) > benchmark.runs
+    runs = sorted(experiment.runs, key=lambda run: _start(run) if has_choice else run.start_order[0])
     refused, size = refused_runs(runs, benchmark.trim), benchmark.runs
     windows = [_window(runs[first : first + size], benchmark.trim, refused) for first in range(len(runs) - size + 1)]
     median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]

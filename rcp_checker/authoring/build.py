@@ -95,7 +95,7 @@ def _require_consent(old: Record, group: PointRuns, request: Request) -> None:
 def _fields(group: PointRuns, logs: ReferenceLogs, spec: EvalSpec, request: Request) -> dict[str, Any]:
     folder = os.path.commonpath([os.path.dirname(os.path.abspath(run.file)) for run in group.runs])
     runs = [
-        {"log": os.path.relpath(run.file, folder), "sha256": logs.digests[run.file], "seeds": _seeds(run.seeds)}
+        {"log": os.path.relpath(run.file, folder), "sha256": run.source.digest(), "seeds": _seeds(run.seeds)}
         for run in group.runs
     ]
     return {

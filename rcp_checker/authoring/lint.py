@@ -17,7 +17,6 @@ from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import record_errors, unusable
 from rcp_checker.reference.records import RcpFile, Record
 from rcp_checker.reference.targets import target_faults
-from rcp_checker.submission.contents import digests
 from rcp_checker.submission.pooled_logs import PooledLogs
 
 
@@ -69,7 +68,7 @@ class Linter:
 
     def against(self, logs: PooledLogs) -> Iterator[Finding]:
         experiment = logs.experiment(self.benchmark.name, self.ruleset)
-        return against_logs(self.file, ReferenceLogs(experiment, self.benchmark, digests(experiment), self.rules))
+        return against_logs(self.file, ReferenceLogs(experiment, self.benchmark, self.rules))
 
     def _of_record(self, record: Record) -> Iterator[Finding]:
         if faults := list(unusable((record,), self.benchmark)):

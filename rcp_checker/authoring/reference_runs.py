@@ -1,6 +1,6 @@
 """Group reference runs by batch size, and find those that cannot stand in an RCP."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,7 +48,6 @@ class ReferenceLogs:
 
     experiment: Experiment
     benchmark: Benchmark
-    digests: Mapping[str, str]
     rules: SettingRules
     remarks: tuple[Finding, ...] = ()
     """These name the files that were passed over, and any working name of the benchmark."""
@@ -74,9 +73,9 @@ class ReferenceLogs:
         part = replace(self.experiment, runs=runs)
         yield from duplicate_runs(part, self.benchmark)
         yield from duplicate_seeds(part, self.benchmark)
-        untimed = [run.file for run in runs if run.identity.times is None]
-        for files in grouped(untimed, self.digests.__getitem__).values():
-            if len(files) > 1:
+        untimed = [run for run in runs if run.identity.times is None]
+        for same in grouped(untimed, lambda run: run.source.digest()).values():
+            if len(files := [run.file for run in same]) > 1:
                 message = f"{listed(files)} are one run: they hold the same text. Replace each copy with a run."
                 yield Finding.of("duplicate-run", message, files[1])
 

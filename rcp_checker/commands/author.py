@@ -17,7 +17,6 @@ from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
-from rcp_checker.submission.contents import digests
 from rcp_checker.submission.pooled_logs import PooledLogs
 from rcp_checker.submission.writer import Output, guarded, open_descriptor, write_file
 
@@ -87,7 +86,7 @@ def _reference_logs(pool: PooledLogs, catalog: Catalog, checkout: str | None) ->
     experiment = pool.only_experiment()
     benchmark = catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
     rules = SettingRules(benchmark, str(experiment.ruleset), checkout)
-    return ReferenceLogs(experiment, benchmark, digests(experiment), rules, tuple(pool.remarks([benchmark.name])))
+    return ReferenceLogs(experiment, benchmark, rules, tuple(pool.remarks([benchmark.name])))
 
 
 def _from_logs(

@@ -21,7 +21,7 @@ from rcp_checker.commands import options
 from rcp_checker.commands.options import Option, as_names, percentage
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.judge import Judge
-from rcp_checker.submission.contents import metric_names, metric_values
+from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import RESULTS_OR_JOBS
 
@@ -81,7 +81,8 @@ def _side(root: str, session: Session, metric: Metric | None) -> list[Side]:
     experiments = list(session.loader.load([root], RESULTS_OR_JOBS))
     results = [_measured(experiment, root, session.judge, metric) for experiment in experiments]
     if metric and not any(result.values or result.fault for result in results):
-        raise UsageError(f"{root}: {unknown('metric', metric.name, metric_names(experiments))}")
+        known = numeric_keys(next(run.source for each in experiments for run in each.runs if run.has_events))
+        raise UsageError(f"{root}: {unknown('metric', metric.name, known)}")
     name_groups(results)
     return [result for result in results if result.values or result.fault]
 
@@ -93,7 +94,8 @@ def _measured(experiment: Experiment, root: str, judge: Judge, metric: Metric | 
     try:
         experiment.require_events()
         if metric:
-            measure_event(result, experiment, metric, metric_values(experiment, metric.name))
+            values = {run.file: last_value(run.source, run.file, metric.name) for run in experiment.runs}
+            measure_event(result, experiment, metric, values)
         else:
             measure_training(result, experiment, judge)
     except InputError as error:

@@ -9,9 +9,8 @@ from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.run import Run
-from rcp_checker.mllog.timing import Timing
+from rcp_checker.mllog.timing import Timing, run_timing
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.submission.contents import timings
 from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.scratch import Scratch
 from rcp_checker.submission.settings import usual_settings
@@ -32,9 +31,9 @@ def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[di
             notes.append(f"Left out, as they are of {experiment.name}: {listed((r.file for r in experiment.runs), 3)}.")
             continue
         sets[experiment.usual_batch_size].append(tuple(run for run in experiment.runs if not run.fault))
-        found, unmeasured = timings(experiment, benchmark.eval_spec), []
+        unmeasured = []
         for run in experiment.runs:
-            if run.batch_size and (timing := found[run.file]):
+            if run.batch_size and (timing := run_timing(run, benchmark.eval_spec)):
                 speeds[run.batch_size].append(timing)
             else:
                 unmeasured.append(run.file)

@@ -1,5 +1,6 @@
 """A log's bytes, whether it is compressed or was rotated into several files."""
 
+import hashlib
 import importlib
 import lzma
 import os
@@ -54,9 +55,12 @@ class LogSource(NamedTuple):
                 while chunk := stream.read(CHUNK_BYTES):
                     yield chunk
 
-
-def read_chunks(path: str) -> Iterator[bytes]:
-    return LogSource.of(path).chunks()
+    def digest(self) -> str:
+        """The SHA-256 of the unpacked log, so that compressing it later changes nothing."""
+        digest = hashlib.sha256()
+        for chunk in self.chunks():
+            digest.update(chunk)
+        return digest.hexdigest()
 
 
 def count_lines(data: bytes, ending: bytes) -> int:

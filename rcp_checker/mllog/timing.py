@@ -4,8 +4,11 @@ import statistics
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rcp_checker.base.values import to_number
+from rcp_checker.base.values import LARGEST, to_number
+from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.events import EVAL_KEYS, Event
+from rcp_checker.mllog.run import Run
+from rcp_checker.mllog.scanner import read_events
 
 _TRAINING_GOES_ON = ("eval_stop", "block_start", "epoch_start")
 """An eval's cost ends at whichever of these comes first, because some jobs train on while they evaluate."""
@@ -25,6 +28,15 @@ class Timing(NamedTuple):
 class _Moment(NamedTuple):
     position: float
     seconds: float
+
+
+def run_timing(run: Run, spec: EvalSpec) -> Timing | None:
+    """Read a run's log again for its speed. This is None if it shows no progress from its start, or an absurd speed."""
+    if (start := run.timeline.start) is None or run.timeline.resumed:
+        return None
+    events = (each for each in read_events(run.source) if each.line >= start.line)
+    found = timing_of(events, spec.position, spec.evaluates_later)
+    return found if found and 1 / LARGEST <= found.rate <= LARGEST else None
 
 
 def timing_of(events: Iterable[Event], position_key: str, evaluates_later: bool) -> Timing | None:

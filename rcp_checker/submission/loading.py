@@ -31,7 +31,7 @@ from rcp_checker.submission.run_filter import Classified, classify, without_dead
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
-    from rcp_checker.mllog.follow import Followers
+    from rcp_checker.mllog.follower import Followers
     from rcp_checker.submission.rule_choice import RuleChoice
 
 
@@ -106,9 +106,6 @@ class Loader:
         for files, ruleset, assumed in self._with_rulesets(parts):
             experiment = self._experiment(files, ruleset, assumed)
             yield from by_configuration(experiment) if policy.group and files.folder.of_jobs else [experiment]
-
-    def results(self, paths: Sequence[str]) -> Iterator[Experiment]:
-        return self.load(paths)
 
     def clock(self) -> Clock:
         return Clock(1000 * time.time(), self.options.running)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import natural_key
-from rcp_checker.mllog.follow import Followers
+from rcp_checker.mllog.follower import Followers
 from rcp_checker.mllog.liveness import has_ended
 from rcp_checker.mllog.log import Log
 from rcp_checker.submission.discovery import Ignored, common_folder, require_paths

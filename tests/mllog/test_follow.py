@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from rcp_checker.mllog.follow import Follower
+from rcp_checker.mllog.follower import Follower
 from rcp_checker.mllog.reader import read_log
 from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.mllog.source import CHUNK_BYTES

@@ -80,6 +80,7 @@ def test_a_result_file_without_a_run_is_a_failed_one_only_among_exactly_n(tmp_pa
     write_lines(write_result(tmp_path, [*PASSING, *PASSING][:files]) / "result_3.txt", lines)
     expected = {f"result_{number}.txt" for number in range(files) if number != 3 or files == 10}
     assert counted_by_each_command(tmp_path) == {frozenset(expected)}
+    assert files < 10 or set(select(tmp_path, ruleset="5.1").selected) == expected
     (result,) = check(tmp_path, ruleset="5.1")
     passed_over = [each.file for each in result.findings if each.code == "passed-over"]
     assert passed_over == [run.file for run in result.experiment.dead_launches] == ["result_3.txt"] * (files != 10)
