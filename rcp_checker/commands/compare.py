@@ -23,6 +23,7 @@ from rcp_checker.commands.session import Session
 from rcp_checker.judging.judge import Judge
 from rcp_checker.mllog.metric import last_value, numeric_keys
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.grouping import with_runs
 from rcp_checker.submission.loading import RESULTS_OR_JOBS
 
 IN_CI = "As a gate in CI"
@@ -78,7 +79,7 @@ def compare(
 
 
 def _side(root: str, session: Session, metric: Metric | None) -> list[Side]:
-    experiments = list(session.loader.load([root], RESULTS_OR_JOBS))
+    experiments = with_runs(list(session.loader.load([root], RESULTS_OR_JOBS)))
     results = [_measured(experiment, root, session.judge, metric) for experiment in experiments]
     if metric and not any(result.values or result.fault for result in results):
         known = numeric_keys(next(run.source for each in experiments for run in each.runs if run.has_events))

@@ -64,6 +64,18 @@ def by_configuration(experiment: Experiment) -> list[Experiment]:
     return [replace(group, ignored=()) if place else group for place, group in enumerate(groups)] or [whole]
 
 
+def with_runs(experiments: Sequence[Experiment]) -> list[Experiment]:
+    """Leave out the groups that hold only dead launches. The first of the others takes those, and so names them."""
+    first, *rest = (each for each in experiments if each.runs or each.fault)
+    strays = (
+        replace(run, file=os.path.relpath(run.source.path, first.path))
+        for each in experiments
+        if not each.runs
+        for run in each.dead_launches
+    )
+    return [replace(first, dead_launches=(*first.dead_launches, *strays)), *rest]
+
+
 def _groups(jobs: Sequence[Run], benchmark: Benchmark | None) -> dict[str, _Settings]:
     """A job that has not logged all of its configuration joins the largest group that it does not contradict.
 

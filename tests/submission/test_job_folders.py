@@ -226,3 +226,13 @@ def test_compare_says_which_group_of_jobs_it_could_not_measure(tmp_path):
     write_job_folders(tmp_path, values=VALUES[:2], first=3, batch_size=64, status="aborted")
     (finding,) = compare(tmp_path, tmp_path, ruleset="5.1").findings
     assert finding.message.endswith("These are the jobs with global_batch_size 64.")
+
+
+@pytest.mark.parametrize("other", [{}, {"batch_size": 64}, {"benchmark": "gpt_oss_20b"}])
+@pytest.mark.parametrize("dead", ["east/9.log", "north/9.log"])
+def test_compare_names_a_dead_launch_that_belongs_to_no_group_of_runs(tmp_path, other, dead):
+    for number in range(5):
+        write_lines(tmp_path / ("east" if number < 2 else "west") / f"{number}.log", run_lines(15 * STEP, number))
+    write_lines(tmp_path / dead, run_lines(STEP, 9, **other)[:6])
+    assert run_counts(tmp_path, tmp_path) == [(2, 2), (3, 3)]
+    assert "9.log" in rcp_tool("compare", tmp_path, tmp_path, "--ruleset", "5.1", "--verbose").words
