@@ -1,9 +1,12 @@
 """The small inputs that an earlier release got wrong. Each kind of fault also has a test that does not need them."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from rcp_checker import check, runs, select
-from tests.support import codes, finding, rcp_tool
+from tests.support import codes, finding, rcp_check, rcp_tool
 
 
 def test_status_fail(cases):
@@ -57,3 +60,60 @@ def test_sweep(cases):
 
 def test_two_machines(cases):
     assert finding(check(cases / "two-machines", ruleset="5.1")[0], "mixed-platforms").severity == "warning"
+
+
+def package_of(folder, *words):
+    return rcp_tool("package", folder / "Org", "--ruleset", "5.1", *words)
+
+
+@pytest.mark.parametrize(
+    ("case", "code", "words"),
+    [
+        ("root-bypass", 0, []),
+        ("root-flag-misspelt", 1, ["package_checker_params", "rcp-bypass"]),
+        ("stray-folder", 1, ["summarizer", "box/logs"]),
+        ("system-value", 1, ["summarizer", "accelerators_per_node"]),
+        ("hidden-file", 1, ["repo-check", ".DS_Store"]),
+    ],
+)
+def test_the_verify_script(submissions, case, code, words):
+    outcome = package_of(submissions / case)
+    assert (outcome.code, [each for each in words if each not in outcome.words]) == (code, [])
+
+
+def test_key_inside_another(submissions):
+    outcome = package_of(submissions / "key-inside-another", "--format", "json")
+    (result,) = outcome.json["results"]
+    errors = [each for each in result["findings"] if each["severity"] == "error" and each["line"]]
+    assert outcome.code != 0 and errors
+    for each in errors:
+        lines = (Path(result["path"]) / each["file"]).read_text().splitlines()
+        assert "tracked_stats" in lines[each["line"] - 1]
+
+
+def test_no_scaling_file(submissions):
+    (row,) = package_of(submissions / "no-scaling-file", "--format", "json").json["table"]["rows"]
+    assert [entry["score_minutes"] for entry in row["entries"]] == pytest.approx([15.187], abs=0.0005)
+
+
+def test_our_own_copy(submissions, tmp_path):
+    case = shutil.copytree(submissions / "our-own-copy", tmp_path / "case")
+    target = case / "Org" / "results" / "box" / "llama31_8b"
+    assert rcp_tool("select", case / "logs", "--ruleset", "5.1", "--copy-to", target, "--write-scaling").code == 0
+    assert (package_of(case).code, list((case / "Org").rglob(".*"))) == (0, [])
+
+
+@pytest.mark.parametrize(("path", "code"), [("no-seed", 1), ("bypass-granted/Org/results/box/llama31_8b", 3)])
+def test_the_gate_follows_the_seed_checker(submissions, path, code):
+    assert rcp_tool("runs", submissions / path, "--ruleset", "5.1", "--no-running", "--gate").code == code
+
+
+def test_system_refused(submissions):
+    case = submissions / "system-refused"
+    outcome = rcp_check(case / "Org", "--ruleset", "5.1", "--comply", "--format", "json")
+    errors = [each["message"] for each in outcome.json["results"][0]["findings"] if each["severity"] == "error"]
+    assert outcome.code == package_of(case).code == 1
+    assert (
+        any("host_memory_capacity" in message for message in errors)
+        and "host_memory_capacity" in package_of(case).words
+    )
