@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rcp_checker.analysis.forecast.plan import Candidate, Option, against_best, best_of, is_tied, option_for
+from rcp_checker.analysis.forecast.plan import BatchSizeOption, Candidate, against_best, best_of, is_tied, option_for
 from rcp_checker.analysis.forecast.suggested_settings import of_peer
 from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
@@ -14,7 +14,7 @@ from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import figure, quoted
 from rcp_checker.commands import options
-from rcp_checker.commands.options import Names, as_names, require_interval
+from rcp_checker.commands.options import Names, Option, as_names, require_interval
 from rcp_checker.commands.plan_pilots import broken_by_pilots, measured
 from rcp_checker.commands.session import Session
 from rcp_checker.compliance.setting_rules import SettingRules
@@ -68,7 +68,7 @@ class Plan(Outcome):
     unit: str
     required_runs: int
     peers_source: str
-    options: tuple[Option, ...]
+    options: tuple[BatchSizeOption, ...]
     best_batch_size: float | None
     tied_batch_sizes: tuple[float, ...]
     nearest: tuple[PublishedSystem, ...]
@@ -78,24 +78,22 @@ class Plan(Outcome):
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each option."""
-        return dataframe(map(vars, self.options), [each.name for each in fields(Option)])
+        return dataframe(map(vars, self.options), [each.name for each in fields(BatchSizeOption)])
 
 
 def plan(
-    benchmark: Annotated[str, options.Option("BENCHMARK", "The benchmark's name. `rcp-tool show` lists them.")],
+    benchmark: Annotated[str, Option("BENCHMARK", "The benchmark's name. `rcp-tool show` lists them.")],
     *,
     throughput: Annotated[
         Mapping[int, float] | Names | None,
-        options.Option(
-            "--throughput BS=RATE", "Give the samples per second at a batch size, with evals.", repeats=True
-        ),
+        Option("--throughput BS=RATE", "Give the samples per second at a batch size, with evals.", repeats=True),
     ] = None,
     from_: Annotated[
         Paths | None,
-        options.Option("--from PATH", "Take the speed and the convergence from these pilot logs.", repeats=True),
+        Option("--from PATH", "Take the speed and the convergence from these pilot logs.", repeats=True),
     ] = None,
     accelerators: Annotated[
-        int | None, options.Option("--accelerators N", "List the published systems nearest to this size.", parse=int)
+        int | None, Option("--accelerators N", "List the published systems nearest to this size.", parse=int)
     ] = None,
     ruleset: options.Ruleset = None,
     rcps: options.Rcps = None,
@@ -143,7 +141,7 @@ def plan(
     )
 
 
-def _forbidden(options: Iterable[Option]) -> Iterator[Finding]:
+def _forbidden(options: Iterable[BatchSizeOption]) -> Iterator[Finding]:
     for option in options:
         if option.broken_rule:
             message = f"Batch size {figure(option.batch_size)} cannot be submitted: {option.broken_rule}."

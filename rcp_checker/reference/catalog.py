@@ -18,7 +18,7 @@ from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.installed import PACKAGE, RCPS, release_name
 from rcp_checker.reference.records import RcpFile, Record, read_records
 from rcp_checker.reference.rulesets import SHIPPED, full_version, how_to_use_installed, stated_ruleset, version_key
-from rcp_checker.reference.table import Entry, read_table
+from rcp_checker.reference.table import BenchmarkEntry, read_table
 from rcp_checker.stats.official import Method
 
 _IN_A_CHECKOUT = (f"{PACKAGE}/{RCPS}", RCPS)
@@ -64,7 +64,7 @@ def shipped_name() -> str:
 
 
 @functools.cache
-def _shipped_table() -> dict[str, Entry]:
+def _shipped_table() -> dict[str, BenchmarkEntry]:
     return read_table(str(SHIPPED / TABLE_NAME))
 
 

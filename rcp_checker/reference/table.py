@@ -87,7 +87,7 @@ class _Table(Keys, frozen=True):
     format_version: Annotated[int, Meta(ge=1, le=3, description="1, 2 or 3, the newest that this release reads")] = 1
 
 
-class Entry:
+class BenchmarkEntry:
     """A benchmark with its exceptions. All exceptions that cover a ruleset apply to it, in order."""
 
     def __init__(self, name: str, keys: _Benchmark) -> None:
@@ -107,7 +107,7 @@ class Entry:
         return self._under[ruleset]
 
 
-def read_table(path: str) -> dict[str, Entry]:
+def read_table(path: str) -> dict[str, BenchmarkEntry]:
     text = read_text(path)
     try:
         table = validated(tomllib.loads(text), _Table, "The table")
@@ -120,10 +120,10 @@ def read_table(path: str) -> dict[str, Entry]:
         raise InputError("too-large", "The table is nested too deeply.", path) from error
 
 
-def _entry(name: str, keys: object) -> Entry:
+def _entry(name: str, keys: object) -> BenchmarkEntry:
     if not re.fullmatch(r"[\w.+-]+", name):
         raise ValueError(f"The benchmark name {quoted(name)} may hold only letters, digits and . _ + -")
-    return Entry(name, validated(keys, _Benchmark, name))
+    return BenchmarkEntry(name, validated(keys, _Benchmark, name))
 
 
 def _benchmark(name: str, layers: list[_Varying]) -> Benchmark:

@@ -41,7 +41,7 @@ class Candidate(NamedTuple):
     "extra_minutes extra_percent gain_percent broken_rule reference_settings peer_settings required_settings notes",
 )
 @dataclass(frozen=True, kw_only=True)
-class Option:
+class BatchSizeOption:
     """docs/json.md describes each field."""
 
     batch_size: float
@@ -88,7 +88,7 @@ class _Convergence(NamedTuple):
 
 def option_for(
     candidate: Candidate, curve: Curve, rules: SettingRules, peers: Peers, interval: float | None = None
-) -> Option:
+) -> BatchSizeOption:
     batch_size, timing = candidate.batch_size, candidate.timing
     grid, test = grid_at(curve, batch_size, interval), rcp_test_at(curve, batch_size)
     known = forecast(curve, batch_size, expected_grid(curve, batch_size, interval))
@@ -102,7 +102,7 @@ def option_for(
     of_peers = suggested_settings.of_peers(rules, batch_size, peers.near(curve.benchmark, batch_size))
     of_reference = suggested_settings.of_reference(rules, batch_size, curve.nearest(batch_size))
     required = rules.required(batch_size, (of_peers or of_reference).settings)
-    return Option(
+    return BatchSizeOption(
         batch_size=batch_size,
         throughput=timing.rate * samples if samples else None,
         eval_seconds=timing.eval_seconds,
@@ -164,13 +164,13 @@ def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
     )
 
 
-def best_of(options: Sequence[Option]) -> Option | None:
+def best_of(options: Sequence[BatchSizeOption]) -> BatchSizeOption | None:
     """The lowest score among the options that can be submitted. One that is likely to fail comes after all others."""
     allowed = [option for option in options if option.can_be_submitted]
     return min(allowed, key=lambda option: (option.likely_to_fail, option.expected_score_minutes), default=None)
 
 
-def is_tied(option: Option, best: Option) -> bool:
+def is_tied(option: BatchSizeOption, best: BatchSizeOption) -> bool:
     """Whether this option would do as well, because the interval of the difference between the scores holds 0."""
     if option is best or not option.can_be_submitted or option.likely_to_fail != best.likely_to_fail:
         return False
@@ -178,7 +178,7 @@ def is_tied(option: Option, best: Option) -> bool:
     return abs(option.expected_score_minutes - best.expected_score_minutes) <= reach
 
 
-def against_best(option: Option, best: Option) -> Option:
+def against_best(option: BatchSizeOption, best: BatchSizeOption) -> BatchSizeOption:
     extra = option.expected_score_minutes - best.expected_score_minutes
     percent = 100 * extra / best.expected_score_minutes
     gain = -percent if option.match == "above" else None

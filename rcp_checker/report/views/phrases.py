@@ -1,15 +1,13 @@
 """Phrases about results that several views share."""
 
-import collections
 import os
 import re
 from collections.abc import Sequence
 
-from rcp_checker.base.words import counted, figure, listed, quoted
+from rcp_checker.base.words import figure, listed, quoted
 from rcp_checker.judging.attention import Cause, Concern
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.reference.curve import Source
 from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.report.document import Tone
@@ -38,18 +36,6 @@ def tone_of(result: Result) -> Tone:
     if result.exit_code():
         return "bad"
     return "warn" if result.needs_attention else "dim" if result.status == "skipped" else "good"
-
-
-def totals(shown: Results) -> str:
-    results = shown.checked
-    counts = collections.Counter(result.status for result in results)
-    parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
-    line = f"{counted(len(results), 'result')}: {', '.join(parts)}"
-    if bypassed := sum(result.bypassed for result in results):
-        line += f"; {bypassed} bypassed"
-    attention = sum(result.needs_attention for result in results)
-    line += f". {attention or 'None'} {'need' if attention > 1 else 'needs'} attention."
-    return line + (f" {len(shown)} shown." if shown.filtered else "")
 
 
 def source_label(source: Source) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from rcp_checker.analysis.forecast.plan import Option
+from rcp_checker.analysis.forecast.plan import BatchSizeOption
 from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed, signed_percent
 from rcp_checker.commands.plan import KnownBatchSize, Plan, PublishedSystem
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
@@ -48,7 +48,7 @@ def conclusion(plan: Plan) -> str:
     return text
 
 
-def _row(option: Option, plan: Plan) -> Row:
+def _row(option: BatchSizeOption, plan: Plan) -> Row:
     best = option.batch_size == plan.best_batch_size
     extra = option.extra_minutes
     cells = (
@@ -62,13 +62,13 @@ def _row(option: Option, plan: Plan) -> Row:
     return Row(cells, "strong" if best else None if option.can_be_submitted else "dim")
 
 
-def _mark(option: Option, plan: Plan) -> str:
+def _mark(option: BatchSizeOption, plan: Plan) -> str:
     if not option.can_be_submitted:
         return "not-compliant" if option.broken_rule else "no RCP"
     return "tied" if option.batch_size in plan.tied_batch_sizes else "likely to fail" * option.likely_to_fail
 
 
-def _option_blocks(option: Option, plan: Plan, verbose: bool) -> list[Block]:
+def _option_blocks(option: BatchSizeOption, plan: Plan, verbose: bool) -> list[Block]:
     """Of a forbidden batch size, the finding has said all that matters."""
     if option.broken_rule and not verbose:
         return []
@@ -81,7 +81,7 @@ def _option_blocks(option: Option, plan: Plan, verbose: bool) -> list[Block]:
     return [Heading(f"At batch size {figure(option.batch_size)}", 3), Facts(facts), *note_items(option.notes)]
 
 
-def _facts(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
+def _facts(option: BatchSizeOption, plan: Plan) -> Iterator[tuple[str, str]]:
     if option.min_mean is None:
         yield "RCP", f"none, so it cannot pass. {_gain(option)}"
     low, high = map(fixed, option.score_interval)
@@ -93,12 +93,12 @@ def _facts(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
         yield "Limit", f"{figure(option.min_mean)} {plan.unit}, {match_phrase(option.match, option.rcp_batch_sizes)}"
 
 
-def _basis(option: Option) -> str:
+def _basis(option: BatchSizeOption) -> str:
     others = counted(option.peer_results, "peer result") if option.basis == "peers" else "the reference"
     return f"{counted(option.pilot_runs, 'pilot')} and {others}" if option.pilot_runs else others
 
 
-def _details(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
+def _details(option: BatchSizeOption, plan: Plan) -> Iterator[tuple[str, str]]:
     if option.min_mean is not None:
         yield "Scaling factor", f"{fixed(option.expected_scaling_factor, 3)}, which the score includes"
     if option.schedule:
@@ -107,7 +107,7 @@ def _details(option: Option, plan: Plan) -> Iterator[tuple[str, str]]:
     yield "Cluster time", f"{compact(option.cluster_minutes / 60)} h for {plan.required_runs} runs, without start-up"
 
 
-def _gain(option: Option) -> str:
+def _gain(option: BatchSizeOption) -> str:
     if option.gain_percent is None:
         return "The score is what it would be if a point existed."
     if option.gain_percent <= 0:

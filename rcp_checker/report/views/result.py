@@ -1,5 +1,7 @@
 """One result, in full."""
 
+from typing import NamedTuple
+
 from rcp_checker.base.findings import codes
 from rcp_checker.base.words import counted, figure, fixed, signed_percent
 from rcp_checker.judging.positions import without_values
@@ -13,22 +15,35 @@ from rcp_checker.report.views.phrases import basis, in_other_unit, match_phrase,
 from rcp_checker.submission.scaling import agrees
 
 
+class ResultParts(NamedTuple):
+    """The evidence on a result, which the text and the page each put in their own order."""
+
+    leads: list[Block]
+    facts: list[Block]
+    runs: list[Block]
+    explanation: list[Block]
+
+
+def result_parts(result: Result, verbose: bool = False) -> ResultParts:
+    facts = [*result_facts(result), *basis([result]), *fingerprint_facts(result)]
+    return ResultParts(
+        leads=[] if result.explanation else lead_blocks(result.leads),
+        facts=[Facts(facts)] if facts else [],
+        runs=[runs_table(result)] if result.runs else [],
+        explanation=explanation_blocks(result, result.explanation, verbose) if result.explanation else [],
+    )
+
+
 def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
     """The answer, its cause, what to do, and then the evidence."""
     notes = [each for each in result.findings if each.severity == "note" or each.decision]
     matters = [each for each in result.findings if each not in notes]
     blocks: list[Block] = [Heading(f"{_answer(result).upper()}  {result.path}", 1, tone_of(result))]
-    blocks += [Para(result.reason), *finding_items(matters)]
-    if not result.explanation:
-        blocks += lead_blocks(result.leads)
+    parts = result_parts(result, verbose)
+    blocks += [Para(result.reason), *finding_items(matters), *parts.leads]
     if step := next_step(result):
         blocks.append(Para(step))
-    if facts := [*result_facts(result), *basis([result]), *fingerprint_facts(result)]:
-        blocks.append(Facts(facts))
-    if result.runs:
-        blocks.append(runs_table(result))
-    if result.explanation:
-        blocks += explanation_blocks(result, result.explanation, verbose)
+    blocks += [*parts.facts, *parts.runs, *parts.explanation]
     return [*blocks, Heading("Notes", 3), *finding_items(notes)] if notes else blocks
 
 

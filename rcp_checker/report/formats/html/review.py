@@ -4,38 +4,26 @@ The views say all of it. The templates lay it out, and link each mention of a re
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, fixed
 from rcp_checker.judging.pipeline import table
-from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.document import Block, Table
 from rcp_checker.report.formats.html.data import curve_anchor, on_curves, page_data
 from rcp_checker.report.formats.html.links import Links
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.view_table import Report
 from rcp_checker.report.views.attention import result_count, shared_step, statuses_first
 from rcp_checker.report.views.check import figures_of, status_mark
-from rcp_checker.report.views.evidence import explanation_blocks
-from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.next_step import step_or_mend
 from rcp_checker.report.views.official import energy_phrase
 from rcp_checker.report.views.phrases import basis, concern_line, status_label, tone_of
-from rcp_checker.report.views.result import fingerprint_facts, result_facts, runs_table
+from rcp_checker.report.views.result import result_parts
 from rcp_checker.report.views.review import changes_of, decisions_of
 from rcp_checker.report.views.totals import all_totals, by_status
 
 _WORDING = (concern_line, figures_of, result_count, shared_step, status_label, status_mark, step_or_mend, tone_of)
 """What the templates ask of the views."""
-
-
-class ResultParts(NamedTuple):
-    leads: list[Block]
-    facts: list[tuple[str, str]]
-    runs: Table | None
-    evidence: list[Block]
 
 
 def review_page(report: Report) -> str:
@@ -56,7 +44,7 @@ def review_page(report: Report) -> str:
         causes=statuses_first(shown),
         systems=_results_tables(shown),
         curves={curve_anchor(curve): curve for curve in on_curves(links)},
-        parts_of=_parts,
+        result_parts=result_parts,
         score_words=_score_words,
         data=page_data(links),
         alone=len(shown.checked) == len(shown) == 1,
@@ -93,12 +81,3 @@ def _score_words(entry: table.Entry) -> list[str]:
         "" if entry.energy_joules is None else energy_phrase(entry.energy_joules),
     ]
     return list(filter(None, words))
-
-
-def _parts(result: Result) -> ResultParts:
-    return ResultParts(
-        leads=[] if result.explanation else lead_blocks(result.leads),
-        facts=[*result_facts(result), *basis([result]), *fingerprint_facts(result)],
-        runs=runs_table(result) if result.runs else None,
-        evidence=explanation_blocks(result, result.explanation) if result.explanation else [],
-    )
