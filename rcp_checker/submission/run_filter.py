@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rcp_checker.base.values import grouped
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
@@ -52,13 +53,12 @@ def classify(folder: Folder, logs: Sequence[Log], clock: Clock, keep_unreadable:
 
 def without_dead_launches(experiment: Experiment, files: Classified) -> Experiment:
     """Take the dead launches out of the runs, and name them as passed over, unless they are submitted as runs."""
-    dead = tuple(run for run in experiment.runs if run.file in files.dead and not _is_submitted(run, experiment))
-    left_out = {run.file for run in dead}
+    left_out = files.dead - _submitted([log for log in files.jobs if log.name in files.dead], experiment)
     ignored = (*experiment.ignored, *(passed_over(log) for log in files.jobs if log.name in left_out))
     return replace(
         experiment,
         runs=tuple(_counted(run) for run in experiment.runs if run.file not in left_out),
-        dead_launches=dead,
+        dead_launches=tuple(run for run in experiment.runs if run.file in left_out),
         ignored=ignored,
         near_misses=(*experiment.near_misses, *(each for each in ignored if each.file in files.folder.named)),
     )
@@ -72,15 +72,15 @@ def _counted(run: Run) -> Run:
     return replace(run, outcome=Failed(run.state)) if isinstance(run.outcome, DeadLaunch) else run
 
 
-def _is_submitted(run: Run, experiment: Experiment) -> bool:
+def _submitted(logs: Sequence[Log], experiment: Experiment) -> set[str]:
     """A folder with exactly as many result_*.txt files as a result needs is one, and each of them is then a run.
 
     That is how the official tools see it. Weak scaling has no fixed number of runs, and submits all of them.
     """
-    if not has_result_name(run):
-        return False
+    folders = grouped(filter(has_result_name, logs), lambda log: os.path.dirname(log.source.path) or ".")
     needed = experiment.benchmark.runs if experiment.benchmark else None
-    return experiment.weak_scaling or len(results_in(os.path.dirname(run.source.path) or ".")) == needed
+    results = (own for folder, own in folders.items() if experiment.weak_scaling or len(results_in(folder)) == needed)
+    return {log.name for own in results for log in own}
 
 
 def _why_no_job(log: Log, neighbours: "_Neighbours", named: bool, keep_unreadable: bool) -> str | None:
@@ -108,7 +108,7 @@ def _why_no_job(log: Log, neighbours: "_Neighbours", named: bool, keep_unreadabl
     return None
 
 
-def has_result_name(log: Log | Run) -> bool:
+def has_result_name(log: Log) -> bool:
     return bool(RESULT_NAME.fullmatch(os.path.basename(log.source.path)))
 
 
