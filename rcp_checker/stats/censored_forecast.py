@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 
 from rcp_checker.stats.progress import PaceEstimate, Population
 from rcp_checker.stats.sampling import Floats, generator
@@ -47,7 +47,7 @@ def crossings(
         in_common = math.hypot(noise * math.sqrt(SHARED_NOISE), other_shape * run.pace.slope if run.pace else 0)
         centre, noise = centre + in_common * shared, noise * math.sqrt(1 - SHARED_NOISE)
         beyond = _log_still_going(run, centre, noise) + np.log1p(-rng.random(draws))
-        drawn[:, column] = centre - noise * special.ndtri_exp(beyond)
+        drawn[:, column] = centre - noise * scipy.special.ndtri_exp(beyond)
     return np.asarray(np.exp(drawn))
 
 
@@ -58,13 +58,13 @@ def _expected(population: Population, run: Open, shifts: Floats) -> tuple[Floats
 
 
 def _log_still_going(run: Open, centre: Floats, noise: float) -> Floats:
-    return np.asarray(special.log_ndtr((centre - math.log(max(run.position, 1e-300))) / noise))
+    return np.asarray(scipy.special.log_ndtr((centre - math.log(max(run.position, 1e-300))) / noise))
 
 
 def _weights(
     population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float, other_shape: float
 ) -> Floats:
-    sound, faulty = (stats.norm.logpdf(_SHIFTS, scale=scale) for scale in (population.between, FAULT_SPREAD))
+    sound, faulty = (scipy.stats.norm.logpdf(_SHIFTS, scale=scale) for scale in (population.between, FAULT_SPREAD))
     weights = (
         np.logaddexp(sound + math.log1p(-fault_chance), faulty + math.log(fault_chance)) if fault_chance else sound
     )
@@ -80,7 +80,7 @@ def _weights(
         )
     for run in runs:
         weights += _log_still_going(run, *_expected(population, run, _SHIFTS))
-    return np.asarray(special.softmax(weights))
+    return np.asarray(scipy.special.softmax(weights))
 
 
 def _log_t(offsets: Floats, scale: float, freedom: int) -> Floats:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy import stats
+import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.stats.sampling import CONFIDENCE
@@ -40,7 +40,7 @@ def difference_interval(base: Summary, candidate: Summary) -> tuple[float, float
     if not (base.stdev or candidate.stdev):
         return candidate.mean - base.mean, candidate.mean - base.mean
     with warnings.catch_warnings(action="ignore"):  # About a side whose runs are all equal.
-        welch = stats.ttest_ind(*(list(map(float, side.values)) for side in (candidate, base)), equal_var=False)
+        welch = scipy.stats.ttest_ind(*(list(map(float, side.values)) for side in (candidate, base)), equal_var=False)
     low, high = welch.confidence_interval(CONFIDENCE)
     return float(low), float(high)
 
@@ -49,7 +49,7 @@ def drift(values: Sequence[float]) -> tuple[float, float] | None:
     """Kendall's tau of values in run order, and its p-value, if chance is an unlikely cause."""
     if len(values) < LEAST_ORDERED_RUNS or min(values) == max(values):
         return None
-    outcome = stats.kendalltau(range(len(values)), values)
+    outcome = scipy.stats.kendalltau(range(len(values)), values)
     return (float(outcome.statistic), float(outcome.pvalue)) if outcome.pvalue < DRIFT_ALPHA else None
 
 
@@ -58,6 +58,6 @@ def first_run_offset(values: Sequence[float]) -> float | None:
     if len(values) <= LEAST_RUNS:
         return None
     rest = summarise(values[1:])
-    reach = stats.t.ppf(1 - FIRST_RUN_ALPHA / 2, rest.runs - 1) * (rest.stdev or 0) * math.sqrt(1 + 1 / rest.runs)
+    reach = scipy.stats.t.ppf(1 - FIRST_RUN_ALPHA / 2, rest.runs - 1) * (rest.stdev or 0) * math.sqrt(1 + 1 / rest.runs)
     offset = values[0] - rest.mean
     return offset / abs(rest.mean) if rest.mean and abs(offset) > max(reach, FIRST_RUN_SHARE * abs(rest.mean)) else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.stats.grid import Grid
@@ -53,7 +53,8 @@ class Fit:
     mean_interval: tuple[float, float] = field(init=False)
 
     def __post_init__(self) -> None:
-        half = float(stats.t.ppf((1 + CONFIDENCE) / 2, self.runs - 1)) * self.seen_stdev / math.sqrt(self.runs - 1)
+        quantile = float(scipy.stats.t.ppf((1 + CONFIDENCE) / 2, self.runs - 1))
+        half = quantile * self.seen_stdev / math.sqrt(self.runs - 1)
         object.__setattr__(self, "mean_interval", (self.mean - half, self.mean + half))
 
     @property
@@ -106,11 +107,12 @@ def _fit_family(family: Family, low: Floats, high: Floats, assumed: bool) -> tup
         low, high = (low - centre) / unit, (high - centre) / unit
         width = float(np.min(high - low))
         spread = {"fscale": ASSUMED_STDEV * width} if assumed else {"scale": 1.0}
-        location, scale = stats.norm.fit(stats.CensoredData.interval_censored(low, high), loc=-width / 2, **spread)
-        fitted = stats.norm(location, scale)
+        censored = scipy.stats.CensoredData.interval_censored(low, high)
+        location, scale = scipy.stats.norm.fit(censored, loc=-width / 2, **spread)
+        fitted = scipy.stats.norm(location, scale)
         shares = np.where(low > location, fitted.sf(low) - fitted.sf(high), fitted.cdf(high) - fitted.cdf(low))
         edges = np.concatenate([high, [low.min()]])
-        gap = np.abs(fitted.cdf(edges) - stats.ecdf(high).cdf.evaluate(edges)).max()
+        gap = np.abs(fitted.cdf(edges) - scipy.stats.ecdf(high).cdf.evaluate(edges)).max()
         goodness = Goodness(family, float(np.log(np.maximum(shares, 1e-300)).sum()), float(gap))
         mean, stdev = centre + unit * location, unit * scale
         if family == "lognormal":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 
 from rcp_checker.stats.fit import Fit, draw
 from rcp_checker.stats.grid import LEAST_POSITION, Grid
@@ -71,7 +71,7 @@ def needed_value(done: Sequence[float], test: RcpTest) -> float:
     ample = test.runs * max([test.limit, *filter(math.isfinite, done)]) + 1
     if margin(0) >= 0:
         return 0.0
-    return float(optimize.brentq(margin, 0, ample, rtol=1e-14)) if margin(ample) >= 0 else math.inf
+    return float(scipy.optimize.brentq(margin, 0, ample, rtol=1e-14)) if margin(ample) >= 0 else math.inf
 
 
 def runs_needed_at(position: float, done: Sequence[float], grid: Grid, test: RcpTest) -> int:

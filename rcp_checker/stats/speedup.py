@@ -7,8 +7,8 @@ import statistics
 from collections.abc import Sequence
 
 import numpy as np
+import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 from numpy.typing import NDArray
-from scipy import stats
 
 from rcp_checker.stats.official import olympic_mean
 from rcp_checker.stats.sampling import CONFIDENCE, draws_for, generator, olympic_means
@@ -27,7 +27,7 @@ def speedup_interval(
     freedom = sum(len(side) - 1 for side in sides)
     variance = sum(statistics.pvariance(side) * len(side) for side in sides) / freedom
     weights = sum(1 / (mean**2 * (len(side) - TRIM_COST * trim)) for side, mean in zip(sides, means, strict=True))
-    half = float(stats.t.ppf((1 + CONFIDENCE) / 2, freedom)) * math.sqrt(variance * weights)
+    half = float(scipy.stats.t.ppf((1 + CONFIDENCE) / 2, freedom)) * math.sqrt(variance * weights)
     spread = math.exp(min(half, 100))
     return speedup / spread, speedup * spread
 

@@ -78,6 +78,14 @@ def test_only_the_command_that_is_run_is_imported(words, expected):
     assert [name for name in TOOL_COMMANDS if f"rcp_checker.commands.{name}" in modules] == expected
 
 
+def test_no_commands_help_waits_for_scipys_statistics():
+    code = (
+        "import sys; from typer.main import get_command; from rcp_checker.cli.tool import app; "
+        "dict(get_command(app).commands); sys.exit('scipy.stats' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
 def test_help_does_not_import_rich():
     code = (
         "import sys; from rcp_checker.cli.check import app; "
