@@ -16,7 +16,7 @@ LOOKUPS = ("_find_rcp", "_find_top_min_rcp", "_find_bottom_max_rcp")
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     folder = copy_of_mlperf_logging(tmp_path / "site")
-    monkeypatch.setattr("rcp_checker.compliance.location._installed", lambda: [str(folder)])
+    monkeypatch.syspath_prepend(folder.parent)
     return folder
 
 

@@ -64,11 +64,11 @@ def test_no_package_exits_with_2(tmp_path):
 
 
 def test_the_missing_rule_files_are_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("rcp_checker.compliance.location._installed", list)
+    monkeypatch.setattr("rcp_checker.reference.installed.PACKAGE", "not_installed")
     write_submission(tmp_path)
     outcome = rcp_tool("package", tmp_path, "--ruleset", "5.1")
     assert outcome.code == 2
-    assert "pip install mlperf-logging" in outcome.err
+    assert "pip install 'mlperf-logging>=" in outcome.err
 
 
 @pytest.mark.parametrize("name", ["Wiwynn", "MiTAC"])

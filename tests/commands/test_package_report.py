@@ -124,7 +124,7 @@ def test_it_judges_by_the_installed_rcps(org, tmp_path, monkeypatch):
     write_package(org)
     installed = copy_of_mlperf_logging(tmp_path / "site")
     slow_down_rcps(installed)
-    monkeypatch.setattr("rcp_checker.compliance.location._installed", lambda: [str(installed)])
+    monkeypatch.syspath_prepend(installed.parent)
     assert package(org, ruleset="5.1").results[0].status == "fail"
 
 

@@ -118,13 +118,13 @@ def test_rules_from_a_checkout_imply_comply(tmp_path):
 def test_a_plain_check_notes_that_the_installed_rcps_differ(tmp_path, monkeypatch):
     folder = write_result(tmp_path / "runs")
     installed = copy_of_mlperf_logging(tmp_path / "site")
-    monkeypatch.setattr("rcp_checker.compliance.location._installed", lambda: [str(installed)])
+    monkeypatch.syspath_prepend(installed.parent)
     assert "installed-rcps" not in codes(check_one(folder))
     newer = slow_down_rcps(installed)
     result = check_one(folder)
     assert (result.status, str(newer) in finding(result, "installed-rcps").message) == ("pass", True)
     assert codes(check_one(folder, rcps=newer)).count("installed-rcps") == 0
-    monkeypatch.setattr("rcp_checker.compliance.location._installed", list)
+    monkeypatch.setattr("rcp_checker.reference.installed.PACKAGE", "not_installed")
     assert check_one(folder).exit_code() == 0
 
 
