@@ -15,7 +15,7 @@ from tests.support import ROOT, rcp_check, rcp_tool, write_lines
 DONE = 3
 IN_LOGS = [name for name in MUTATIONS if name.startswith(("log/", "seed/"))]
 IN_DESCRIPTIONS = [name for name in MUTATIONS if name.startswith("system/")]
-DEAD = ["log/empty", "log/only-a-traceback", "log/died-in-init"]
+DEAD = ["log/empty", "log/died-in-init"]
 EXTRA_DEAD = ["files/one-dead-launch-more", "files/two-dead-launches-more", "files/one-empty-log-more"]
 # These go through every command. The other faults go through those that say yes or no, which is quicker.
 TYPICAL = [
@@ -128,12 +128,15 @@ def test_the_page_and_the_changes_say_what_package_says(tmp_path, name):
 def test_a_dead_result_file_is_a_failed_run_only_among_n(tmp_path, name):
     filed = faulty(tmp_path, name)
     (plain,) = rcp_checker.check(filed.root, ruleset="5.1").to_dict()["results"]
-    selection = tool("select", filed.folder).json
+    selection, (group,) = tool("select", filed.folder).json, gate(filed).json["groups"]
+    # `runs` also lists the launches that gave no run. Its score shows whether it counts them.
+    assert group["expected_score_minutes"] == pytest.approx(plain["score_minutes"], rel=1e-9)
+    counted = (run for run in group["runs"] if name in DEAD or run["state"] not in ("died", "empty"))
     found = {
         "check": files_of(plain["runs"]),
         "comply": files_of(comply(filed).json["results"][0]["runs"]),
         "package": files_of(tool("package", filed.root).json["results"][0]["runs"]),
-        "runs": files_of(run for group in gate(filed).json["groups"] for run in group["runs"]),
+        "runs": files_of(counted),
         "select": files_of(each for each in selection["files"] if each["fate"] != "passed-over"),
     }
     ten = [f"result_{number}.txt" for number in range(10)]
@@ -209,15 +212,17 @@ def test_diff_and_since_rank_alike_where_a_filed_factor_would_turn_the_order(tmp
 def test_every_reader_takes_both_parts_of_a_rotated_log(tmp_path):
     for name in ("whole", "rotated"):
         for number, log in enumerate(sorted(faulty(tmp_path / "logs").folder.iterdir())):
-            lines = log.read_text().replace("100.5", "50", 1).splitlines()
+            lines = log.read_text().splitlines()
+            del lines[max(place for place, each in enumerate(lines) if "throughput" in each)]  # The first part has one.
             cut = 1 + next(place for place, each in enumerate(lines) if '"eval_stop"' in each)
             parts = {"": lines} if name == "whole" else {".1": lines[:cut], "": lines[cut:]}
             for suffix, part in parts.items():
                 write_lines(tmp_path / name / f"job{number}.out{suffix}", part)
     whole, rotated = (tool("plan", "llama31_8b", "--from", tmp_path / name).json for name in ("whole", "rotated"))
     assert whole["options"] and rotated["options"] == whole["options"]
+    metric = "tracked_stats.throughput"
     compared = rcp_checker.compare(
-        tmp_path / "whole", tmp_path / "rotated", metric="throughput", better="higher", ruleset="5.1"
+        tmp_path / "whole", tmp_path / "rotated", metric=metric, better="higher", ruleset="5.1"
     )
     table = compared.to_dataframe()
-    assert "throughput" in set(table["metric"]) and list(table["change_percent"]) == pytest.approx([0] * len(table))
+    assert metric in set(table["metric"]) and list(table["change_percent"]) == pytest.approx([0] * len(table))
