@@ -12,7 +12,7 @@ import typer.main
 
 from rcp_checker.base.findings import codes
 from rcp_checker.cli import check, tool
-from rcp_checker.reference.table import read_table
+from rcp_checker.reference.benchmark_table import read_table
 from scripts.write_findings_page import page as findings_page
 from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool, write_lines, write_submission
 

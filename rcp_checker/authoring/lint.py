@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from rcp_checker.authoring import lint_warnings
-from rcp_checker.authoring.copies import copied_runs
 from rcp_checker.authoring.recheck import against_logs
 from rcp_checker.authoring.reference_runs import ReferenceLogs
 from rcp_checker.authoring.rule_checks import forbidden_in_record, too_few_batch_sizes, unchecked_settings
@@ -57,7 +56,7 @@ class Linter:
             sizes = {record.batch_size for record in records}
             yield from lint_warnings.wrong_unit(self._curve, self._shipped, sizes)
             yield from lint_warnings.of_curve(self._curve, sizes)
-            yield from copied_runs(self._sound)
+            yield from lint_warnings.copied_runs(self._sound)
         yield from too_few_batch_sizes(self.file)
         yield from unchecked_settings(self.rules)
 

@@ -1,9 +1,10 @@
 """The linter's warnings and notes: what is often a mistake, but can be right."""
 
+import itertools
 import math
 import re
 import statistics
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import most_common
@@ -12,10 +13,13 @@ from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, Point
 from rcp_checker.reference.faults import UNIT_RATIO, far_runs
 from rcp_checker.reference.records import Record
+from rcp_checker.stats.coincidence import chance_of_repeat, scale_between
 from rcp_checker.stats.grid import MOST_RUNS, grid_of_values
 from rcp_checker.stats.official import ALPHA
 from rcp_checker.stats.sampling import resampled_failure
 
+FALSE_ALARMS = 0.01
+"""The share of files with independent points that may be warned of copied runs."""
 CREDITS = ("Creator", "Platform", "Precision")
 SCREENING_DRAWS = 4000
 STEPS_SLOPE = -0.5
@@ -145,3 +149,30 @@ def _self_failure(point: Point, curve: Curve) -> Iterator[Finding]:
             f"its own runs, and holding them against the limit of {figure(limit.min_mean)}."
         )
         yield point.record.finding("reference-fails", message)
+
+
+def copied_runs(records: Sequence[Record]) -> Iterator[Finding]:
+    """Each point is named once, with the first that it repeats."""
+    pairs, named = math.comb(len(records), 2), set()
+    for first, second in itertools.combinations(records, 2):
+        repeat = None if second.name in named else _repeat(first.runs, second.runs)
+        if repeat and repeat[1] * pairs < FALSE_ALARMS:
+            named.add(second.name)
+            how, chance = repeat
+            odds = f"1 time in {1 / chance:,.0f}" if chance > 1e-6 else "less than once in a million times"
+            message = (
+                f"its {len(second.runs)} runs are those of {first.name} {how}. Independent runs would agree so "
+                f"{odds}. Compare both points with their logs."
+            )
+            yield second.finding("copied-runs", message)
+
+
+def _repeat(one: Sequence[float], other: Sequence[float]) -> tuple[str, float] | None:
+    """How the second list repeats the first, and the chance of that."""
+    in_order = scale_between(one, other)
+    if (factor := in_order or scale_between(sorted(one), sorted(other))) is None:
+        return None
+    how = "again" if math.isclose(factor, 1) else f"times {factor:.6g}"
+    # A list that was sorted says nothing by its order.
+    telling = bool(in_order) and list(one) not in (sorted(one), sorted(one, reverse=True))
+    return f"{how}, in {'the same' if in_order else 'another'} order", chance_of_repeat(one, telling)

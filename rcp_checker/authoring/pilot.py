@@ -21,7 +21,7 @@ from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.targets import spec_of
-from rcp_checker.stats.crossing import crossing
+from rcp_checker.stats.grid import crossing
 from rcp_checker.stats.official import prune
 from rcp_checker.stats.projection import LEAST_RUNS, project, spread_of
 from rcp_checker.stats.sampling import Floats, interval

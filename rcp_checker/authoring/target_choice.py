@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     "fail_probability_averaged fail_probability_interval fail_probability_resampled",
 )
 @dataclass(frozen=True)
-class Candidate:
+class TargetOutcome:
     """It has no figures unless every run met the target: those that did are the faster ones."""
 
     batch_size: int
@@ -42,11 +42,11 @@ class Candidate:
 @json_keys("benchmark ruleset unit table_target reference_runs findings points")
 @dataclass(frozen=True, kw_only=True)
 class TargetChoice(Study):
-    points: tuple[Candidate, ...]
+    points: tuple[TargetOutcome, ...]
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each batch size and target."""
-        return dataframe(map(vars, self.points), [each.name for each in fields(Candidate)])
+        return dataframe(map(vars, self.points), [each.name for each in fields(TargetOutcome)])
 
 
 def compare_targets(logs: ReferenceLogs, specs: Sequence[EvalSpec]) -> TargetChoice:
@@ -60,10 +60,10 @@ def compare_targets(logs: ReferenceLogs, specs: Sequence[EvalSpec]) -> TargetCho
     return TargetChoice(**heading_of(logs, findings), points=tuple(sorted(points, key=lambda each: each.batch_size)))
 
 
-def _candidate(group: PointRuns, spec: EvalSpec, logs: ReferenceLogs) -> Candidate:
+def _candidate(group: PointRuns, spec: EvalSpec, logs: ReferenceLogs) -> TargetOutcome:
     """The point by itself, as no other need be for this target."""
     benchmark, size, converged = logs.benchmark, group.batch_size, len(group.runs)
-    counts = Candidate(size, spec.goal, converged + len(group.missed), converged, sum(map(went_past, group.runs)))
+    counts = TargetOutcome(size, spec.goal, converged + len(group.missed), converged, sum(map(went_past, group.runs)))
     if group.missed or min(group.values) <= 0:
         return counts
     record = Record("", benchmark.name, size, group.values, benchmark.runs_key, {})

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
-from rcp_checker.authoring.target_option import Given, goals
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
@@ -17,6 +16,7 @@ from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import letters
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.records import RcpFile, parse_records, read_records
+from rcp_checker.reference.targets import Given, goals
 from rcp_checker.submission.pooled_logs import PooledLogs
 from rcp_checker.submission.writer import Output, guarded, open_descriptor, write_file
 

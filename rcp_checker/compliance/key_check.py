@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 from rcp_checker.base.words import counted
 from rcp_checker.compliance import remedies, wording
 from rcp_checker.compliance.demands import time_limit
-from rcp_checker.compliance.due import is_overdue
 from rcp_checker.compliance.rule_file import KeyRule, RuleFile
 from rcp_checker.compliance.snippet import LogLine, Snippet
 from rcp_checker.mllog.compliance import Breach
-from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.events import EVAL_KEYS, Event
 
 MAX_ENQUEUED = 100
 """No ruleset has so many files, so a log that names more has already named one that does not exist."""
+_TRAINING_BEGINS = ("block_start", "epoch_start", *EVAL_KEYS)
+_LAUNCH_MARKS = ("init_start", "init_stop", "run_start")
+_OFTEN_LAST = ("train_samples", "cache_clear")
+"""Many jobs count their samples as they go, and some launch scripts append their own events after the job's."""
 
 
 class Complaint(NamedTuple):
@@ -153,7 +156,7 @@ class KeyCheck:
         problem = f"{key} is missing, and must be logged"
         if least > 1:
             problem = f"The log gives {counted(self.count, f'{key} event')}, and must give at least {least}"
-        due = least == 1 and is_overdue(self.rule, logged)
+        due = least == 1 and _is_overdue(self.rule, logged)
         return Breach(key, None, problem, "logged", remedy=remedies.for_missing(key), due=due)
 
     def _short_of_target(self, target: Snippet, last: Event) -> Breach:
@@ -168,3 +171,19 @@ class KeyCheck:
         first = self._state.first[self.rule.key]
         problem = f"{self.rule.key} is logged {self.count:,} times, and should be logged once"
         return Breach(self.rule.key, first.line, problem, "once", first.value, remedies.ONE_VALUE)
+
+
+def _is_overdue(rule: KeyRule, logged: Mapping[str, Event]) -> bool:
+    """Whether the rule's key should be there by now, given the first event of each key that is.
+
+    The rule files ask only that a key is somewhere in the log. So these points come from practice: each is the earliest
+    by which the accepted logs of MLCommons' published rounds have that key.
+    """
+    key = rule.key
+    marks_progress = key.endswith(("_start", "_stop")) and key not in _LAUNCH_MARKS
+    if marks_progress or rule.target or key in EVAL_KEYS or key in _OFTEN_LAST:
+        return False
+    first_eval = next((logged[each] for each in EVAL_KEYS if each in logged), None)
+    if key == "eval_samples":  # A job that reports its training samples at the end reports these there too.
+        return first_eval is not None and logged.get("train_samples", first_eval).line < first_eval.line
+    return first_eval is not None or ("run_start" in logged and any(each in logged for each in _TRAINING_BEGINS))

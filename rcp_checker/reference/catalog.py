@@ -13,12 +13,12 @@ from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark, letters
+from rcp_checker.reference.benchmark_table import BenchmarkEntry, read_table
 from rcp_checker.reference.curve import Curve, Source, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.installed import PACKAGE, RCPS, release_name
 from rcp_checker.reference.records import RcpFile, Record, read_records
 from rcp_checker.reference.rulesets import SHIPPED, full_version, how_to_use_installed, stated_ruleset, version_key
-from rcp_checker.reference.table import BenchmarkEntry, read_table
 from rcp_checker.stats.official import Method
 
 _IN_A_CHECKOUT = (f"{PACKAGE}/{RCPS}", RCPS)

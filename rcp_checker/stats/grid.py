@@ -57,3 +57,12 @@ def grid_of_values(values: Sequence[float]) -> Grid | None:
         if len(on_grid) >= MOST_RUNS * len(values) and len(set(on_grid)) >= MOST_RUNS * len(distinct) - 1:
             return grid
     return Grid(min(gaps) / RESOLUTION, anchor)
+
+
+def crossing(before: float, after: float, distances: Sequence[tuple[float, float]] = ()) -> float:
+    """Where straight lines between two evals have reached every target. Without distances, it is halfway.
+
+    `distances` holds, for each target, how far the quality is from it at `before` and at `after`.
+    """
+    shares = [earlier / (earlier - later) if earlier > 0 else 0 for earlier, later in distances]
+    return before + (after - before) * max(shares, default=0.5)

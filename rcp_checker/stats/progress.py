@@ -13,7 +13,7 @@ import numpy as np
 import scipy  # Its stats, which take a second, load on first use. A band needs none.
 from numpy.typing import NDArray
 
-from rcp_checker.stats.crossing import crossing
+from rcp_checker.stats.grid import crossing
 from rcp_checker.stats.sampling import Floats
 
 LEAST_RUNS = 3

@@ -3,7 +3,7 @@
 import pytest
 
 from rcp_checker import UsageError
-from rcp_checker.reference.table import read_table
+from rcp_checker.reference.benchmark_table import read_table
 
 SOUND = {"runs": "10", "position": '"n"', "unit": '"samples"', "targets": '[{ name = "loss", at_most = 3 }]'}
 

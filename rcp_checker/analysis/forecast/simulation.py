@@ -17,8 +17,7 @@ from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.stats import censored_forecast
-from rcp_checker.stats.crossing import crossing
-from rcp_checker.stats.grid import LEAST_POSITION, Grid
+from rcp_checker.stats.grid import LEAST_POSITION, Grid, crossing
 from rcp_checker.stats.progress import PaceEstimate, Trace
 from rcp_checker.stats.risk import RcpTest
 from rcp_checker.stats.sampling import (

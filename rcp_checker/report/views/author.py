@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rcp_checker.authoring.build import Draft
 from rcp_checker.authoring.pilot import Pilot, ProjectedPoint
-from rcp_checker.authoring.target_choice import Candidate, TargetChoice
+from rcp_checker.authoring.target_choice import TargetChoice, TargetOutcome
 from rcp_checker.base.findings import gravest_first
 from rcp_checker.base.words import chance, counted, figure, listed
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
@@ -43,7 +43,7 @@ def study_blocks(study: Pilot | TargetChoice) -> list[Block]:
 
 
 def _candidates(choice: TargetChoice) -> list[Block]:
-    def row(each: Candidate) -> Row:
+    def row(each: TargetOutcome) -> Row:
         figures = map(figure, (each.mean, each.stdev, each.min_mean))
         risks = map(chance, (each.fail_probability_averaged, each.fail_probability_resampled))
         cells = (each.target, f"{each.converged}/{each.runs}", str(each.past_target), *figures, *risks)
