@@ -21,7 +21,7 @@ CREDIT = (
 
 
 def make(round_: Path, reference: Path) -> bytes:
-    published = peers_of(result.judgement for result in check(round_) if result.status == "pass")
+    published = peers_of(result.assessment for result in check(round_) if result.status == "pass")
     owners = (
         msgspec.structs.replace(peer, organisation="reference") for peer in Session(Catalog()).peers(reference).peers
     )

@@ -69,7 +69,7 @@ def cut_sets(
     sets = []
     for case, scale in ((case, scale) for case in cases for scale in scales):
         whole = case.runs(scale)
-        ended, unusual = case.verdict(whole), bool(leads_of(case.result.judgement, case.peers))
+        ended, unusual = case.verdict(whole), bool(leads_of(case.result.assessment, case.peers))
         values = {run.file: run.value for run in whole}
         for share in cuts:
             group = case.status([cut(run, share * case.result.rcp_mean * (1 + ROUNDED)) for run in whole])
@@ -145,13 +145,13 @@ def plan_table(cases: Iterable[Replay]) -> pd.DataFrame:
         rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
         candidate = Candidate(result.batch_size, Timing(rate))
         option = option_for(candidate, result.curve, SettingRules.of(result.curve), case.peers)
-        against = compared(result.judgement.runs, result.judgement.basis, case.peers)
+        against = compared(result.assessment.runs, result.assessment.basis, case.peers)
         rows.append(
             {
                 "benchmark": case.name,
                 "Median error": abs(option.expected_score_minutes / result.score_minutes - 1),
                 "Interval holds": holds(option.score_interval, result.score_minutes),
-                "Has an unusual setting": bool(leads_of(result.judgement, case.peers)),
+                "Has an unusual setting": bool(leads_of(result.assessment, case.peers)),
                 "Leaves the band": bool(against and against.side),
             }
         )
@@ -163,7 +163,7 @@ def gap_table(cases: Iterable[Replay]) -> pd.DataFrame:
     """Where the shape of the gap places a planted fault, whether or not the benchmark's table lets it be shown."""
     rows = []
     for case in cases:
-        basis = case.result.judgement.basis
+        basis = case.result.assessment.basis
         offset = [with_offset(run, basis.curve.benchmark.eval_spec) for run in case.runs() if run.converged]
         faults = {"Offset": (offset, "from-start", "drifts"), "At 0.8": (case.runs(FAST), "drifts", "from-start")}
         row: dict[str, Any] = {"benchmark": case.name}

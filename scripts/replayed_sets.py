@@ -30,7 +30,7 @@ class Replay(NamedTuple):
 
     def runs(self, scale: float = 1) -> list[Run]:
         """The runs in order of their start, with each position multiplied by `scale`."""
-        return [_scaled(run, scale) for run in sorted(self.result.judgement.runs, key=lambda run: run.start_order)]
+        return [_scaled(run, scale) for run in sorted(self.result.assessment.runs, key=lambda run: run.start_order)]
 
     def verdict(self, runs: Sequence[Run]) -> Result:
         return result_of(JUDGE(replace(self.result.experiment, runs=tuple(runs))))
@@ -43,7 +43,7 @@ class Replay(NamedTuple):
 def replays(results: Sequence[Result]) -> list[Replay]:
     """`results` are those of one round."""
     passing = [result for result in results if result.status == "pass"]
-    everyone = list(peers_of(result.judgement for result in passing))
+    everyone = list(peers_of(result.assessment for result in passing))
     others = {
         name: Peers("others", tuple(peer for peer in everyone if peer.organisation != name))
         for name in {result.organisation for result in passing}

@@ -9,7 +9,7 @@ import pytest
 import rcp_checker
 from tests.differential.mutations import MUTATIONS
 from tests.differential.submissions import Filed, write_result
-from tests.judging.pipeline.packages import write_system
+from tests.judging.verify.packages import write_system
 from tests.support import ROOT, rcp_check, rcp_tool, write_lines
 
 DONE = 3

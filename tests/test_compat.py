@@ -6,7 +6,7 @@ import pytest
 from mlperf_logging.rcp_checker import rcp_checker as official
 
 from rcp_checker import compat
-from tests.judging.pipeline.packages import copy_of_mlperf_logging, slow_down_rcps
+from tests.judging.verify.packages import copy_of_mlperf_logging, slow_down_rcps
 from tests.support import write_result
 
 FIGURES = ("BS", "RCP Mean", "RCP Stdev", "Max Speedup", "Min Epochs")

@@ -8,18 +8,16 @@ from typing import NamedTuple
 
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
+from rcp_checker.submission.system import System
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
     """What it takes to rank one result. Any figure that is unknown is None."""
 
     path: str
     benchmark: str | None
     division: str | None
-    accelerators: int | None
-    """How many the system has."""
-    accelerator: str | None
-    """Their model, as the system description names it."""
+    system: System
     score: float | None
     """In minutes, so a lower one is better. It is None for a result that would not be published."""
 
@@ -36,7 +34,7 @@ class Rank:
         return f"{self.place} of {self.of}"
 
 
-def ranks(entries: Iterable[Entry]) -> dict[str, Rank]:
+def ranks(entries: Iterable[Contender]) -> dict[str, Rank]:
     """The rank of each result of one round among like systems, by its path.
 
     Like systems have the same benchmark, division, number of accelerators and model of accelerator. A result for
@@ -51,7 +49,7 @@ def ranks(entries: Iterable[Entry]) -> dict[str, Rank]:
     return found
 
 
-def _kind(entry: Entry) -> tuple[str | None, str, int | None, str]:
+def _kind(entry: Contender) -> tuple[str | None, str, int | None, str]:
     """Submitters type the model's name, so its case and punctuation make no difference."""
-    model = "".join(filter(str.isalnum, (entry.accelerator or "").casefold()))
-    return entry.benchmark, (entry.division or "").casefold(), entry.accelerators, model
+    model = "".join(filter(str.isalnum, (entry.system.accelerator_model or "").casefold()))
+    return entry.benchmark, (entry.division or "").casefold(), entry.system.accelerators, model

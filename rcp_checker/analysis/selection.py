@@ -1,16 +1,16 @@
 """The rule for a submitter who has more than N runs: the window of N consecutive runs with the median score."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import counted, listed
-from rcp_checker.judging.audits.compliance import refused_runs
+from rcp_checker.judging.assessment import Assessment
+from rcp_checker.judging.audits.compliance import broken_rules, refused_runs
 from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs, missing_times, resumes
 from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.score import olympic_minutes
 from rcp_checker.judging.verdict import Invalid, Unchecked
 from rcp_checker.mllog.run import Run
@@ -35,7 +35,7 @@ class MedianWindow:
     runs: tuple[Run, ...]
     """All runs, in order of start."""
     windows: tuple[Window, ...]
-    judgement: Judgement
+    assessment: Assessment
     """This is of the runs in the selected window."""
     refused: frozenset[str]
     """The files that counted as the slowest runs because they break a compliance rule."""
@@ -48,7 +48,8 @@ def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
     has_choice = len(experiment.runs) > benchmark.runs
     runs = sorted(experiment.runs, key=lambda run: _start(run) if has_choice else run.start_order[0])
     refused, size = refused_runs(runs, benchmark.trim), benchmark.runs
-    windows = [_window(runs[first : first + size], benchmark.trim, refused) for first in range(len(runs) - size + 1)]
+    by_rules = bool(refused) or not any(map(broken_rules, runs))
+    windows = [_window(runs[first : first + size], benchmark.trim, by_rules) for first in range(len(runs) - size + 1)]
     median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]
     windows[median] = replace(windows[median], selected=True)
     return MedianWindow(tuple(runs), tuple(windows), judge(experiment.only(windows[median].files)), refused)
@@ -60,7 +61,7 @@ def can_select_valid(failed: Sequence[bool], benchmark: Benchmark) -> bool:
     return sum(sum(failed[start : start + benchmark.runs]) <= benchmark.trim for start in starts) > len(starts) // 2
 
 
-def _require_selectable(whole: Judgement, experiment: Experiment) -> None:
+def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
     verdict, benchmark = whole.verdict, experiment.benchmark
     causes = [error.finding for error in verdict.errors] if isinstance(verdict, Unchecked) else []
     causes += [verdict.cause] if isinstance(verdict, Invalid) and verdict.basis is None else []
@@ -106,9 +107,8 @@ def _start(run: Run) -> float:
     return run.timeline.began_ms
 
 
-def _window(runs: Sequence[Run], trim: int, refused: Collection[str]) -> Window:
-    valid = sum(not run.converged or run.file in refused for run in runs) <= trim
-    minutes = olympic_minutes(runs, trim, refused) if valid else math.inf
+def _window(runs: Sequence[Run], trim: int, by_rules: bool) -> Window:
+    minutes = olympic_minutes(runs, trim, by_rules)
     if minutes is None:
         raise UsageError(f"The time of a run is unknown among {listed(run.file for run in runs)}.")
-    return Window(tuple(run.file for run in runs), minutes, valid)
+    return Window(tuple(run.file for run in runs), minutes, math.isfinite(minutes))

@@ -8,7 +8,7 @@ from rcp_checker.authoring.impact import published_score
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
-from rcp_checker.judging.judgement import Judgement
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.result import result_of
 from rcp_checker.judging.verdict import NoRcp, Skipped, Status, Tested
 from rcp_checker.reference.curve import Curve, Match, times_apart
@@ -99,29 +99,29 @@ class Coverage:
         return statistics.median(costs) if costs else None
 
 
-def coverage_of(curve: Curve, tree: str, judgements: Sequence[Judgement], scales_scores: bool) -> Coverage:
-    results = tuple(_submission(each, verdict) for each in judgements if (verdict := _finished(each)))
+def coverage_of(curve: Curve, tree: str, assessments: Sequence[Assessment], scales_scores: bool) -> Coverage:
+    results = tuple(_submission(each, verdict) for each in assessments if (verdict := _finished(each)))
     by_size = grouped(results, lambda each: each.batch_size)
     sizes = tuple(_submitted_size(curve, size, by_size[size]) for size in sorted(by_size))
-    return Coverage(tree, results, sum(isinstance(each.verdict, Skipped) for each in judgements), sizes, scales_scores)
+    return Coverage(tree, results, sum(isinstance(each.verdict, Skipped) for each in assessments), sizes, scales_scores)
 
 
-def left_out(judgements: Sequence[Judgement]) -> Iterator[Finding]:
+def left_out(assessments: Sequence[Assessment]) -> Iterator[Finding]:
     """Name each result that should have had an RCP test, and has no mean to set against the curve."""
-    for each in judgements:
+    for each in assessments:
         if not (_finished(each) or isinstance(each.verdict, Skipped)):
             other_unit = "Its mean is so far from the reference's that its logs seem to count in another unit."
             reason = other_unit if each.in_other_unit else each.verdict.reason
             yield Finding.of("not-checked", f"This result is left out. {reason}", each.experiment.path)
 
 
-def _finished(judgement: Judgement) -> Tested | NoRcp | None:
-    verdict = judgement.verdict
+def _finished(assessment: Assessment) -> Tested | NoRcp | None:
+    verdict = assessment.verdict
     return verdict if isinstance(verdict, Tested | NoRcp) and not verdict.in_other_unit else None
 
 
-def _submission(judgement: Judgement, verdict: Tested | NoRcp) -> Submission:
-    result = result_of(judgement)
+def _submission(assessment: Assessment, verdict: Tested | NoRcp) -> Submission:
+    result = result_of(assessment)
     score, minutes = published_score(result), result.minutes
     cost = (round(100 * (score / minutes - 1), 9), score - minutes) if score and minutes else (None, None)
     return Submission(result.path, verdict.basis.batch_size, verdict.status, verdict.mean, *cost)

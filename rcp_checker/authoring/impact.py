@@ -1,16 +1,17 @@
 """Whose verdict, score and rank a change of RCPs would alter."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rcp_checker.analysis.ranking import Entry, Rank, ranks
+from rcp_checker.analysis.ranking import Contender, Rank, ranks
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import Result, result_of
+from rcp_checker.judging.score import published_minutes
 from rcp_checker.judging.verdict import Status
 from rcp_checker.submission.experiment import Experiment
 
@@ -71,7 +72,9 @@ def differ(before: float | None, after: float | None) -> bool:
 
 def impact_on(experiments: Sequence[Experiment], before: Judge, after: Judge) -> Impact:
     olds, news = ([result_of(judge(each)) for each in experiments] for judge in (before, after))
-    old_ranks, new_ranks = (_ranks(zip(experiments, results, strict=True)) for results in (olds, news))
+    # A scaling.json was filed for the old RCPs, and stands only for as long as the logs give the same factor.
+    rescaled = {old.path for old, new in zip(olds, news, strict=True) if differ(old.scaling_factor, new.scaling_factor)}
+    old_ranks, new_ranks = _ranks(olds, ()), _ranks(news, rescaled)
     checked = [
         _affected(old, new, old_ranks.get(old.path), new_ranks.get(new.path))
         for old, new in zip(olds, news, strict=True)
@@ -85,22 +88,19 @@ def impact_on(experiments: Sequence[Experiment], before: Judge, after: Judge) ->
     )
 
 
-def published_score(result: Result) -> float | None:
-    """The minutes that the round would publish with these RCPs. The first rounds did not scale scores."""
-    if not result.accepted:
-        return None
-    return result.score_minutes if result.scaled else result.minutes
+def published_score(result: Result, filed: float | None = None) -> float | None:
+    return published_minutes(result.minutes, result.scaling_factor, filed, result.ruleset) if result.accepted else None
 
 
-def _ranks(results: Iterable[tuple[Experiment, Result]]) -> dict[str, Rank]:
+def _ranks(results: Sequence[Result], rescaled: Collection[str]) -> dict[str, Rank]:
     """Results compete only with those of their own round."""
-    rounds = grouped(results, lambda each: each[0].round).values()
-    return {path: rank for own in rounds for path, rank in ranks(_entry(*each) for each in own).items()}
 
+    def contender(result: Result) -> Contender:
+        score = published_score(result, None if result.path in rescaled else result.filed_factor)
+        return Contender(result.path, result.benchmark, result.division, result.experiment.package.machine, score)
 
-def _entry(experiment: Experiment, result: Result) -> Entry:
-    system = (experiment.package.accelerators, experiment.package.accelerator)
-    return Entry(result.path, result.benchmark, result.division, *system, published_score(result))
+    rounds = grouped(results, lambda each: each.experiment.round).values()
+    return {path: rank for own in rounds for path, rank in ranks(map(contender, own)).items()}
 
 
 def _affected(old: Result, new: Result, old_rank: Rank | None, new_rank: Rank | None) -> Affected:

@@ -93,6 +93,11 @@ def parse_json(
     return value
 
 
+def is_plain_utf8(data: bytes) -> bool:
+    """We read JSON in UTF-16, and with a byte order mark. The official tools read neither."""
+    return json.detect_encoding(data) == "utf-8"
+
+
 def _too_deep(path: str) -> InputError:
     return InputError("too-large", f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.", path)
 

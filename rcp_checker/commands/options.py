@@ -98,6 +98,9 @@ SeedBypass = Annotated[
     bool, Option("--seed-checker-bypass", "Waive the seed check, as the official flag does.", ACCEPTANCE)
 ]
 Strict = Annotated[bool, Option("--strict", "Exit with 1 on a warning too.", ACCEPTANCE)]
+AsFiled = Annotated[
+    bool, Option("--as-filed", "Take each factor in the results table from scaling.json, as a published table does.")
+]
 WriteScaling = Annotated[
     bool,
     Option("--write-scaling", "Write scaling.json for each passing result whose scaling factor is above 1.", OUTPUT),

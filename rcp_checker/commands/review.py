@@ -6,10 +6,11 @@ from pathlib import PurePath
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import UsageError
+from rcp_checker.commands.assessing import Assessed
 from rcp_checker.commands.filters import Wanted
 from rcp_checker.commands.session import Session
-from rcp_checker.judging.audits.shared_runs import RunIndex
-from rcp_checker.judging.result import Result, result_of
+from rcp_checker.judging.assessment import Assessment
+from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.reference.rulesets import stated_ruleset
 from rcp_checker.review.changes import ResultChange, changes_between
@@ -37,11 +38,13 @@ class Review:
         """An earlier checkout may lie inside today's, and is then no part of it."""
         return self._since is None or not _in_nested_checkout(experiment.path, self._since, self._roots)
 
-    def decided(self, experiment: Experiment) -> dict[str, str]:
-        return notes_for(place_of(experiment, self._roots), experiment.fingerprint, self._decisions)
+    def decided(self, assessment: Assessment) -> Assessment:
+        experiment = assessment.experiment
+        notes = notes_for(place_of(experiment, self._roots), experiment.fingerprint, self._decisions)
+        return assessment.settled(lambda finding: notes.get(finding.code))
 
     def of(self, results: Results, session: Session, wanted: Wanted, unwanted: Sequence[Experiment]) -> ReviewedResults:
-        experiments = [each.experiment for each in results.checked if each.experiment]
+        experiments = [each.experiment for each in results.checked]
         scope = Scope(self._roots, [*experiments, *unwanted], wanted.organisations)
         placed = _placed(results.checked, self._roots)
         left_out = {place_of(each, self._roots) for each in unwanted}
@@ -72,7 +75,7 @@ class Review:
 
     def _checked_again(self, checkout: str, session: Session, todays: Sequence[Result]) -> Placed:
         """A checkout whose path names no ruleset is of the same round as today's."""
-        rulesets = {each.ruleset for each in todays if each.judgement and not each.judgement.ruleset_assumed} - {None}
+        rulesets = {each.ruleset for each in todays if not each.assessment.ruleset_assumed} - {None}
         if len(rulesets) == 1 and not stated_ruleset(session.reading.ruleset, [checkout]):
             session = session.under(*rulesets)
         experiments = [
@@ -80,13 +83,12 @@ class Review:
             for each in session.loader.load([checkout])
             if not any(_in_nested_checkout(each.path, root, [checkout]) for root in self._roots)
         ]
-        index, judge = RunIndex(experiments), session.judge
-        placed = _placed([result_of(judge(each), index.findings(each)) for each in experiments], [checkout])
-        return _stored(placed)
+        assessed = Assessed.of(session, list(map(session.judge, experiments)))
+        return _stored(_placed(list(map(assessed.result, assessed.assessments)), [checkout]))
 
 
 def _placed(results: Sequence[Result], roots: Sequence[str]) -> list[tuple[Place, Result]]:
-    return [(place_of(each.experiment, roots), each) for each in results if each.experiment]
+    return [(place_of(each.experiment, roots), each) for each in results]
 
 
 def _stored(placed: Sequence[tuple[Place, Result]]) -> Placed:

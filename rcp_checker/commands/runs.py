@@ -18,6 +18,7 @@ from rcp_checker.commands.options import Option, percentage
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.audits.compliance import without_breaches
 from rcp_checker.judging.evidence import Band
+from rcp_checker.judging.judge import Judge
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.scratch import Contents, Scratch
@@ -73,14 +74,14 @@ class Runs(Outcome):
 
     def band_of(self, group: Group) -> Band | None:
         """The band in which the peers' curves lie, if any peers are near the group's batch size."""
-        basis = group.judged.judgement.basis
+        basis = group.judged.assessment.basis
         return band_of(basis, self.peers) if basis else None
 
     def exit_code(self, strict: bool = False) -> int:
         """A forecast never sets it: only a finding does, or the verdict on a set that has ended."""
         if not self.groups or any(group.status == "error" for group in self.groups):
             return 2
-        refused = any(group.status in ("fail", "invalid", "missing-rcp") for group in self.groups)
+        refused = any(group.status != "incomplete" and group.judged.submitted.exit_code() for group in self.groups)
         findings = [finding for group in self.groups for finding in group.findings]
         return int(refused or any_blocking(findings if self.comply else without_breaches(findings), strict))
 
@@ -130,7 +131,7 @@ class Monitor:
         session = Session.of(arguments, comply=True, rules_optional=not self._comply)
         self.options = GateOptions(arguments["planned"], arguments["stop_below"])
         self._scratch = Scratch(as_paths(*arguments["paths"]), session.loader)
-        self._judge, self._peers = session.judge, session.peers(arguments["peers"])
+        self._session, self._peers = session, session.peers(arguments["peers"])
         self._last: tuple[Contents, Runs] | None = None
 
     def refresh(self) -> Runs:
@@ -141,7 +142,8 @@ class Monitor:
 
     def _outcome(self, contents: Contents) -> Runs:
         options, peers = self.options, self._peers
-        statuses = [live_status(each, peers, options.planned) for each in judged(contents.experiments, self._judge)]
+        judge = Judge(self._session.catalog, self._session.judging)  # A new one looks at a submission's files again.
+        statuses = [live_status(each, peers, options.planned) for each in judged(contents.experiments, judge)]
         groups = ranked(statuses, options)
         decision = decide_folder(groups, self._scratch.doubtful_files(), options)
         return Runs(self._scratch.root, groups, tuple(contents.ignored), peers, decision, options, 0, self._comply)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -15,15 +15,15 @@ from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
 from rcp_checker.commands.scaling_files import factor_to_file
 from rcp_checker.commands.session import Session
-from rcp_checker.judging.audits.compliance import broken_rules, without_breaches
+from rcp_checker.judging.assessment import Assessment
+from rcp_checker.judging.audits.compliance import broken_rules
 from rcp_checker.judging.audits.consecutive import first_seed, seed_holes
-from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.copying import RunCopy, files_of, planned_copies
 from rcp_checker.submission.discovery import POWER_NAME
 from rcp_checker.submission.loading import ONE_SET
-from rcp_checker.submission.scaling import SCALING_NAME, Filed, agrees, read_scaling, scaling_path
+from rcp_checker.submission.scaling import SCALING_NAME, Filed, read_scaling, scaling_path
 from rcp_checker.submission.writer import lay_out, scaling_text
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ class Selection(Outcome):
     copied_to: str | None = field(default=None, repr=False)
 
     def exit_code(self, strict: bool = False) -> int:
-        """It is that of a plain check of the selected runs."""
-        return replace(self.result, findings=without_breaches(self.result.findings)).exit_code(strict)
+        """It says whether the selected runs will be accepted."""
+        return self.result.exit_code(strict)
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each window."""
@@ -86,15 +86,15 @@ def select(
     session = Session.of(locals(), comply=True, rules_optional=True)
     (experiment,) = session.loader.load(as_paths(*paths), ONE_SET)
     choice, target = median_window(experiment, session.judge), os.fspath(copy_to) if copy_to else None
-    selected, order = (tuple(run.file for run in runs) for runs in (choice.judgement.runs, choice.runs))
-    copies = planned_copies(choice.judgement.runs, order) if target else {}
+    selected, order = (tuple(run.file for run in runs) for runs in (choice.assessment.runs, choice.runs))
+    copies = planned_copies(choice.assessment.runs, order) if target else {}
     files = (
         *(_fate(run, selected, copies) for run in choice.runs),
         *(SelectedFile(each.file, "passed-over", each.reason) for each in experiment.ignored),
     )
     findings = _copy(choice, copies, target, write_scaling) if target else []
     notes = (*_notes(choice, experiment.runs), *(_about_power(copies, target) if target else ()))
-    result = result_of(choice.judgement, findings)
+    result = result_of(choice.assessment.adding(findings))
     return Selection(experiment.path, selected, order, choice.windows, files, notes, result, target)
 
 
@@ -127,7 +127,7 @@ def _about_compliance(choice: MedianWindow) -> Iterator[str]:
 
 def _about_seeds(choice: MedianWindow) -> Iterator[str]:
     """The committee will see the note `seed-gaps`, so the submitter should know its cause."""
-    if not (holes := seed_holes(choice.judgement.runs)):
+    if not (holes := seed_holes(choice.assessment.runs)):
         return
     outside = {seed: run.file for run in choice.runs if (seed := first_seed(run)) in holes}
     causes = [f"The seeds of the selected runs count up, and skip {listed(holes)}."]
@@ -142,18 +142,18 @@ def _copy(choice: MedianWindow, copies: Mapping[str, RunCopy], target: str, writ
     """Lay the result out in the target, and say what became of its scaling.json."""
     files, findings = files_of(copies.values()), []
     if filed := read_scaling(target):
-        findings += _about_stale_scaling(filed, choice.judgement, target, write_scaling)
-    elif write_scaling and (factor := factor_to_file(choice.judgement)):
+        findings += _about_stale_scaling(filed, choice.assessment, target, write_scaling)
+    elif write_scaling and (factor := factor_to_file(choice.assessment)):
         files[SCALING_NAME] = scaling_text(factor)
         findings.append(Finding.of("scaling-written", f"Wrote the factor {factor:.6g}.", scaling_path(target)))
     lay_out(target, files)
     return findings
 
 
-def _about_stale_scaling(filed: Filed, chosen: Judgement, target: str, write_scaling: bool) -> list[Finding]:
+def _about_stale_scaling(filed: Filed, chosen: Assessment, target: str, write_scaling: bool) -> list[Finding]:
     """A scaling.json that was in the target before the runs is kept, because the review committee may have set it."""
     factor, path = factor_to_file(chosen), scaling_path(target)
-    if filed.factor is not None and agrees(filed.factor, factor or 1):
+    if filed.fits(factor):
         return []
     held = "no factor" if filed.factor is None else f"the factor {filed.factor:.6g}"
     needed = f"need {factor:.6g}" if factor else "need none"

@@ -1,5 +1,6 @@
 """What a command builds once from its keywords, and hands down in their place."""
 
+import functools
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.compliance.location import package_folder
+from rcp_checker.judging.assessment import JudgingOptions
 from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.judgement import JudgingOptions
 from rcp_checker.mllog.parallel import Progress
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.curve import Curve
@@ -30,18 +32,17 @@ class Session:
     progress: Progress | None = None
 
     @classmethod
-    def of(
-        cls, arguments: Mapping[str, Any], *, any_round: bool = False, official_folder: str | None = None, **fixed: Any
-    ) -> "Session":
+    def of(cls, arguments: Mapping[str, Any], *, any_round: bool = False, **fixed: Any) -> "Session":
         """The session of a command, which hands in its `locals()` and what it has `fixed` in their place.
 
         Each field of ReadingOptions and JudgingOptions takes the argument of its name. One that the command does not
-        offer keeps its default.
+        offer keeps its default. Whoever follows the verify script judges by the RCPs that it would use.
         """
         given = {**arguments, **fixed}
-        catalog = Catalog(given.get("rcps"), given.get("benchmarks"), official_folder)
-        given["ruleset"] = catalog.parse_ruleset(given.get("ruleset"), any_round)
         given["rules"] = None if given.get("rules") is None else os.fspath(given["rules"])
+        official = package_folder(given["rules"]) if given.get("comply") else None
+        catalog = Catalog(given.get("rcps"), given.get("benchmarks"), official)
+        given["ruleset"] = catalog.parse_ruleset(given.get("ruleset"), any_round)
         reading, judging = _filled(ReadingOptions, given), _filled(JudgingOptions, given)
         return cls(catalog, reading, judging, given.get("jobs", 1), given.get("progress"))
 
@@ -54,7 +55,7 @@ class Session:
     def loader(self) -> Loader:
         return Loader(self.catalog, self.reading, self.jobs, self.progress)
 
-    @property
+    @functools.cached_property
     def judge(self) -> Judge:
         return Judge(self.catalog, self.judging)
 

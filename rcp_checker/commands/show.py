@@ -123,10 +123,10 @@ def show(
 def _with_results(session: Session, benchmark: str, tree: str) -> tuple[Curve, list[Finding], Coverage]:
     found = submitted(session, tree, session.catalog.benchmark(benchmark).name)
     curve, _ = session.under(found.ruleset).curve(benchmark)
-    judgements = list(map(session.judge, found.experiments))
+    assessments = list(map(session.judge, found.experiments))
     assumed = [assumed_ruleset(found.ruleset)] if found.ruleset_assumed else []
-    coverage = coverage_of(curve, tree, judgements, facts_of(found.ruleset).scales_scores)
-    return curve, [*found.findings, *left_out(judgements), *assumed], coverage
+    coverage = coverage_of(curve, tree, assessments, facts_of(found.ruleset).scales_scores)
+    return curve, [*found.findings, *left_out(assessments), *assumed], coverage
 
 
 def _overview(

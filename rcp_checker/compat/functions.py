@@ -10,11 +10,12 @@ from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.commands.options import prunes
 from rcp_checker.commands.session import Session
 from rcp_checker.compat.catalog import official_catalog, require_file_for
-from rcp_checker.judging.judgement import JudgingOptions
+from rcp_checker.judging.assessment import JudgingOptions
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import Unchecked, Verdict, decide
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import full_version
+from rcp_checker.stats.official import NOT_CONVERGED
 from rcp_checker.submission.discovery import Folder, result_in
 from rcp_checker.submission.experiment import LackingKey, MixedRuns
 from rcp_checker.submission.loading import Policy, ReadingOptions
@@ -23,7 +24,6 @@ from rcp_checker.submission.writer import write_scaling
 
 _FOLDER = Policy(lambda paths: [result_in(paths[0])], every_file=True)
 _FILES = Policy(lambda paths: [Folder("", tuple(paths))], every_file=True)
-_NOT_CONVERGED = 1e9
 _MATCHES = {
     "exact": "RCP found",
     "interpolated": "RCP Interpolation",
@@ -52,10 +52,10 @@ def check_directory(
     session = Session(catalog, reading, JudgingOptions(prune=prunes(rcp_pass), usage=usage))
     (experiment,) = session.loader.load([folder], _FOLDER)
     closed = replace(experiment, package=replace(NO_PACKAGE, division="closed"))
-    result = result_of(judgement := session.judge(closed))
+    result = result_of(assessment := session.judge(closed))
     if result.benchmark:
         require_file_for(catalog, result.benchmark, folder)
-    if message := _why_unmeasured(result, judgement.verdict):
+    if message := _why_unmeasured(result, assessment.verdict):
         return False, message, 1.0
     status, factor = decide(result.limit, result.mean or 0), result.scaling_factor or 1.0
     if set_scaling and result.limit:
@@ -108,5 +108,5 @@ def get_submission_epochs(
         raise InputError.about(experiment.faults[0])
     runs = experiment.runs
     enough = sum(not run.converged for run in runs) <= benchmark.trim
-    values = [run.value if run.converged else _NOT_CONVERGED for run in runs]
+    values = [run.value if run.converged else NOT_CONVERGED for run in runs]
     return batch_size, values if enough else None, benchmark.name

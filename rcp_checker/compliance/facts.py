@@ -1,6 +1,7 @@
-"""Collect what the official seed checker and summarizer take from a log."""
+"""Collect what the official seed checker, RCP step and summarizer take from a log."""
 
 from rcp_checker.base.files import nested_too_deep
+from rcp_checker.compliance.rcp_reading import RcpReader
 from rcp_checker.mllog.compliance import OfficialFacts
 from rcp_checker.mllog.events import SEED, Event
 
@@ -16,7 +17,8 @@ FACT_KEYS = frozenset((SEED, "run_start", "run_stop", *_DECLARED))
 class FactCollector:
     """Takes the events of `FACT_KEYS`."""
 
-    def __init__(self) -> None:
+    def __init__(self, ruleset: str) -> None:
+        self.rcp_reader = RcpReader(ruleset)
         self._times: dict[str, float | None] = {}
         self._seeds: dict[tuple[str, bool], Event] = {}
         self._declared: dict[str, object] = {}
@@ -39,4 +41,5 @@ class FactCollector:
 
     def facts(self, unparsed_line: int | None) -> OfficialFacts:
         start, stop = self._times.get("run_start"), self._times.get("run_stop")
-        return OfficialFacts(start, stop, tuple(self._seeds.values()), unparsed_line, dict(self._declared))
+        seeds, readings = tuple(self._seeds.values()), self.rcp_reader.readings()
+        return OfficialFacts(start, stop, seeds, unparsed_line, dict(self._declared), readings)

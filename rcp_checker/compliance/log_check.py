@@ -19,9 +19,9 @@ class LogCheck:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._scanner = StrictScanner()
+        self._facts = FactCollector(rules.ruleset)
+        self._scanner = StrictScanner(reader=self._facts.rcp_reader)
         self._evaluator = Evaluator(rules)
-        self._facts = FactCollector()
         self._unparsed: dict[bool, Breach] = {}
         """The first line that the official parser reports, and the first on which it crashes."""
 

@@ -1,17 +1,21 @@
-"""Take one experiment to its Judgement."""
+"""Take one experiment to its Assessment."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
+
+from msgspec.structs import replace
 
 from rcp_checker.base.findings import Finding, InputError, UsageError, gravest_first
 from rcp_checker.base.words import listed, quoted, unknown
+from rcp_checker.judging.assessment import Assessment, Case, JudgingOptions, Verification
 from rcp_checker.judging.audits import audit
-from rcp_checker.judging.judgement import Case, Judgement, JudgingOptions
-from rcp_checker.judging.score import score_of
+from rcp_checker.judging.score import Score, olympic_minutes, weak_score
 from rcp_checker.judging.verdict import (
     Invalid,
+    Measured,
     Skipped,
     Tested,
     Unchecked,
@@ -25,7 +29,10 @@ from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import assumed_ruleset
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment, LackingKey, MixedRuns
-from rcp_checker.submission.package import BYPASS, PARAMS_NAME
+from rcp_checker.submission.params import BYPASS, PARAMS_NAME
+
+if TYPE_CHECKING:
+    from rcp_checker.judging.verify.script import VerifyScript
 
 
 @dataclass(frozen=True)
@@ -37,16 +44,17 @@ class Judge:
         if self.options.method not in get_args(Method):
             raise UsageError(unknown("method", self.options.method, get_args(Method)))
 
-    def __call__(self, experiment: Experiment) -> Judgement:
-        case = Case(experiment, self.options, self._verdict(experiment))
-        official, findings = None, list(_findings(case))
-        if self.options.official_answer:
-            from rcp_checker.judging.pipeline.answer import official_answer  # A plain check need not load it.
+    @functools.cached_property
+    def script(self) -> "VerifyScript":
+        from rcp_checker.judging.verify.script import VerifyScript  # A plain check need not load it.
 
-            official, more = official_answer(experiment, self.options.rules)
-            findings += more
-        score = score_of(experiment, case.verdict)
-        return Judgement(experiment, self.options, case.verdict, score, gravest_first(findings), official)
+        return VerifyScript(self.catalog, self.options.rules)
+
+    def __call__(self, experiment: Experiment) -> Assessment:
+        case = Case(experiment, self.options, self._verdict(experiment))
+        script = self.script(case) if any(run.compliance for run in experiment.runs) else None
+        findings = gravest_first(dict.fromkeys([*_findings(case), *(script.findings if script else ())]))
+        return Assessment(experiment, self.options, case.verdict, _score(case, script), findings, script)
 
     def _verdict(self, experiment: Experiment) -> Verdict:
         if experiment.fault:
@@ -74,6 +82,20 @@ class Judge:
             message = f"{benchmark.name} belongs to {benchmark.usage}, not {usage}. Leave out --rcp_usage."
             raise InputError("not-in-ruleset", message)
         return benchmark.name
+
+
+def _score(case: Case, script: Verification | None) -> Score | None:
+    """The verify script's score comes first. Where that gives none, the logs tell what it would be."""
+    experiment, verdict = case.experiment, case.verdict
+    factor = verdict.scaling_factor if isinstance(verdict, Measured) else None
+    if script and script.score:
+        return replace(script.score, factor=factor)
+    if experiment.weak_scaling:
+        return weak_score(experiment.runs)
+    if not isinstance(verdict, Measured):
+        return None
+    minutes = olympic_minutes([run for run in experiment.runs if not run.live], verdict.basis.curve.benchmark.trim)
+    return None if minutes is None else Score(minutes, factor, filed=experiment.filed_factor)
 
 
 def _exemption(experiment: Experiment) -> str | None:
@@ -123,7 +145,7 @@ def _division_mismatch(experiment: Experiment) -> Iterator[Finding]:
 def _passed_over(experiment: Experiment) -> Iterator[Finding]:
     for reason, misses in itertools.groupby(experiment.near_misses, lambda each: each.reason):
         files = [each.file for each in misses]
-        yield Finding.of("passed-over", f"Not read, though named like a run: {listed(files)}. {reason}", files[0])
+        yield Finding.of("passed-over", f"Passed over, though named like a run: {listed(files)}. {reason}", files[0])
 
 
 def _bypass(case: Case) -> Iterator[Finding]:
@@ -138,8 +160,7 @@ def _bypass(case: Case) -> Iterator[Finding]:
 
 def _shortfall(case: Case) -> str:
     if isinstance(verdict := case.verdict, Tested):
-        margin = 1 - verdict.mean / verdict.limit.min_mean
-        return f"The mean is {margin:.1%} below the limit, so the status is {case.status}"
+        return f"The mean is {-(verdict.margin_percent or 0):.1f}% below the limit, so the status is {case.status}"
     return f"The status is {case.status}"
 
 

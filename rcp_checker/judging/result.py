@@ -1,18 +1,13 @@
-"""A Judgement as programs and reports see it: a flat record with the released names.
+"""An Assessment as programs and reports see it: a flat record with the names of the JSON report."""
 
-`result_of` builds it, once. No decision rests on it, and nothing changes it afterwards.
-"""
-
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rcp_checker.base.findings import Finding, any_blocking, gravest_first
+from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import ShownInNotebooks, json_keys
-from rcp_checker.judging.judgement import Judgement
-from rcp_checker.judging.score import Score, TimeToTrain, WeakScaling
-from rcp_checker.judging.verdict import Basis, Invalid, Measured, Status, Unchecked, Verdict
+from rcp_checker.judging.assessment import Assessment
+from rcp_checker.judging.verdict import Invalid, Measured, Status, Unchecked
 from rcp_checker.mllog.run import Eval, Run, State
 from rcp_checker.reference.curve import Curve, Limit, Match, Source
 from rcp_checker.reference.rulesets import facts_of
@@ -21,7 +16,6 @@ from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
     from rcp_checker.judging.evidence import Evidence, Explanation, Lead
-    from rcp_checker.judging.pipeline.answer import OfficialAnswer
 
 
 @json_keys("file converged value minutes trimmed start_ms stop_ms seeds")
@@ -31,17 +25,17 @@ class RunRecord:
 
     file: str
     converged: bool
-    value: float = math.inf
+    value: float
     """How far it trained before it converged. That is infinite if it did not."""
-    minutes: float | None = None
-    trimmed: bool = False
+    minutes: float | None
+    trimmed: bool
     """Whether the olympic mean leaves this run's value out."""
-    start_ms: float | None = None
-    stop_ms: float | None = None
-    seeds: tuple[str, ...] = ()
-    evals: tuple[Eval, ...] = field(default=(), repr=False, compare=False)
-    final_eval: Eval | None = field(default=None, repr=False, compare=False)
-    state: State = field(default="died", repr=False, compare=False)
+    start_ms: float | None
+    stop_ms: float | None
+    seeds: tuple[str, ...]
+    evals: tuple[Eval, ...] = field(repr=False, compare=False)
+    final_eval: Eval | None = field(repr=False, compare=False)
+    state: State = field(repr=False, compare=False)
 
     @property
     def live(self) -> bool:
@@ -60,64 +54,62 @@ class Result(ShownInNotebooks):
     """A verdict with its figures. docs/json.md describes each field, and one that is unknown is None."""
 
     path: str
-    usage: str | None = None
-    ruleset: str | None = None
-    benchmark: str | None = None
-    batch_size: float | None = None
-    unit: str | None = None
-    status: Status = "error"
-    bypassed: bool = False
-    reason: str = ""
-    match: Match | None = None
-    mean: float | None = None
-    rcp_mean: float | None = None
-    rcp_stdev: float | None = None
-    min_mean: float | None = None
-    margin_percent: float | None = None
-    margin_evals: float | None = None
-    eval_interval: float | None = None
-    scaling_factor: float | None = None
-    minutes: float | None = None
-    score_minutes: float | None = None
-    filed_factor: float | None = None
-    filed_score_minutes: float | None = None
-    time_to_train_all: float | None = None
-    number_of_models: int | None = None
-    provisional: bool = False
-    required_runs: int | None = None
-    method: Method = "official"
-    pruned: bool = True
-    rcp_batch_sizes: tuple[int, ...] = ()
-    rcp_source: Source | None = None
-    organisation: str | None = None
-    system: str | None = None
-    division: str | None = None
-    weak_scaling: bool = False
-    settings: dict[str, Any] = field(default_factory=dict, hash=False)
-    shared_with: tuple[str, ...] = ()
-    runs: tuple[RunRecord, ...] = ()
-    findings: tuple[Finding, ...] = ()
-    leads: "tuple[Lead, ...]" = ()
-    explanation: "Explanation | None" = None
-    not_compliant: tuple[str, ...] | None = None
-    seeds_accepted: bool | None = None
-    official_score_minutes: float | None = None
-    energy_joules: float | None = None
+    usage: str | None
+    ruleset: str | None
+    benchmark: str | None
+    batch_size: float | None
+    unit: str | None
+    status: Status
+    bypassed: bool
+    reason: str
+    match: Match | None
+    mean: float | None
+    rcp_mean: float | None
+    rcp_stdev: float | None
+    min_mean: float | None
+    margin_percent: float | None
+    margin_evals: float | None
+    eval_interval: float | None
+    scaling_factor: float | None
+    minutes: float | None
+    score_minutes: float | None
+    filed_factor: float | None
+    filed_score_minutes: float | None
+    time_to_train_all: float | None
+    number_of_models: int | None
+    provisional: bool
+    required_runs: int | None
+    method: Method
+    pruned: bool
+    rcp_batch_sizes: tuple[int, ...]
+    rcp_source: Source | None
+    organisation: str | None
+    system: str | None
+    division: str | None
+    weak_scaling: bool
+    settings: dict[str, Any] = field(hash=False)
+    shared_with: tuple[str, ...]
+    runs: tuple[RunRecord, ...]
+    findings: tuple[Finding, ...]
+    leads: "tuple[Lead, ...]"
+    explanation: "Explanation | None"
+    not_compliant: tuple[str, ...] | None
+    seeds_accepted: bool | None
+    official_score_minutes: float | None
+    energy_joules: float | None
 
-    # Reports draw on these two. They are not public, and are None in a Result that a program made itself.
-    judgement: Judgement | None = field(default=None, repr=False, compare=False)
-    evidence: "Evidence | None" = field(default=None, repr=False, compare=False)
+    # Reports draw on these two. They are not public.
+    assessment: Assessment = field(repr=False, compare=False)
+    evidence: "Evidence | None" = field(repr=False, compare=False)
 
     def exit_code(self, strict: bool = False) -> int:
         """0 if all is well, 1 if the result is not acceptable, and 2 if it could not be checked."""
-        if self.status == "error":
-            return 2
-        return 0 if self.accepted and not any_blocking(self.findings, strict) else 1
+        return self.assessment.exit_code(strict)
 
     @property
     def accepted(self) -> bool:
         """Whether the RCP test lets it through, whatever its findings."""
-        return self.status in ("pass", "skipped") or self.bypassed
+        return self.assessment.lets_through
 
     @property
     def scaled(self) -> bool:
@@ -131,44 +123,29 @@ class Result(ShownInNotebooks):
 
     @property
     def system_description(self) -> dict[str, Any] | None:
-        description = self.experiment.package.description if self.experiment else None
+        description = self.experiment.package.description
         return None if description is None else dict(description)
 
     @property
     def runs_fingerprint(self) -> str | None:
         """A decision that names this holds only for as long as the runs stay the same."""
-        return self.experiment.fingerprint if self.experiment and self.runs else None
+        return self.experiment.fingerprint if self.runs else None
 
     @property
-    def experiment(self) -> Experiment | None:
-        return self.judgement.experiment if self.judgement else None
-
-    @property
-    def official(self) -> "OfficialAnswer | None":
-        return self.judgement.official if self.judgement else None
+    def experiment(self) -> Experiment:
+        return self.assessment.experiment
 
     @property
     def curve(self) -> Curve | None:
-        return self.judgement.basis.curve if self.judgement and self.judgement.basis else None
+        return self.assessment.basis.curve if self.assessment.basis else None
 
     @property
     def limit(self) -> Limit | None:
-        basis = _applied_basis(self.judgement.verdict) if self.judgement else None
-        return basis.limit if basis else None
+        return self.assessment.basis.limit if self.assessment.basis and self.match else None
 
 
-def result_of(
-    judgement: Judgement,
-    findings: Iterable[Finding] = (),
-    shared_with: Iterable[str] = (),
-    evidence: "Evidence | None" = None,
-    decided: Mapping[str, str] | None = None,
-) -> Result:
-    """Build a Result. The further arguments are what a command has learnt beyond this one experiment.
-
-    `decided` holds the committee's note for each code that it has settled.
-    """
-    experiment, verdict, basis = judgement.experiment, judgement.verdict, judgement.basis
+def result_of(assessment: Assessment, shared_with: Iterable[str] = (), evidence: "Evidence | None" = None) -> Result:
+    experiment, verdict, basis = assessment.experiment, assessment.verdict, assessment.basis
     benchmark, trimmed = experiment.benchmark, verdict.trimmed if isinstance(verdict, Measured) else ()
     return Result(
         path=experiment.path,
@@ -178,35 +155,29 @@ def result_of(
         batch_size=basis.batch_size if basis else verdict.batch_size if isinstance(verdict, Unchecked) else None,
         unit=benchmark.unit if benchmark else None,
         status=verdict.status,
-        bypassed=judgement.bypassed,
+        bypassed=assessment.bypassed,
         reason=verdict.reason,
         filed_factor=experiment.filed_factor,
         provisional=verdict.status == "incomplete",
         required_runs=benchmark.runs if benchmark else None,
-        method=judgement.options.method,
-        pruned=judgement.options.prune,
+        method=assessment.options.method,
+        pruned=assessment.options.prune,
         rcp_source=basis.curve.source if basis else None,
         organisation=experiment.package.organisation,
         system=experiment.package.system,
         division=experiment.division,
         weak_scaling=experiment.weak_scaling,
-        settings=judgement.settings,
+        settings=assessment.settings,
         shared_with=tuple(shared_with),
-        runs=tuple(_run_record(run, run.file in trimmed) for run in judgement.runs),
-        findings=gravest_first(_settled([*judgement.findings, *findings], decided or {})),
+        runs=tuple(_run_record(run, run.file in trimmed) for run in assessment.runs),
+        findings=assessment.findings,
         leads=evidence.leads if evidence else (),
         explanation=evidence.explanation if evidence else None,
-        judgement=judgement,
+        assessment=assessment,
         evidence=evidence,
-        **_limit_fields(_applied_basis(verdict)),
-        **_mean_fields(verdict),
-        **_score_fields(judgement.score),
-        **_official_fields(judgement.official),
+        **_test_fields(assessment),
+        **_score_fields(assessment),
     )
-
-
-def _settled(findings: list[Finding], notes: Mapping[str, str]) -> list[Finding]:
-    return [replace(each, decision=notes[each.code]) if each.code in notes else each for each in findings]
 
 
 def _run_record(run: Run, trimmed: bool) -> RunRecord:
@@ -214,52 +185,37 @@ def _run_record(run: Run, trimmed: bool) -> RunRecord:
     return RunRecord(run.file, *figures, *run.identity, run.evals, run.final_eval, run.state)
 
 
-def _applied_basis(verdict: Verdict) -> Basis | None:
+def _test_fields(assessment: Assessment) -> dict[str, Any]:
     """An invalid result is held against no limit."""
-    return None if isinstance(verdict, Invalid) else verdict.basis
-
-
-def _limit_fields(basis: Basis | None) -> dict[str, Any]:
-    if basis is None:
-        return {}
-    interval = {"eval_interval": basis.grid.step if basis.grid else None}
-    if (limit := basis.limit) is None:
-        return interval | {"match": "above"}
-    return interval | {
-        "match": limit.match,
-        "rcp_mean": limit.mean,
-        "rcp_stdev": limit.stdev,
-        "min_mean": limit.min_mean,
-        "rcp_batch_sizes": tuple(point.batch_size for point in limit.points),
-    }
-
-
-def _mean_fields(verdict: Verdict) -> dict[str, Any]:
-    if not isinstance(verdict, Measured):
-        return {}
-    margin, limit, grid = verdict.margin, verdict.basis.limit, verdict.basis.grid
+    verdict = assessment.verdict
+    basis, measured = None if isinstance(verdict, Invalid) else verdict.basis, isinstance(verdict, Measured) and verdict
+    limit, grid = (basis.limit, basis.grid) if basis else (None, None)
     return {
-        "mean": verdict.mean,
-        "scaling_factor": verdict.scaling_factor,
-        "margin_percent": 100 * margin / limit.min_mean if margin is not None and limit and limit.min_mean else None,
-        "margin_evals": margin / grid.step if margin is not None and grid else None,
+        "eval_interval": grid.step if grid else None,
+        "match": limit.match if limit else "above" if basis else None,
+        "rcp_mean": limit.mean if limit else None,
+        "rcp_stdev": limit.stdev if limit else None,
+        "min_mean": limit.min_mean if limit else None,
+        "rcp_batch_sizes": tuple(point.batch_size for point in limit.points) if limit else (),
+        "mean": measured.mean if measured else None,
+        "scaling_factor": measured.scaling_factor if measured else None,
+        "margin_percent": measured.margin_percent if measured else None,
+        "margin_evals": measured.margin / grid.step if measured and measured.margin is not None and grid else None,
     }
 
 
-def _official_fields(official: "OfficialAnswer | None") -> dict[str, Any]:
-    if official is None:
-        return {}
+def _score_fields(assessment: Assessment) -> dict[str, Any]:
+    score, script = assessment.score, assessment.verification
+    strong = score if score and score.models is None else None
+    official = script.score if script else None
     return {
-        "not_compliant": official.not_compliant,
-        "seeds_accepted": official.seeds_accepted,
-        "official_score_minutes": official.score.minutes if official.score else None,
-        "energy_joules": official.score.joules if official.score else None,
+        "minutes": strong.minutes if strong else None,
+        "score_minutes": assessment.score_minutes,
+        "filed_score_minutes": strong.times(assessment.experiment.filed_factor) if strong else None,
+        "time_to_train_all": score.minutes if score and not strong else None,
+        "number_of_models": score.models if score else None,
+        "not_compliant": script.not_compliant if script else None,
+        "seeds_accepted": script.seeds_accepted if script else None,
+        "official_score_minutes": official.times(official.filed) if official else None,
+        "energy_joules": official.energy(official.filed) if official else None,
     }
-
-
-def _score_fields(score: Score | None) -> dict[str, Any]:
-    if isinstance(score, TimeToTrain):
-        return {"minutes": score.minutes, "score_minutes": score.scaled, "filed_score_minutes": score.as_filed}
-    if isinstance(score, WeakScaling):
-        return {"time_to_train_all": score.minutes, "number_of_models": score.models}
-    return {}

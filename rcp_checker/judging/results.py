@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from rcp_checker.base.findings import codes
 from rcp_checker.base.outcome import ShownInNotebooks, dataframe, versioned
 from rcp_checker.judging.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
+CHECKED_GROUPS = ("audits", "compliance", "package", "review", "unjudged")
 RESULT_COLUMNS = (
     *("path", "usage", "ruleset", "benchmark", "batch_size", "unit", "status", "bypassed", "match", "mean"),
     *("rcp_mean", "rcp_stdev", "min_mean", "margin_percent", "scaling_factor", "minutes", "score_minutes"),
@@ -37,22 +39,35 @@ class Results(tuple[Result, ...], ShownInNotebooks):
     filtered: bool
     paths: tuple[str, ...]
     """The paths that the check was given."""
+    as_filed: bool
+    """Whether their results table is to take its factors from scaling.json."""
 
     def __new__(
-        cls, results: Iterable[Result] = (), show: Callable[[Result], bool] | None = None, paths: Iterable[str] = ()
+        cls,
+        results: Iterable[Result] = (),
+        show: Callable[[Result], bool] | None = None,
+        paths: Iterable[str] = (),
+        as_filed: bool = False,
     ) -> "Results":
         checked = tuple(results)
         self = super().__new__(cls, filter(show, checked) if show else checked)
-        self.checked, self.filtered, self.paths = checked, show is not None, tuple(paths)
+        self.checked, self.filtered, self.paths, self.as_filed = checked, show is not None, tuple(paths), as_filed
         return self
 
     def exit_code(self, strict: bool = False) -> int:
         """The highest of the results' exit codes."""
         return max((result.exit_code(strict) for result in self.checked), default=0)
 
+    @property
+    def checks(self) -> list[str]:
+        """The code of each finding that was looked for, so that a later check can tell what is new."""
+        complied = any(result.not_compliant is not None for result in self.checked)
+        subjects = ("result", "rcps", *["compliance"] * complied)
+        return sorted(name for name, code in codes().items() if code.about in subjects and code.group in CHECKED_GROUPS)
+
     def to_dict(self) -> dict[str, Any]:
         """What `rcp-check --format json` prints."""
-        return versioned({"results": self})
+        return versioned({"checks": self.checks, "results": self})
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each result."""
@@ -71,7 +86,7 @@ class Results(tuple[Result, ...], ShownInNotebooks):
 
 
 def _eval_rows(result: Result) -> Iterator[dict[str, Any]]:
-    benchmark = result.experiment.benchmark if result.experiment else None
+    benchmark = result.experiment.benchmark
     for run in result.runs:
         for each in run.evals:
             for target, quality in zip(benchmark.eval_spec.targets if benchmark else (), each.qualities, strict=True):

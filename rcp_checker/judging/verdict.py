@@ -57,6 +57,11 @@ class Measured(Struct, frozen=True):
         return round(self.mean - self.basis.limit.min_mean, 9) if self.basis.limit else None
 
     @property
+    def margin_percent(self) -> float | None:
+        margin, limit = self.margin, self.basis.limit
+        return 100 * margin / limit.min_mean if margin is not None and limit and limit.min_mean else None
+
+    @property
     def in_other_unit(self) -> bool:
         """Whether the mean is so far from the reference's that the logs are likely to count something else."""
         return not self.basis.expected_mean / UNIT_RATIO <= self.mean <= self.basis.expected_mean * UNIT_RATIO
@@ -140,6 +145,10 @@ class Unchecked(Struct, frozen=True):
 
 
 Verdict = Tested | NoRcp | Provisional | Waiting | Invalid | Skipped | Unchecked
+
+
+def labelled(status: str, bypassed: bool) -> str:
+    return f"{status} (bypassed)" if bypassed else status
 
 
 def decide(limit: Limit | None, mean: float) -> Status:

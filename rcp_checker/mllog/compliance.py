@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -57,8 +57,26 @@ def minutes_over(taken_ms: float, allowed_ms: float) -> str:
     return f"{taken} minutes, and {'fewer than ' if taken == allowed else ''}{allowed} are allowed"
 
 
+class Misreading(Struct, frozen=True):
+    line: int
+    problem: str
+    """It completes a sentence about the official RCP step."""
+
+
+class RcpReading(Struct, frozen=True):
+    """What the official RCP step takes from a log. The benchmark and the batch size may be any JSON value."""
+
+    benchmark: Any = None
+    batch_size: Any = None
+    value: float | None = None
+    """This is None for a run that did not converge."""
+    misread: Misreading | None = None
+    """A line that gave one of these figures, although it is about something else."""
+    crash: Misreading | None = None
+
+
 class OfficialFacts(Struct, frozen=True):
-    """What the official seed checker and summarizer take from a log.
+    """What the official seed checker, RCP step and summarizer take from a log.
 
     It can differ from the run as we read it, since they know nothing of relaunches and lose some events.
     """
@@ -71,6 +89,8 @@ class OfficialFacts(Struct, frozen=True):
     """The first line that the official parser refuses."""
     declared: Mapping[str, object] = {}
     """The last value of each key that describes the system's size or the precisions."""
+    rcp_readings: tuple[RcpReading, RcpReading] = (RcpReading(), RcpReading())
+    """Without and with --rcp-bert-train-samples."""
 
 
 @dataclass(frozen=True)

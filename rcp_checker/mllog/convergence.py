@@ -89,7 +89,8 @@ def _trusted(log: Log, spec: EvalSpec, evals: Sequence[Eval], final: Eval | None
             "converged. Check that the log holds the evals of every checkpoint."
         )
         raise DoubtfulStop("target-not-met", message, log.name, log.attempt.stop.line if log.attempt.stop else None)
-    if not spec.met_by(final.qualities) and not spec.first_met(evals) and _trained_on(log, spec, evals):
+    met = spec.first_met([*evals, *evals_of(log.attempt.late_evals, None, spec)])
+    if not met and _trained_on(log, spec, evals):
         message = (
             f"The run says success, but its last readable eval, on line {final.line}, misses the target, and it "
             f"trained on from there. The eval at which it converged is lost, as when a line is overwritten. {RESTORE}"

@@ -40,8 +40,8 @@ class Attempt:
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
-    repeated_seed: int | None = None
-    """The line on which a seed is logged again from the same source."""
+    repeated_seeds: dict[Seed, int] = field(default_factory=dict)
+    """Each seed that is logged again from the same source maps to the line where it is."""
 
     def copy(self) -> "Attempt":
         return Attempt(
@@ -70,8 +70,6 @@ class Log:
     """The first line on which text follows an event."""
     damaged_line: int | None = None
     """The first line with a damaged event."""
-    seed_not_a_number: int | None = None
-    """The first line with a seed that the official seed check cannot take as a whole number."""
     fault: Finding | None = None
     compliance: "Compliance | None" = None
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
@@ -193,8 +193,6 @@ class Reader:
             self.log.declared[str(event.key)] = event
 
     def _seed(self, event: Event) -> None:
-        if not (event.damaged or _converts_to_integer(event.value)):
-            self.log.seed_not_a_number = self.log.seed_not_a_number or event.line
         if (value := event.value) is None:
             return
         source = event.metadata.get("file"), event.metadata.get("lineno")
@@ -204,7 +202,7 @@ class Reader:
             self._keep(event)
             self.log.attempt.seeds[seed] = event.line
         elif seed.source and not self.last_progress:
-            self.log.attempt.repeated_seed = self.log.attempt.repeated_seed or event.line
+            self.log.attempt.repeated_seeds.setdefault(seed, event.line)
         self.preamble.seeds.setdefault(seed, event.line)
 
     def _cache_clear(self, event: Event) -> None:
@@ -254,14 +252,6 @@ class Reader:
             fullest.seeds = attempt.seeds | previous.seeds
             self.log.attempt, self.log.attempts = fullest, self.log.attempts - 1
             self.log.earlier = None if self.log.earlier == previous else self.log.earlier
-
-
-def _converts_to_integer(value: Any) -> bool:
-    try:
-        int(value)
-    except (TypeError, ValueError, OverflowError):
-        return False
-    return True
 
 
 _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {

@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
-Quirk = Literal[
-    "compressed", "name", "batch-size", "status", "trailing-text", "damage", "repeated-seed", "seed-not-a-number"
-]
+Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage"]
 """Something in a log that this checker tolerates, and the official tools do not."""
 
 
@@ -59,6 +57,7 @@ class Config(Struct, frozen=True):
     settings: dict[str, Any]
     setting_lines: dict[str, int]
     seed_lines: dict[Seed, int]
+    repeated_seeds: dict[Seed, int]
     cache_cleared: bool | None
     lacks: dict[str, Lack]
     """This has an entry, under the event's key, for a benchmark or a batch size that is None."""
@@ -121,12 +120,6 @@ class Failed(Struct, frozen=True):
     """Where the log met the target, if it ends without a run_stop."""
 
 
-class DeadLaunch(Struct, frozen=True):
-    """The job ended before it began to train. That is no run, unless it is submitted as one."""
-
-    state: State
-
-
 class Live(Struct, frozen=True):
     state: Literal["starting", "running"]
 
@@ -140,7 +133,7 @@ class Unknown(Struct, frozen=True):
     """Whether the fault lies only in what the run_stop claims."""
 
 
-RunOutcome = Converged | Failed | DeadLaunch | Live | Unknown
+RunOutcome = Converged | Failed | Live | Unknown
 
 
 class Anomalies(Struct, frozen=True):

@@ -7,7 +7,7 @@ that to be one JSON object with a time, a key, a value and metadata, whatever th
 
 import json
 from collections.abc import Container
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -43,11 +43,19 @@ _decode_outline = msgspec.json.Decoder(_Outline).decode
 _decode = msgspec.json.Decoder().decode
 
 
+class TextReader(Protocol):
+    """It takes events as text, whether or not they can be parsed."""
+
+    def wants(self, data: bytes) -> bool: ...
+
+    def add(self, data: bytes, line: int) -> None: ...
+
+
 class StrictScanner:
     """It takes a log in pieces of any size. It validates every event, and yields those of `keys`, or else all."""
 
-    def __init__(self, keys: Container[str] | None = None) -> None:
-        self.keys = keys
+    def __init__(self, keys: Container[str] | None = None, reader: TextReader | None = None) -> None:
+        self.keys, self._reader = keys, reader
         self._held = b""
         self._line = 1
         self._has_feed = False
@@ -80,22 +88,25 @@ class StrictScanner:
         found: list[Event | Unparsed] = []
         keys, last_ms, number, counted = self.keys, self.last_ms, self._line, 0
         before, *pieces = lines.replace(b"\r", b"\n").split(TOKEN)
-        end, token_size = len(before), len(TOKEN)
+        end, token_size, reader = len(before), len(TOKEN), self._reader
         for piece in pieces:
             start = end
             end += token_size + len(piece)
             text, ended, _ = piece.partition(b"\n")
             if not ended:  # Another token follows on this line.
                 continue
+            is_wanted = reader is not None and reader.wants(text)
             try:
                 outline = _decode_outline(text)
                 last_ms = outline.time_ms
-                if keys is not None and outline.key not in keys:
+                if keys is not None and outline.key not in keys and not is_wanted:
                     continue
             except (ValueError, RecursionError):
                 outline = None
             number += count_lines(lines[counted:start], ending)
             counted = start
+            if reader and is_wanted:
+                reader.add(text, number)
             each = _parse_usual(outline, text, number) if outline else _parse_unusual(text, number)
             if isinstance(each, Event):
                 last_ms = each.time_ms

@@ -11,12 +11,11 @@ from rcp_checker.mllog.attempts import continues
 from rcp_checker.mllog.convergence import RESTORE, DoubtfulStop, converged, require_readable_stop
 from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.events import Event
-from rcp_checker.mllog.liveness import Clock, is_dead_launch, last_event_ms
+from rcp_checker.mllog.liveness import Clock, last_event_ms
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, PLATFORM, Log, succeeded
 from rcp_checker.mllog.run import (
     Anomalies,
     Config,
-    DeadLaunch,
     Eval,
     Failed,
     Lack,
@@ -92,8 +91,6 @@ def _outcome(
             return converged(log, policy, evals) if policy else Unknown(state)
     except InputError as error:
         return Unknown(state, error.finding, evals_are_sound=isinstance(error, DoubtfulStop))
-    if is_dead_launch(log, clock):
-        return DeadLaunch(state)
     return Failed(state, policy.spec.first_met([*evals, *earlier]) if policy and not attempt.stop else None)
 
 
@@ -109,6 +106,7 @@ def _config(log: Log, benchmark: str | None) -> Config:
         settings=attempt.settings,
         setting_lines=attempt.setting_lines,
         seed_lines=attempt.seeds,
+        repeated_seeds=attempt.repeated_seeds,
         cache_cleared=attempt.cache_cleared,
         lacks={key: _lack(log, key) for key, got in ((BENCHMARK, benchmark), (BATCH_SIZE, batch_size)) if got is None},
     )
@@ -137,7 +135,3 @@ def _quirks(log: Log, benchmark: str | None) -> Iterator[tuple[Quirk, int | None
         yield "trailing-text", log.trailing_text
     if log.damaged_line:
         yield "damage", log.damaged_line
-    if log.attempt.repeated_seed:
-        yield "repeated-seed", log.attempt.repeated_seed
-    if log.seed_not_a_number:
-        yield "seed-not-a-number", log.seed_not_a_number

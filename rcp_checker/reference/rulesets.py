@@ -83,6 +83,7 @@ class RulesetFacts(NamedTuple):
     scales_scores: bool
     needs_seeds: bool
     restricts_status: bool
+    full_verify_script: bool
 
 
 @functools.cache

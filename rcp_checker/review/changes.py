@@ -8,10 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import UNSET
 
-from rcp_checker.analysis.ranking import Entry, Rank, ranks
+from rcp_checker.analysis.ranking import Contender, Rank, ranks
 from rcp_checker.base.findings import codes
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
+from rcp_checker.judging.score import published_minutes
+from rcp_checker.judging.verdict import labelled
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.run import RunIdentity
 from rcp_checker.review.places import Place
@@ -78,7 +80,7 @@ def _presence(result: StoredResult | None) -> Presence | None:
 
 
 def _status(result: StoredResult) -> str:
-    return f"{result.status} (bypassed)" if result.bypassed else result.status
+    return labelled(result.status, result.bypassed)
 
 
 def _differences(
@@ -149,12 +151,13 @@ def _findings_only_in(result: StoredResult, other: StoredResult) -> list[str]:
 def _ranks(side: Side, other: Side) -> dict[str, Rank]:
     """An earlier release stored no system description, so there the other side tells which systems are alike."""
 
-    def entry(key: Key, result: StoredResult) -> Entry:
+    def contender(key: Key, result: StoredResult) -> Contender:
         described = other[key] if result.system_description is UNSET and key in other else result
         system = System(result.path, described.system_description or {})
+        filed = None if result.filed_factor is UNSET else result.filed_factor
         accepted = result.status == "pass" or result.bypassed
-        score = (result.filed_score_minutes or result.score_minutes) if accepted else None
-        return Entry(str(key), result.benchmark, result.division, system.accelerators, system.accelerator_model, score)
+        score = published_minutes(result.minutes, result.scaling_factor, filed, result.ruleset) if accepted else None
+        return Contender(str(key), result.benchmark, result.division, system, score)
 
     rounds = grouped(side, lambda key: key.ruleset).values()
-    return {name: rank for keys in rounds for name, rank in ranks(entry(key, side[key]) for key in keys).items()}
+    return {name: rank for keys in rounds for name, rank in ranks(contender(key, side[key]) for key in keys).items()}

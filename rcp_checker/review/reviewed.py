@@ -30,7 +30,7 @@ class ReviewedResults(Results):
         decisions: Iterable[DecisionOutcome],
     ) -> ReviewedResults:
         self = tuple.__new__(cls, results)
-        self.checked, self.filtered, self.paths = results.checked, results.filtered, results.paths
+        vars(self).update(vars(results))
         self.since, self.changes = since, tuple(changes)
         self.decisions_file, self.decisions = decisions_file, tuple(decisions)
         return self

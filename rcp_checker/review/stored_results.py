@@ -1,6 +1,5 @@
 """Results as a JSON report of any release holds them. Both sides of a comparison are taken in this one form."""
 
-import functools
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -43,31 +42,34 @@ class StoredResult(msgspec.Struct, frozen=True):
     system: str | None = None
     division: str | None = None
     bypassed: bool = False
+    minutes: float | None = None
+    scaling_factor: float | None = None
     score_minutes: float | None = None
     filed_factor: float | UnsetType | None = UNSET
     filed_score_minutes: float | None = None
     settings: dict[str, Any] | UnsetType = UNSET
     system_description: dict[str, Any] | UnsetType | None = UNSET
     not_compliant: tuple[str, ...] | None = None
+    checks: frozenset[str] | None = None
+    """The codes that were looked for. None stands for all that this release has."""
 
     def could_hold(self, code: str) -> bool:
         """Whether the check that wrote this result would have raised the finding, had its cause been there."""
-        if self.system_description is UNSET:
-            first, second = _earlier_codes()
-            known = first if self.settings is UNSET else second
-            return code in known and codes()[code].about != "compliance"
-        return self.not_compliant is not None or codes()[code].about != "compliance"
+        looked_for = self.checks is None or code in self.checks
+        return looked_for and (self.not_compliant is not None or codes()[code].about != "compliance")
 
 
 class _Report(msgspec.Struct):
     schema_version: int
     results: tuple[StoredResult, ...]
+    checks: frozenset[str] | None = None
 
 
-@functools.cache
-def _earlier_codes() -> tuple[set[str], set[str]]:
+def _checks_of_old_report(result: StoredResult) -> frozenset[str]:
+    """Up to 1.2.0 a report did not record its checks. Its keys tell the release, as two wrote the same version."""
     table = tomllib.loads(Path(__file__).with_name("earlier_releases.toml").read_text(encoding="utf-8"))
-    return set(table["first"].split()), {*table["first"].split(), *table["second_adds"].split()}
+    releases = 1 if result.settings is UNSET else 2 if result.system_description is UNSET else 3
+    return frozenset(code for added in list(table.values())[:releases] for code in added.split())
 
 
 def as_stored(result: Result) -> StoredResult:
@@ -85,4 +87,5 @@ def read_report(path: str) -> tuple[StoredResult, ...]:
         ) from error
     if report.schema_version > SCHEMA_VERSION:
         raise UsageError(f"{path} has the schema_version {report.schema_version}, so it needs a newer rcp-check.")
-    return report.results
+    checks = report.checks or frozenset().union(*map(_checks_of_old_report, report.results[:1]))
+    return tuple(msgspec.structs.replace(result, checks=checks) for result in report.results)

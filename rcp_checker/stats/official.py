@@ -11,6 +11,8 @@ from rcp_checker.stats.t_table import QUANTILES
 Method = Literal["official", "rules"]
 
 ALPHA = 0.05
+NOT_CONVERGED = 1e9
+"""The value that the official tool gives a run that did not converge."""
 ROUNDING = 1e-12
 
 

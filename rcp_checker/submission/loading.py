@@ -21,10 +21,18 @@ from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
-from rcp_checker.submission.discovery import Folder, find_jobs, find_one_set, find_results, find_results_or_jobs
+from rcp_checker.submission.discovery import (
+    Folder,
+    find_jobs,
+    find_one_set,
+    find_results,
+    find_results_or_jobs,
+    results_in,
+)
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.grouping import by_benchmark, by_configuration, by_folder
-from rcp_checker.submission.package import NO_PACKAGE, SEED_BYPASS, TRAIN_SAMPLES, read_package
+from rcp_checker.submission.package import NO_PACKAGE, read_package
+from rcp_checker.submission.params import SEED_BYPASS, TRAIN_SAMPLES, WERROR
 from rcp_checker.submission.patience import patient
 from rcp_checker.submission.rotation import with_parts_joined
 from rcp_checker.submission.run_filter import Classified, classify, without_dead_launches
@@ -54,6 +62,9 @@ JOBS = Policy(find_jobs, "settings", keep_unreadable=False)
 RESULTS_OR_JOBS = Policy(find_results_or_jobs, "folder")
 
 
+_OPTIONS = {TRAIN_SAMPLES: "--bert-train-samples", SEED_BYPASS: "--seed-checker-bypass", WERROR: "--strict"}
+
+
 @dataclass(frozen=True)
 class ReadingOptions:
     ruleset: str | None = None
@@ -70,6 +81,13 @@ class ReadingOptions:
     """A checkout of mlcommons/logging, whose rules are then used in place of the installed ones."""
     rules_optional: bool = False
     """Whether logs go unchecked if their ruleset or benchmark has no rule file. Otherwise the ruleset must have one."""
+    werror: bool = False
+
+    @property
+    def flags(self) -> dict[str, str]:
+        """The package checker's flags that these options stand for, each with the name of our option."""
+        given = {TRAIN_SAMPLES: self.bert_train_samples, SEED_BYPASS: self.seed_checker_bypass, WERROR: self.werror}
+        return {flag: _OPTIONS[flag] for flag, is_given in given.items() if is_given}
 
 
 @dataclass(frozen=True)
@@ -190,11 +208,9 @@ class Loader:
             rules = self._rule_choice.for_result(name, ruleset, folder.path)
             logs = [self._under_rules(log, rules) for log in logs]
         benchmark = self.catalog.benchmark(name, ruleset) if name and name in self.catalog.table else None
-        package = read_package(folder.path) if self.options.packages else NO_PACKAGE
-        if self.options.seed_checker_bypass:
-            package = package.granting(SEED_BYPASS)
-        from_samples = self.options.bert_train_samples or TRAIN_SAMPLES in package.flags
-        policy = ValuePolicy(benchmark.eval_spec, from_samples) if benchmark else None
+        package = read_package(folder.path, ruleset) if self.options.packages else NO_PACKAGE
+        package = package.granting(self.options.flags)
+        policy = ValuePolicy(benchmark.eval_spec, TRAIN_SAMPLES in package.flags) if benchmark else None
         clock = patient(self.clock(), logs, benchmark)
         experiment = Experiment(
             path=folder.path,
@@ -206,9 +222,14 @@ class Loader:
             ruleset_assumed=assumed and ruleset is not None,
             round=stated_ruleset(None, [folder.path]) or ruleset,
             package=package,
-            whole=folder.whole,
+            whole=_is_one_result(folder, logs) if folder.of_jobs else folder.whole,
             ignored=folder.ignored,
             near_misses=folder.near_misses,
             fault=next((log.compliance.fault for log in logs if log.compliance and log.compliance.fault), None),
         )
         return without_dead_launches(experiment, files)
+
+
+def _is_one_result(folder: Folder, jobs: Sequence[Log]) -> bool:
+    """Whether these jobs are exactly the result_*.txt files of their folder."""
+    return {log.name for log in jobs} == set(results_in(folder.path or "."))

@@ -1,94 +1,128 @@
-"""The program that official_checker.py starts in a scratch folder: it answers each job with a line of JSON."""
+"""The program that official_tools.py starts in a scratch folder. It takes one organisation through the verify script.
+
+It prints a line of JSON for each step: the systems, each result's folder, and last the rest of the script.
+"""
 
 import contextlib
 import io
 import json
 import logging
 import os
-import tempfile
+import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
-from mlperf_logging.compliance_checker import mlp_compliance
 from mlperf_logging.package_checker import package_checker
+from mlperf_logging.repo_checker import repo_checker
+from mlperf_logging.result_summarizer import result_summarizer
 
-OFFICIAL_RCP_STEP = package_checker.rcp_checker.check_directory
-OFFICIAL_COMPLIANCE_STEP = mlp_compliance.main
-
-refused_logs: list[str] = []
-"""Those of the job at hand."""
+ORG = "ORG"
 
 
-def systems(usage: str, ruleset: str, root: str) -> bool:
-    with _view(Path(root), None):
-        return bool(package_checker.check_systems("ORG", usage, ruleset))
+def copy(source: Path, target: Path, depth: int) -> None:
+    """The folders are new down to those in which the tools write scaling.json. All else is a link."""
+    target.mkdir(parents=True)
+    for entry in source.iterdir():
+        if depth and entry.is_dir():
+            copy(entry, target / entry.name, depth - 1)
+        elif entry.name != "scaling.json":
+            (target / entry.name).symlink_to(entry)
+        elif entry.is_file():
+            (target / entry.name).write_bytes(entry.read_bytes())
+        elif entry.is_dir():
+            (target / entry.name).mkdir()
 
 
-def result(usage: str, ruleset: str, root: str, folder: str, rcps: str | None, **flags: bool) -> bool:
-    """It checks one folder at a time, so that a crash in one hides no other. `rcps` is the text of an RCP file."""
+class Script:
+    def __init__(self, job: dict[str, Any]) -> None:
+        self.job, self.root, self.round = job, Path(job["root"]), (job["usage"], job["ruleset"])
+        self.flags = package_checker.get_parser().parse_args([ORG, *self.round, *job["flags"]])
+        self.scores: dict[str, tuple[float | None, float | None]] = {}
+        copy(self.root / "results", Path(ORG, "results"), 3 if job["usage"] == "hpc" else 2)
+        Path(ORG, "systems").symlink_to(self.root / "systems")
 
-    def rcp_step(*arguments: object, **options: object) -> Any:
-        return OFFICIAL_RCP_STEP(*arguments, rcp_file=rcps and io.StringIO(rcps), **options)
+    def params(self) -> bool:
+        file = self.root / "package_checker_params"
+        lines = os.fsdecode(file.read_bytes()).split("\n")[:-1] if self.job["full"] and file.is_file() else []
+        options = [*self.job["flags"], *(f"--{line}" for line in lines)]
+        self.flags = package_checker.get_parser().parse_args([ORG, *self.round, *options])
+        return True
 
-    package_checker.rcp_checker.check_directory = rcp_step
-    with _view(Path(root), folder):
-        given = (flags[name] for name in ("werror", "bypass", "bert_train_samples", "seed_checker_bypass"))
-        return bool(package_checker.check_training_result_files("ORG", usage, ruleset, False, *given))
+    def systems(self) -> bool:
+        return bool(package_checker.check_systems(ORG, *self.round))
+
+    def folder(self, name: str, rcps: str | None) -> bool:
+        """One folder at a time, so that a crash in one hides no other. `rcps` is the text of an RCP file."""
+        path, flags, rcp_step = Path(ORG, name), self.flags, package_checker.rcp_checker.check_directory
+
+        def next_folder(parent: str) -> list[str]:
+            return [str(each) for each in (path, *path.parents) if each.parent == Path(parent)]
+
+        def with_rcps(*arguments: object, **options: object) -> Any:
+            return rcp_step(*arguments, rcp_file=rcps and io.StringIO(rcps), **options)
+
+        given = (flags.werror, flags.rcp_bypass, flags.rcp_bert_train_samples, flags.seed_checker_bypass)
+        with (
+            mock.patch.object(package_checker, "_get_sub_folders", next_folder),
+            mock.patch.object(package_checker.rcp_checker, "check_directory", with_rcps),
+        ):
+            return bool(package_checker.check_training_result_files(ORG, *self.round, False, *given))
+
+    def summarize(self) -> bool:
+        score = result_summarizer._compute_strong_score_standalone
+
+        def noted(*arguments: Any) -> Any:
+            answer = score(*arguments)
+            self.scores[os.path.relpath(arguments[3], ORG)] = answer[:2]
+            return answer
+
+        with (
+            mock.patch.object(result_summarizer, "_compute_strong_score_standalone", noted),
+            mock.patch.object(sys, "argv", ["result_summarizer", ORG, *self.round]),
+            mock.patch.object(logging.root, "handlers", [logging.NullHandler()]),  # It repeats the checker's messages.
+        ):
+            result_summarizer.main()
+        return True
+
+    def repo(self) -> bool:
+        """It only reads, so it gets the user's own tree. A relative link is followed from where it lies."""
+        if self.job["full"]:
+            with mock.patch.object(os, "readlink", lambda link: link):
+                repo_checker.run_checks(str(self.root))
+        return True
 
 
-def _noting_refusals(path: str, *arguments: object) -> Any:
-    """The official compliance step, which the package checker calls for each log and does not report by name."""
-    answer = OFFICIAL_COMPLIANCE_STEP(path, *arguments)
-    if not answer[0]:
-        refused_logs.append(os.path.basename(path))
-    return answer
-
-
-@contextlib.contextmanager
-def _view(root: Path, folder: str | None) -> Iterator[None]:
-    """Work where ORG is the package with just this result in it, as links to all but its scaling.json.
-
-    The checker's own files then land outside the user's tree, and its globs never meet a bracket in a path.
-    """
-    with tempfile.TemporaryDirectory(dir=os.getcwd()) as scratch, contextlib.chdir(scratch):
-        links = [path for path in root.iterdir() if path.name != "results"]
-        if folder:
-            Path("ORG", folder).mkdir(parents=True)
-            links += [path for path in (root / folder).iterdir() if path.name != "scaling.json"]
-            links += root.joinpath(*Path(folder).parts[:2]).glob("package_checker_params")
-        Path("ORG").mkdir(exist_ok=True)
-        for target in links:
-            Path("ORG", target.relative_to(root)).symlink_to(target)
-        yield
-
-
-def _answer(usage: str, ruleset: str, job: dict[str, Any]) -> tuple[bool | None, list[str], list[str], list[str]]:
-    """Whether the job passed, its errors, its warnings and the logs that do not comply."""
-    refused_logs.clear()
+def answer(step: Callable[[], bool]) -> dict[str, Any]:
     records: list[logging.LogRecord] = []
     handler = logging.Handler(logging.WARNING)
     handler.emit = records.append  # type: ignore[method-assign, assignment]
-    logging.root.handlers = [handler]
-    crash = []
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(record=True) as warned:
+    logging.root.handlers, crash, said = [handler], [], io.StringIO()
+    with (
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(said),
+        warnings.catch_warnings(record=True) as warned,
+    ):
         try:
-            passed: bool | None = globals()[job.pop("function")](usage, ruleset, **job)
+            passed = step()
         except (Exception, SystemExit) as error:
-            passed = None
-            crash.append(f"The package checker could not finish. {type(error).__name__}: {error}")
+            cause = said.getvalue().strip().rpartition("\n")[2] if isinstance(error, SystemExit) else repr(error)
+            passed, crash = False, [f"The verify script stops here: {cause}"]
     errors = [record.getMessage() for record in records if record.levelno >= logging.ERROR]
     others = [record.getMessage() for record in records if record.levelno < logging.ERROR]
-    return passed, [*errors, *crash], [*others, *(str(each.message) for each in warned)], refused_logs
+    return {"passed": passed, "errors": errors + crash, "warnings": others + [str(each.message) for each in warned]}
 
 
 def main() -> None:
-    mlp_compliance.main = _noting_refusals
-    usage, ruleset, jobs = json.loads(Path("jobs.json").read_bytes())
-    print(json.dumps(sorted(package_checker.rule_choices())), flush=True)
-    for job in jobs:
-        print(json.dumps(_answer(usage, ruleset, job)), flush=True)
+    script = Script(json.loads(Path("job.json").read_bytes()))
+    rest = [answer(script.params)]
+    print(json.dumps(answer(script.systems)), flush=True)
+    for name, rcps in script.job["folders"].items():
+        print(json.dumps(answer(lambda: script.folder(name, rcps))), flush=True)  # noqa: B023 (called at once)
+    errors = [error for each in (*rest, answer(script.summarize), answer(script.repo)) for error in each["errors"]]
+    print(json.dumps({"passed": not errors, "errors": errors, "warnings": [], "scores": script.scores}))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import natural_key
+from rcp_checker.submission.discovery import result_names
 from rcp_checker.submission.system import System, read_system
 
 RESULTS, SYSTEMS = "results", "systems"
@@ -19,12 +20,15 @@ class Place(NamedTuple):
     scaling: str | None
     """In HPC this must be "strong" or "weak"."""
     name: str
+    has_logs: bool
 
 
 class Organisation(NamedTuple):
     path: str
     systems: dict[str, System | Finding]
     """Each system's description, or the reason why it cannot be read."""
+    system_folders: list[str]
+    """The names of the folders in `results`."""
     places: list[Place]
 
     def system_path(self, name: str) -> str:
@@ -50,7 +54,8 @@ def read_organisation(path: str, usage: str) -> Organisation:
     folder = os.path.join(path, SYSTEMS)
     files = [name for name in _names(folder) if name.endswith(".json") and not name.startswith(".")]
     systems = {name.removesuffix(".json"): _system(os.path.join(folder, name)) for name in files}
-    return Organisation(path, systems, _places(os.path.join(path, RESULTS), usage))
+    results = os.path.join(path, RESULTS)
+    return Organisation(path, systems, _subfolders(results), _places(results, usage))
 
 
 def _system(path: str) -> System | Finding:
@@ -65,7 +70,9 @@ def _places(results: str, usage: str) -> list[Place]:
     for system in _subfolders(results):
         for scaling in _subfolders(os.path.join(results, system)) if usage == "hpc" else [""]:
             parent = os.path.join(results, system, scaling)
-            places += [Place(os.path.join(parent, name), system, scaling or None, name) for name in _subfolders(parent)]
+            for name in _subfolders(parent):
+                path = os.path.join(parent, name)
+                places.append(Place(path, system, scaling or None, name, bool(result_names(_names(path)))))
     return places
 
 

@@ -2,99 +2,100 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rcp_checker.base.files import read_small, read_text
 from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.base.words import quoted, unknown
+from rcp_checker.base.words import quoted
+from rcp_checker.reference.rulesets import facts_of
+from rcp_checker.submission.params import PARAMS_NAME, Params, read_params
 from rcp_checker.submission.scaling import Filed, read_scaling
 from rcp_checker.submission.system import System, read_system
 
-PARAMS_NAME = "package_checker_params"
-BYPASS, TRAIN_SAMPLES, SEED_BYPASS = "rcp-bypass", "rcp-bert-train-samples", "seed-checker-bypass"
-_FLAGS = (BYPASS, TRAIN_SAMPLES, SEED_BYPASS, "werror", "quiet")
 _SCALINGS = ("strong", "weak")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Package:
     """A result's place in a submission. Fields are None for a folder outside the submission layout."""
 
-    organisation: str | None
-    system: str | None
-    weak_scaling: bool
-    division: str | None
-    system_file: str | None
-    flags: dict[str, str]
-    """This maps each flag to the file that sets it."""
-    findings: tuple[Finding, ...]
+    root: str | None = None
+    """The organisation's folder."""
+    organisation: str | None = None
+    system: str | None = None
+    folder: tuple[str, ...] = ()
+    """The names that lead from `results` to the result. The last tells the official tools its benchmark."""
+    weak_scaling: bool = False
+    division: str | None = None
+    system_file: str | None = None
+    described: System | None = None
+    """The system description. This is None if the file is absent, cannot be read or gives no division."""
+    flags: Mapping[str, str] = field(default_factory=dict)
+    """Each flag that was asked for, in any spelling, with the file or the option that sets it."""
+    script_flags: frozenset[str] = frozenset()
+    """The flags that the verify script would find too."""
+    findings: tuple[Finding, ...] = ()
     filed: Filed | None = None
     """The result's scaling.json."""
-    official_flags: frozenset[str] = frozenset()
-    """The flags that the official package checker would find too."""
     power: bool = False
     """Whether the result has power logs."""
-    accelerators: int | None = None
-    accelerator: str | None = None
-    folder_name: str | None = None
-    """The name of the result's folder, which tells the official tools its benchmark."""
-    description: Mapping[str, Any] | None = None
-    """The fields of systems/NAME.json. This is None if the file is absent, cannot be read or gives no division."""
 
-    def granting(self, flag: str) -> "Package":
-        """Add a flag that was given on the command line.
+    @property
+    def description(self) -> Mapping[str, Any] | None:
+        return self.described.fields if self.described else None
 
-        The official checker has the same option, so it counts there.
-        """
-        return replace(self, flags=self.flags | {flag: f"--{flag}"}, official_flags=self.official_flags | {flag})
+    @property
+    def machine(self) -> System:
+        """The system description, or an empty one."""
+        return self.described or System("", {})
 
-
-NO_PACKAGE = Package(None, None, False, None, None, {}, ())
+    def granting(self, flags: Mapping[str, str]) -> "Package":
+        """Add the flags that were given on the command line, where the package checker takes them too."""
+        return replace(self, flags={**self.flags, **flags}, script_flags=self.script_flags.union(flags))
 
 
-def read_package(folder: str) -> Package:
+NO_PACKAGE = Package()
+
+
+def read_package(folder: str, ruleset: str | None = None) -> Package:
     """Read the files above and in a result's folder, even if the user named only that folder."""
     absolute = Path(os.path.abspath(folder))
     if _layout(absolute)[0] is None and _layout(resolved := Path(os.path.realpath(folder)))[0]:
         absolute = resolved
-    organisation, system = _layout(absolute)
+    root, system = _layout(absolute)
 
     def shown(path: Path) -> str:
         return str(path) if os.path.isabs(folder) else os.path.relpath(path)
 
-    findings: list[Finding] = []
-    flags: dict[str, str] = {}
-    official: set[str] = set()
-    for level in (organisation, system, absolute):
-        if level and os.path.lexists(level / PARAMS_NAME):
-            found, last_line = _flags(shown(level / PARAMS_NAME), findings)
-            flags |= found
-            official |= {last_line} & {BYPASS, SEED_BYPASS} if level != organisation else set()
-    system_file = division = None
-    described = None
-    if organisation and os.path.lexists(description := organisation / "systems" / f"{system.name}.json"):
-        system_file = shown(description)
-        described = _described(system_file, findings)
-        division = str(described.text("division")).lower() if described else None
-    organisation_name, system_name = (organisation.name, system.name) if organisation else (None, None)
-    weak = absolute.parent.name == "weak"
-    return Package(
-        organisation_name,
-        system_name,
-        weak,
-        division,
-        system_file,
-        flags,
-        tuple(findings),
-        read_scaling(folder),
-        frozenset(official),
-        os.path.isdir(os.path.join(folder, "power")),
-        accelerators=(described.accelerators or None) if described else None,
-        accelerator=described.accelerator_model if described else None,
-        folder_name=absolute.name if organisation else None,
-        description=described.fields if described else None,
+    def params(level: Path) -> list[Params]:
+        file = level / PARAMS_NAME
+        return [read_params(shown(file), level == root)] if os.path.exists(file) else []
+
+    general, own = params(root) if root else [], [*params(system), *params(absolute)]
+    effective = [*general, *own] if facts_of(ruleset).full_verify_script else own
+    findings = [each.warning for each in (*general, *own) if each.warning]
+    package = Package(
+        weak_scaling=absolute.parent.name == "weak",
+        flags={flag: each.path for each in (*general, *own) for flag in sorted(each.meant)},
+        script_flags=frozenset(flag for each in effective for flag in each.effective),
+        filed=read_scaling(folder),
+        power=os.path.isdir(os.path.join(folder, "power")),
+    )
+    if root is None:
+        return replace(package, findings=tuple(findings))
+    file = shown(path) if os.path.lexists(path := root / "systems" / f"{system.name}.json") else None
+    described = _described(file, findings) if file else None
+    return replace(
+        package,
+        root=shown(root),
+        organisation=root.name,
+        system=system.name,
+        folder=absolute.relative_to(system.parent).parts,
+        division=str(described.text("division")).lower() if described else None,
+        system_file=file,
+        described=described,
+        findings=tuple(findings),
     )
 
 
@@ -106,29 +107,6 @@ def _layout(folder: Path) -> tuple[Path | None, Path]:
     return None, folder.parent.parent if folder.parent.name in _SCALINGS else folder.parent
 
 
-def _flags(path: str, findings: list[Finding]) -> tuple[dict[str, str], str]:
-    """Return a file's flags and its exact last line.
-
-    The official checker takes a flag only from a last line that has no newline after it.
-    """
-    try:
-        lines = read_text(path).splitlines()
-        last_line = b"".join(read_small(path).splitlines(keepends=True)[-1:]).decode()
-    except InputError as error:
-        findings.append(_ignored(error, "Its flags are not applied."))
-        return {}, ""
-    flags, odd = {}, list[Finding]()
-    for number, line in enumerate(lines, 1):
-        for word in line.partition("#")[0].split():
-            flag = word.lower().lstrip("-").replace("_", "-")
-            if flag in _FLAGS:
-                flags[flag] = path
-            elif not odd:
-                odd.append(Finding.of("unknown-flag", unknown("flag", word, _FLAGS), path, number))
-    findings += odd
-    return flags, last_line
-
-
 def _described(path: str, findings: list[Finding]) -> System | None:
     """This is None unless the file gives a division."""
     try:
@@ -137,11 +115,8 @@ def _described(path: str, findings: list[Finding]) -> System | None:
         if not isinstance(division, str) or not division.strip():
             raise InputError("wrong-type", f'"division" is {quoted(division)}, but must be "closed" or "open".', path)
     except InputError as error:
-        findings.append(_ignored(error, "The division is taken from the logs."))
+        cause = error.finding
+        message = f"{cause.message} The division is taken from the logs."
+        findings.append(Finding.of("bad-package-file", message, cause.file, cause.line))
         return None
     return system
-
-
-def _ignored(error: InputError, consequence: str) -> Finding:
-    cause = error.finding
-    return Finding.of("bad-package-file", f"{cause.message} {consequence}", cause.file, cause.line)

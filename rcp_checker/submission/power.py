@@ -68,11 +68,14 @@ def _total_watts(result_folder: str, folder: str, names: Sequence[str]) -> float
 
 
 def _events(result_folder: str, file: str) -> list[Event]:
-    """The summarizer passes over the lines that it cannot parse, and so do we."""
+    """The summarizer passes over most lines that it cannot parse, and crashes on the others."""
     try:
-        return read_strictly(LogSource.of(os.path.join(result_folder, file)))[0]
+        events, unparsed = read_strictly(LogSource.of(os.path.join(result_folder, file)))
     except READ_ERRORS as error:
         raise _fault(unreadable(file, error).finding.message, file) from error
+    for line in (each for each in unparsed if each.crashes):
+        raise _fault(f"The line cannot be parsed, since {line.reason}.", file, line.line)
+    return events
 
 
 def node_watts(events: Sequence[Event], file: str) -> float:
@@ -94,9 +97,10 @@ def node_watts(events: Sequence[Event], file: str) -> float:
         raise _fault(f"The log has no {_START} event.", file)
     # A measurement that never stops ends with its last reading.
     measured_ms = (_time(stop) if stop else previous_ms) - _time(start)
+    if stop and not measured_ms:
+        raise _fault(f"{_STOP} has the time of {_START}, so the measurement has no length.", file, stop.line)
     if measured_ms <= 0:
-        problem = f"{_STOP} is not later than {_START}" if stop else f"No reading follows {_START}"
-        raise _fault(f"{problem}, so the measurement has no length.", file, (stop or start).line)
+        return 0.0
     return efficiency * millijoules / measured_ms
 
 

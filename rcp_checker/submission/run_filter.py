@@ -12,7 +12,6 @@ from rcp_checker.base.values import grouped
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
-from rcp_checker.mllog.run import DeadLaunch, Failed, Run
 from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, results_in
 from rcp_checker.submission.experiment import Experiment
 
@@ -57,7 +56,7 @@ def without_dead_launches(experiment: Experiment, files: Classified) -> Experime
     ignored = (*experiment.ignored, *(passed_over(log) for log in files.jobs if log.name in left_out))
     return replace(
         experiment,
-        runs=tuple(_counted(run) for run in experiment.runs if run.file not in left_out),
+        runs=tuple(run for run in experiment.runs if run.file not in left_out),
         dead_launches=tuple(run for run in experiment.runs if run.file in left_out),
         ignored=ignored,
         near_misses=(*experiment.near_misses, *(each for each in ignored if each.file in files.folder.named)),
@@ -66,10 +65,6 @@ def without_dead_launches(experiment: Experiment, files: Classified) -> Experime
 
 def passed_over(dead_launch: Log) -> Ignored:
     return Ignored(dead_launch.name, DEAD_LAUNCH if dead_launch.has_events else EMPTY)
-
-
-def _counted(run: Run) -> Run:
-    return replace(run, outcome=Failed(run.state)) if isinstance(run.outcome, DeadLaunch) else run
 
 
 def _submitted(logs: Sequence[Log], experiment: Experiment) -> set[str]:

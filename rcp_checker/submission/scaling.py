@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from rcp_checker.base.files import parse_json, read_small
+from rcp_checker.base.files import is_plain_utf8, parse_json, read_small
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import is_number
 
@@ -20,6 +20,10 @@ class Filed(NamedTuple):
 
     factor: float | None
     problem: str = ""
+    """Why the summarizer cannot read it."""
+
+    def fits(self, factor: float | None) -> bool:
+        return self.factor is not None and agrees(self.factor, factor or 1)
 
 
 def read_scaling(folder: str) -> Filed | None:
@@ -28,12 +32,13 @@ def read_scaling(folder: str) -> Filed | None:
     if not os.path.lexists(path):
         return None
     try:
-        content = parse_json(read_small(path), path)
+        content = parse_json(data := read_small(path), path)
     except InputError as error:
         return Filed(None, error.finding.message)
     if not isinstance(content, dict) or not is_number(content.get("scaling_factor")):
         return Filed(None, 'The file must hold {"scaling_factor": NUMBER}.')
-    return Filed(float(content["scaling_factor"]))
+    problem = "" if is_plain_utf8(data) else "The file has a byte order mark, or is UTF-16. It must be plain UTF-8."
+    return Filed(float(content["scaling_factor"]), problem)
 
 
 def agrees(stored: float, computed: float) -> bool:

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rcp_checker.base.files import parse_json, read_small
+from rcp_checker.base.files import is_plain_utf8, parse_json, read_small
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
-
-_BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
 
 class System(NamedTuple):
@@ -15,7 +13,7 @@ class System(NamedTuple):
 
     path: str
     fields: Mapping[str, object]
-    has_byte_order_mark: bool = False
+    is_plain_utf8: bool = True
 
     def text(self, key: str) -> str | None:
         value = self.fields.get(key)
@@ -49,7 +47,7 @@ def read_system(path: str) -> System:
     fields = parse_json(data, path)
     if not isinstance(fields, dict):
         raise InputError("wrong-type", 'The file must hold a JSON object, such as {"division": "closed"}.', path)
-    return System(path, fields, data.startswith(_BYTE_ORDER_MARKS))
+    return System(path, fields, is_plain_utf8(data))
 
 
 def differing_fields(first: Mapping[str, object], second: Mapping[str, object]) -> list[str]:

@@ -7,7 +7,7 @@ import json
 import pytest
 
 from rcp_checker import package
-from tests.judging.pipeline.packages import (
+from tests.judging.verify.packages import (
     copy_of_mlperf_logging,
     replace_in,
     slow_down_rcps,

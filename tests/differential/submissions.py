@@ -12,7 +12,7 @@ from mlperf_logging.rcp_checker.rcp_checker import RCP_Checker
 
 from tests.compliance.logs import HOUR_MS, START_MS, compliant_lines, line
 from tests.differential.verify_script import quick_and_quiet
-from tests.judging.pipeline.packages import write_system
+from tests.judging.verify.packages import write_system
 from tests.support import write_lines
 
 TOKEN = ":::MLLOG "

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.judging.pipeline.packages import write_package, write_power
+from tests.judging.verify.packages import write_package, write_power
 from tests.report import pages
 from tests.report.pages import PHONE, names, opened, texts
 from tests.support import rcp_check

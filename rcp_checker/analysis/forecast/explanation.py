@@ -10,8 +10,8 @@ from rcp_checker.analysis.forecast.set_forecast import forecast_set
 from rcp_checker.analysis.forecast.simulation import simulate
 from rcp_checker.analysis.peers.band import against_peers
 from rcp_checker.analysis.peers.leads import leads_of
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
-from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Basis, Invalid, Measured, Tested
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Limit

@@ -15,7 +15,7 @@ from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import counted, figure, forecast_chance, listed
 from rcp_checker.judging.audits.compliance import broken_rules
 from rcp_checker.judging.verdict import NEWER, Invalid, Unchecked
-from rcp_checker.mllog.run import DeadLaunch, Run
+from rcp_checker.mllog.run import Run
 from rcp_checker.submission.scratch import MOST_DEAD_LAUNCHES
 
 Answer = Literal["go", "stop", "done", "wait", "cannot tell"]
@@ -73,21 +73,17 @@ def decide_folder(groups: Sequence[Group], doubtful: Sequence[str], options: Gat
     if doubtful:
         reason = f"No event can be read from {listed(doubtful, 3)}, so it is unknown how many runs have started."
         return Decision("cannot tell", reason, "See why, and move away the files that are no runs.")
-    return _launches_keep_dying([run for group in groups for run in group.experiment.jobs]) or decision
+    return _launches_keep_dying(groups) or decision
 
 
 def decide(group: Group, options: GateOptions) -> Decision:
     """A set that is complete is judged as the official tools will judge it, and any other by its outlook."""
     planned = options.planned or group.required_runs
-    runs = group.judged.judgement.runs
+    runs = group.judged.assessment.runs
     if planned and len(runs) >= planned and not any(run.live for run in runs):
-        return (
-            _error(group)
-            or _unreadable(group)
-            or _too_many_failed(group, planned)
-            or _too_many_refused(group)
-            or _verdict(group)
-        )
+        if group.experiment.faults or group.judged.submitted.exit_code():
+            return _why_not_accepted(group, planned)
+        return Decision("done", f"All {len(runs)} runs have ended, and the result is acceptable. {group.reason}")
     return (
         _error(group)
         or _broken_rule(group)
@@ -99,10 +95,12 @@ def decide(group: Group, options: GateOptions) -> Decision:
     )
 
 
-def _launches_keep_dying(jobs: Sequence[Run]) -> Decision | None:
+def _launches_keep_dying(groups: Sequence[Group]) -> Decision | None:
     """A launch that dies before its run_start is no run, so a loop would repeat it for ever."""
+    jobs = [run for group in groups for run in group.experiment.jobs]
+    launches = {run.file for group in groups for run in group.experiment.dead_launches}
     newest_first = sorted(jobs, key=lambda run: run.timeline.began_ms or run.timeline.last_ms or 0, reverse=True)
-    dead = [run.file for run in itertools.takewhile(lambda run: isinstance(run.outcome, DeadLaunch), newest_first)]
+    dead = [run.file for run in itertools.takewhile(lambda run: run.file in launches, newest_first)]
     if len(dead) < MOST_DEAD_LAUNCHES:
         return None
     reason = f"The last {len(dead)} launches died before their run_start: {listed(dead[::-1], 3)}."
@@ -113,10 +111,10 @@ def _launches_keep_dying(jobs: Sequence[Run]) -> Decision | None:
 
 def _error(group: Group) -> Decision | None:
     """An audit found that the runs break a rule, as when two have the same seed."""
-    judgement = group.judged.judgement
-    verdict = judgement.verdict
+    verdict = group.judged.assessment.verdict
     own = verdict.cause if isinstance(verdict, Invalid) else None
-    errors = [each for each in judgement.findings if each.severity == "error" and each is not own]
+    errors = [each for each in group.findings if each.severity == "error" and each is not own]
+    errors = [each for each in errors if each not in group.experiment.faults and each.code != "missing-rcp"]
     return Decision("stop", str(errors[0]), cause="rule") if errors and not isinstance(verdict, Unchecked) else None
 
 
@@ -137,7 +135,7 @@ def _too_many_refused(group: Group) -> Decision | None:
 
 
 def _rule_breakers(group: Group) -> list[Run]:
-    return [run for run in group.judged.judgement.runs if broken_rules(run)]
+    return [run for run in group.judged.assessment.runs if broken_rules(run)]
 
 
 def _lost(group: Group, broken: Sequence[Run]) -> set[str]:
@@ -146,7 +144,7 @@ def _lost(group: Group, broken: Sequence[Run]) -> set[str]:
 
 
 def _failed(group: Group) -> list[str]:
-    return [run.file for run in group.judged.judgement.runs if not (run.converged or run.live)]
+    return [run.file for run in group.judged.assessment.runs if not (run.converged or run.live)]
 
 
 def _first_breach(group: Group, broken: Sequence[Run]) -> str:
@@ -168,7 +166,7 @@ def _what_the_rules_allow(group: Group, broken: Sequence[Run]) -> str:
 
 
 def _missing_rcp(group: Group) -> Decision | None:
-    if (basis := group.judged.judgement.basis) is None or basis.limit:
+    if (basis := group.judged.assessment.basis) is None or basis.limit or group.judged.assessment.bypass_source:
         return None
     reason = f"There is no RCP at batch size {figure(basis.batch_size)}, so no result can pass."
     advice = f"The largest is at {basis.curve.points[-1].batch_size:,}. {NEWER}"
@@ -188,7 +186,7 @@ def _too_many_failed(group: Group, planned: int | None) -> Decision | None:
 
 def _can_be_valid(group: Group, failed: Collection[str], planned: int | None) -> bool:
     """Whether the rules would select a valid result, if all the other runs went well."""
-    runs, benchmark = group.judged.judgement.runs, group.experiment.benchmark
+    runs, benchmark = group.judged.assessment.runs, group.experiment.benchmark
     to_come = max(planned or 0, group.required_runs or 0) - len(runs)
     return benchmark is None or can_select_valid([run.file in failed for run in runs] + [False] * to_come, benchmark)
 
@@ -202,6 +200,8 @@ def _unreadable(group: Group) -> Decision | None:
 def _unlikely(group: Group, stop_below: float) -> Decision | None:
     chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs))
     if chance is None or 100 * chance >= stop_below or group.chance_basis != "runs" or telling < LEAST_TELLING_RUNS:
+        return None
+    if group.too_fast and group.judged.assessment.bypass_source:
         return None
     why = "The runs converge too fast" if group.too_fast else "The runs are unlikely to make a result"
     reason = (
@@ -217,7 +217,7 @@ def _tells_its_end(run: RunStatus) -> bool:
 
 
 def _goes_on(group: Group, planned: int | None) -> Decision:
-    runs = group.judged.judgement.runs
+    runs = group.judged.assessment.runs
     live = sum(run.live for run in runs)
     if planned and len(runs) >= planned:
         reason = f"All {planned} planned runs have started, and {live} {'is' if live == 1 else 'are'} still going."
@@ -226,13 +226,14 @@ def _goes_on(group: Group, planned: int | None) -> Decision:
     return Decision("go", f"{started} {'has' if len(runs) == 1 else 'have'} started, and nothing speaks against more.")
 
 
-def _verdict(group: Group) -> Decision:
+def _why_not_accepted(group: Group, planned: int) -> Decision:
     count, required = len(group.result.runs), group.required_runs or 0
+    cause = _unreadable(group) or _too_many_failed(group, planned) or _too_many_refused(group) or _error(group)
+    if cause:
+        return cause
     if count < required:
         reason = f"The planned runs have ended, but a result needs {required} and there are only {count}."
         return Decision("stop", reason, f"To go on, give --planned {required} or more.", "verdict")
     if group.status == "incomplete":
         return Decision("cannot tell", group.reason)
-    if group.status not in ("pass", "skipped"):
-        return Decision("stop", group.reason, _NEW_SET if group.status == "fail" else "", "verdict")
-    return Decision("done", f"All {count} runs have ended, and the result is acceptable. {group.reason}")
+    return Decision("stop", group.reason, _NEW_SET if group.status == "fail" else "", "verdict")

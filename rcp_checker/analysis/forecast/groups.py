@@ -8,11 +8,10 @@ from typing import NamedTuple
 from rcp_checker.analysis.selection import median_window
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
 from rcp_checker.base.values import grouped
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.audits.runs import differing_settings
 from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.judgement import Judgement
-from rcp_checker.judging.verdict import Invalid, Status, Waiting
-from rcp_checker.mllog.run import DeadLaunch, Run
+from rcp_checker.judging.verdict import Invalid, Waiting
 from rcp_checker.submission.discovery import RESULT_NAME
 from rcp_checker.submission.experiment import Experiment
 
@@ -20,12 +19,19 @@ from rcp_checker.submission.experiment import Experiment
 class JudgedGroup(NamedTuple):
     experiment: Experiment
     """All its jobs, with the dead launches and the runs whose value cannot be read."""
-    judgement: Judgement
+    assessment: Assessment
     """This is of the runs that count."""
-    status: Status
-    """With more than N runs, this and the reason are those of the runs that the rules select."""
-    reason: str
+    submitted: Assessment
+    """This is of the runs that would be submitted. With more than N, they are those that the rules select."""
     findings: tuple[Finding, ...]
+
+    @property
+    def reason(self) -> str:
+        selected = len(runs := self.submitted.runs) < len(self.assessment.runs)
+        return (
+            self.submitted.verdict.reason
+            + f" That is for the {len(runs)} runs that `rcp-tool select` takes." * selected
+        )
 
 
 def judged(experiments: Sequence[Experiment], judge: Judge) -> list[JudgedGroup]:
@@ -39,33 +45,31 @@ def _place(experiment: Experiment) -> tuple[str | None, float | None]:
 
 def judged_group(experiment: Experiment, judge: Judge, more: Iterable[Finding] = ()) -> JudgedGroup:
     """A run whose value cannot be read is reported, and must not blind us to the others."""
-    counted = experiment.only([run.file for run in experiment.runs if _counts(run)])
-    judgement = judge(counted) if counted.runs else _nothing_yet(experiment, judge)
-    verdict, findings = judgement.verdict, judgement.findings
-    status, reason = verdict.status, verdict.reason
-    if verdict.basis and len(counted.runs) > verdict.basis.curve.benchmark.runs:
-        status, reason = _of_selected(counted, judge)
-        findings = tuple(each for each in findings if not (isinstance(verdict, Invalid) and each is verdict.cause))
-    return JudgedGroup(experiment, judgement, status, reason, gravest_first([*findings, *experiment.faults, *more]))
+    counted = experiment.only([run.file for run in experiment.runs if not run.fault])
+    assessment = submitted = judge(counted) if counted.runs else _nothing_yet(experiment, judge)
+    findings: Iterable[Finding] = assessment.findings
+    if assessment.basis and len(counted.runs) > assessment.basis.curve.benchmark.runs:
+        submitted = _selected(assessment, judge)
+        invalid = assessment.verdict.cause if isinstance(assessment.verdict, Invalid) else None
+        errors = (each for each in submitted.findings if each.severity == "error")
+        findings = dict.fromkeys([*(each for each in findings if each is not invalid), *errors])
+    return JudgedGroup(experiment, assessment, submitted, gravest_first([*findings, *experiment.faults, *more]))
 
 
-def _counts(run: Run) -> bool:
-    return not (run.fault or isinstance(run.outcome, DeadLaunch))
-
-
-def _nothing_yet(experiment: Experiment, judge: Judge) -> Judgement:
+def _nothing_yet(experiment: Experiment, judge: Judge) -> Assessment:
     empty = Experiment(path=experiment.path, name=experiment.name, ruleset=experiment.ruleset)
-    return Judgement(empty, judge.options, Waiting("No run counts so far."), None, ())
+    return Assessment(empty, judge.options, Waiting("No run counts so far."), None, ())
 
 
-def _of_selected(experiment: Experiment, judge: Judge) -> tuple[Status, str]:
+def _selected(everything: Assessment, judge: Judge) -> Assessment:
+    """Runs that stand in a submission are submitted as they are."""
+    if everything.verification and everything.verification.in_table and not everything.experiment.live:
+        return everything
     try:
-        chosen = median_window(experiment, judge).judgement
+        return median_window(everything.experiment, judge).assessment
     except UsageError:
         reason = "It has more runs than a result needs, and no verdict until `rcp-tool select` can choose among them."
-        return "incomplete", reason
-    which = f"That is for the {len(chosen.runs)} runs that `rcp-tool select` takes."
-    return chosen.status, f"{chosen.verdict.reason} {which}"
+        return replace(everything, verdict=Waiting(reason), score=None, findings=())
 
 
 def _mixed_settings(siblings: Sequence[Experiment]) -> Iterator[Finding]:

@@ -11,8 +11,8 @@ from rcp_checker.analysis.peers.leads import top_leads
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.evidence import ChanceBasis, Lead, Withheld
-from rcp_checker.judging.judgement import Judgement
 from rcp_checker.judging.positions import constant_position, without_values
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import NEWER, Basis, Status
@@ -96,7 +96,7 @@ class Group:
 
 
 def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -> Group:
-    judgement, result = judged.judgement, result_of(judged.judgement)
+    assessment, result = judged.assessment, result_of(judged.assessment)
     group = Group(
         benchmark=result.benchmark,
         ruleset=result.ruleset,
@@ -104,14 +104,19 @@ def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -
         unit=result.unit,
         required_runs=result.required_runs,
         settings=result.settings,
-        status=judged.status,
+        status=judged.submitted.status,
         findings=judged.findings,
         runs=_without_false_values(map(_so_far, judged.experiment.jobs), result),
         reason=judged.reason,
         result=result,
         judged=judged,
     )
-    return _with_forecast(group, judgement, judgement.basis, peers, planned) if judgement.basis else group
+    if assessment.basis:
+        group = _with_forecast(group, assessment, assessment.basis, peers, planned)
+    ended = len(assessment.runs) >= (planned or group.required_runs or 0) and group.status != "incomplete"
+    if ended and (minutes := judged.submitted.score_minutes) is not None:
+        return replace(group, expected_score_minutes=minutes, score_interval=(minutes, minutes))
+    return group
 
 
 def _so_far(run: Run) -> RunStatus:
@@ -140,8 +145,8 @@ def _without_false_values(runs: Iterable[RunStatus], result: Result) -> tuple[Ru
     )
 
 
-def _with_forecast(group: Group, judgement: Judgement, basis: Basis, peers: Peers, planned: int | None) -> Group:
-    forecast = forecast_set(judgement, basis, peers, planned)
+def _with_forecast(group: Group, assessment: Assessment, basis: Basis, peers: Peers, planned: int | None) -> Group:
+    forecast = forecast_set(assessment, basis, peers, planned)
     too_fast = _is_too_fast(group, forecast, basis)
     return replace(
         group,
@@ -153,7 +158,7 @@ def _with_forecast(group: Group, judgement: Judgement, basis: Basis, peers: Peer
         withheld=forecast.withheld,
         peer_runs=forecast.peer_runs,
         too_fast=too_fast,
-        leads=top_leads(judgement, peers) if too_fast else (),
+        leads=top_leads(assessment, peers) if too_fast else (),
         runs=tuple(_with_ending(each, forecast.runs.get(each.file)) for each in group.runs),
         findings=(*group.findings, *_stalled(forecast), *_missing_rcp(basis), *_no_peers(forecast, basis, peers)),
     )

@@ -18,8 +18,8 @@ from rcp_checker.analysis.forecast.reference_risk import forecast
 from rcp_checker.analysis.forecast.simulation import Draws, known_value, simulate
 from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.evidence import ChanceBasis, Withheld
-from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Basis
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.peers import Peers

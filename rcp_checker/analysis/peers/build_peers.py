@@ -4,8 +4,7 @@ import math
 import statistics
 from collections.abc import Iterable, Iterator
 
-from rcp_checker.judging.judgement import Judgement
-from rcp_checker.judging.score import TimeToTrain
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.mllog.run import Eval, Run, RunIdentity
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
@@ -14,34 +13,36 @@ from rcp_checker.reference.peers import Peer, goal_of
 DIGITS = 5
 
 
-def peers_of(judgements: Iterable[Judgement]) -> Iterator[Peer]:
+def peers_of(assessments: Iterable[Assessment]) -> Iterator[Peer]:
     """Each closed result that is not known to converge too fast is a peer. A run counts once, wherever it stands."""
     seen: set[RunIdentity] = set()
-    for judgement in judgements:
-        benchmark, batch_size = judgement.experiment.benchmark, judgement.experiment.usual_batch_size
-        if benchmark and batch_size and judgement.status not in ("fail", "skipped"):
-            runs = [run for run in judgement.runs if run.identity not in seen and run.batch_size == batch_size]
-            seen.update([run.identity for run in judgement.runs if run.identity.start_ms])
-            yield _peer(judgement, runs, benchmark, batch_size)
+    for assessment in assessments:
+        benchmark, batch_size = assessment.experiment.benchmark, assessment.experiment.usual_batch_size
+        if benchmark and batch_size and assessment.status not in ("fail", "skipped"):
+            runs = [run for run in assessment.runs if run.identity not in seen and run.batch_size == batch_size]
+            seen.update([run.identity for run in assessment.runs if run.identity.start_ms])
+            yield _peer(assessment, runs, benchmark, batch_size)
 
 
-def _peer(judgement: Judgement, runs: list[Run], benchmark: Benchmark, batch_size: float) -> Peer:
-    package, score = judgement.experiment.package, judgement.score
+def _peer(assessment: Assessment, runs: list[Run], benchmark: Benchmark, batch_size: float) -> Peer:
+    package = assessment.experiment.package
     curves = [evals for run in runs if (evals := _until_met(run, ValuePolicy(benchmark.eval_spec)))]
     positions = sorted({each.position for evals in curves for each in evals})
-    speeds = [run.value / run.minutes / 60 for run in judgement.runs if run.converged and run.minutes and not run.fault]
+    speeds = [
+        run.value / run.minutes / 60 for run in assessment.runs if run.converged and run.minutes and not run.fault
+    ]
     return Peer(
         benchmark=benchmark.name,
         goal=goal_of(benchmark),
         batch_size=batch_size,
-        settings=judgement.settings,
+        settings=assessment.settings,
         positions=tuple(positions),
         curves=tuple(_aligned(evals, positions) for evals in curves),
         organisation=package.organisation,
         system=package.system,
-        accelerators=package.accelerators,
-        accelerator=package.accelerator,
-        score_minutes=_rounded(score.scaled) if judgement.status == "pass" and isinstance(score, TimeToTrain) else None,
+        accelerators=package.machine.accelerators or None,
+        accelerator=package.machine.accelerator_model,
+        score_minutes=_rounded(assessment.score_minutes) if assessment.status == "pass" else None,
         throughput=_rounded(statistics.median(speeds)) if speeds else None,
     )
 

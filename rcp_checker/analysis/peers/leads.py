@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from rcp_checker.base.values import canonical, to_number
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.evidence import Lead
-from rcp_checker.judging.judgement import Case
 from rcp_checker.reference.curve import Curve, Point, neighbours, times_apart
 from rcp_checker.reference.peers import ALIKE, Peer, Peers
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.audits import compliance, consecutive, official, runs, scaling, schedule, seeds, verdict  # noqa: F401 (importing them lists their audits)
 from rcp_checker.judging.audits.registry import BASIS_AUDITS, EXPERIMENT_AUDITS, MEAN_AUDITS, RUN_AUDITS
-from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Measured
 
 

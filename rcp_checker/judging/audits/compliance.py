@@ -7,7 +7,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import listed
 from rcp_checker.judging.audits.registry import of_every_experiment
-from rcp_checker.mllog.run import DeadLaunch, Failed, Run
+from rcp_checker.mllog.run import Failed, Run
 from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def broken_rules(run: Run) -> "tuple[Breach, ...]":
     """
     if run.compliance is None:
         return ()
-    unfinished = run.live or isinstance(run.outcome, Failed | DeadLaunch)
+    unfinished = run.live or isinstance(run.outcome, Failed)
     return run.compliance.so_far() if unfinished else run.compliance.breaches
 
 
@@ -66,7 +66,7 @@ def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
     ends = [
         (run, end)
         for run in experiment.runs
-        if run.compliance and isinstance(run.outcome, Failed | DeadLaunch)
+        if run.compliance and isinstance(run.outcome, Failed)
         if (end := next((each for each in run.compliance.breaches if not each.due), None))
     ]
     for same in grouped(ends, lambda pair: (pair[1].key, pair[1].rule)).values():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.judging.judgement import Case
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.verdict import Basis, Measured
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment

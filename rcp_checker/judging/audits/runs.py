@@ -32,6 +32,14 @@ def missed_targets(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
         if benchmark.eval_spec.any_order and benchmark.eval_spec.first_met(run.evals):
             continue
         if run.final_eval and not benchmark.eval_spec.met_by(run.final_eval.qualities):
+            if late := benchmark.eval_spec.first_met(run.anomalies.late_evals):
+                message = (
+                    f"The eval that meets the target, at {figure(late.position)}, is logged after the run_stop. The "
+                    f"official tools accept that, and take the eval before it, at {figure(run.value)}, for the run's "
+                    "value. Log each eval before the run_stop."
+                )
+                yield Finding.of("target-not-met", message, run.file, late.line, "warning")
+                continue
             qualities = " and ".join(f"{quality:.8g}".replace("nan", "NaN") for quality in run.final_eval.qualities)
             message = (
                 f"The run says success, but its eval at {figure(run.value)} gives {qualities}, and the target is "

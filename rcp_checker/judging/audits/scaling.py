@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.audits.registry import of_verdict
-from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Measured
 from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.submission.scaling import SCALING_NAME, agrees

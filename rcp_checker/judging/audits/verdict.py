@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.audits.registry import of_any_result, of_verdict
-from rcp_checker.judging.judgement import Case
 from rcp_checker.judging.verdict import Basis, Measured, Provisional, Tested, apply_value_policy, decide
 from rcp_checker.mllog.run import Failed
 from rcp_checker.reference.faults import UNIT_RATIO, record_errors

@@ -95,10 +95,10 @@ def _likelihood(probability: float) -> str:
 
 
 def _evals(point: ProjectedPoint) -> str:
-    judgement = "too coarse" if point.too_coarse else "fine enough"
+    assessment = "too coarse" if point.too_coarse else "fine enough"
     if len(set(point.values)) == 1 and point.too_coarse:
         return f"every {figure(point.eval_interval)}: too coarse, as all runs converge at the same one"
-    return f"every {figure(point.eval_interval)}: {judgement} for a stdev of about {figure(point.stdev)}"
+    return f"every {figure(point.eval_interval)}: {assessment} for a stdev of about {figure(point.stdev)}"
 
 
 def _advice(point: ProjectedPoint, pilot: Pilot) -> str:

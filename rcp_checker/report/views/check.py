@@ -1,7 +1,7 @@
 """`rcp-check`. For many results: the totals, a line for each concern, then a row for each result."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from rcp_checker.judging.results import Results
 from rcp_checker.report.document import Block, Facts, Para, Row, Table
 from rcp_checker.report.views.attention import attention_blocks
 from rcp_checker.report.views.phrases import basis, below, common_root, in_other_unit, tone_of
-from rcp_checker.report.views.result import filed_differs, result_blocks
+from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.review import change_blocks, decision_blocks
 from rcp_checker.report.views.totals import totals_line
 
@@ -28,25 +28,7 @@ ASSUMPTION = "A score here assumes that the logs comply with the rules. `rcp-che
 LONG_TABLE = 20
 
 
-class _ExtraColumn(NamedTuple):
-    """A column that the table has only where it says something."""
-
-    header: str
-    key: str
-    cell: Callable[[Result], str]
-
-
-_FILED = _ExtraColumn(
-    "filed",
-    'Where scaling.json holds another factor, "filed" is the score with that one.',
-    lambda result: fixed(result.filed_score_minutes) if filed_differs(result) else "",
-)
-_OFFICIAL = _ExtraColumn(
-    "official",
-    "The official score is the summarizer's: it takes the factor from scaling.json, and a log that does not comply for "
-    "the slowest run.",
-    lambda result: fixed(result.official_score_minutes),
-)
+FILED_KEY = ' Where scaling.json as it is filed gives another score, "filed" is that one.'
 
 
 def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] = ()) -> list[Block]:
@@ -63,9 +45,8 @@ def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] =
     if facts := [*([("Results in", root)] if root else []), *basis(shown.checked)]:
         blocks.append(Facts(facts))
     if shown:
-        extra = _extra_columns(shown)
-        key = " ".join([KEY, *(column.key for column in extra)])
-        blocks += [_table(shown, root, extra), Para(key, "dim"), *_assumption(shown)]
+        filed = any(result.assessment.other_filed_minutes for result in shown)
+        blocks += [_table(shown, root, filed), Para(KEY + FILED_KEY * filed, "dim"), *_assumption(shown)]
     blocks += [block for result in shown if detailed for block in result_blocks(result, verbose)]
     # A terminal leaves only the end of a long report in view.
     return [*blocks, Para(totals_line(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
@@ -76,16 +57,9 @@ def _assumption(results: Sequence[Result]) -> list[Block]:
     return [Para(ASSUMPTION, "dim")] if any(each.not_compliant is None for each in scored) else []
 
 
-def _extra_columns(results: Sequence[Result]) -> list[_ExtraColumn]:
-    """The official score already has the filed factor in it, so the two never stand side by side."""
-    if any(result.not_compliant is not None for result in results):
-        return [_OFFICIAL]
-    return [_FILED] if any(filed_differs(each) and each.filed_score_minutes for each in results) else []
-
-
-def _table(results: Sequence[Result], root: str, extra: Sequence[_ExtraColumn]) -> Table:
-    header, align = (*HEADER, *(column.header for column in extra)), ALIGN + ">" * len(extra)
-    rows = [_row(result, root, extra) for result in results]
+def _table(results: Sequence[Result], root: str, filed: bool) -> Table:
+    header, align = (*HEADER, *["filed"] * filed), ALIGN + ">" * filed
+    rows = [_row(result, root, filed) for result in results]
     if all(row.group == "." for row in rows):
         return Table(header, align, [replace(row, group="") for row in rows])
     return Table(header, align, rows, "folder")
@@ -102,7 +76,7 @@ def figures_of(result: Result) -> Figures:
     return (
         Figures()
         if in_other_unit(result)
-        else Figures(result.margin_percent, result.scaling_factor, result.score_minutes)
+        else Figures(result.margin_percent, result.assessment.factor or result.scaling_factor, result.score_minutes)
     )
 
 
@@ -110,7 +84,7 @@ def status_mark(result: Result) -> str:
     return "!" * (result.needs_attention and result.status in ("pass", "skipped"))
 
 
-def _row(result: Result, root: str, extra: Sequence[_ExtraColumn]) -> Row:
+def _row(result: Result, root: str, filed: bool) -> Row:
     group, name = os.path.split(below(result.path, root))
     if len(name) > LONGEST_NAME:
         group, name = os.path.join(group, name), (result.benchmark or "-")[:LONGEST_NAME]
@@ -124,6 +98,6 @@ def _row(result: Result, root: str, extra: Sequence[_ExtraColumn]) -> Row:
         signed_percent(figures.margin),
         fixed(figures.factor, 3),
         fixed(figures.score),
-        *(column.cell(result) for column in extra),
+        *[fixed(minutes) if (minutes := result.assessment.other_filed_minutes) else ""] * filed,
     )
     return Row(cells, None if tone_of(result) == "good" else tone_of(result), group or ".")

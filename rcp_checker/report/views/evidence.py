@@ -25,7 +25,7 @@ EVERY_RUN_COUNTS = (
 def explanation_blocks(result: Result, explanation: "Explanation", verbose: bool = False) -> list[Block]:
     """At most one chance is shown, unless `verbose` asks for all the statistics."""
     heading = Heading("Evidence (it never changes the verdict)", 3)
-    if result.judgement and result.judgement.in_other_unit:
+    if result.assessment and result.assessment.in_other_unit:
         return [heading, Para(OTHER_UNIT)]
     with_risk = verbose or (result.status == "fail" and (explanation.p_value or 0) >= BEYOND_LUCK)
     facts = [*_tests(explanation, verbose), *(_risk_of_reference(explanation.reference, verbose) if with_risk else ())]

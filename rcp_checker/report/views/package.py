@@ -8,7 +8,7 @@ from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.package import PackageCheck
 from rcp_checker.judging.attention import Cause, causes, note_counts
-from rcp_checker.judging.pipeline.steps import Step
+from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Tone
 from rcp_checker.report.views.phrases import basis, below, cause_label, without_root
 from rcp_checker.report.views.result import result_blocks
@@ -17,18 +17,20 @@ from rcp_checker.submission.organisation import SYSTEMS
 
 LONG_REPORT = 12
 """With more results than this, the first sentence has left the terminal by the end, and is said again."""
+_OWN_STATUSES = ("fail", "missing-rcp", "incomplete")
+"""The statuses that stand against a result without an error that says why."""
 
 
 def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
     tone: Tone = "good" if package.accepted else "bad"
     blocks: list[Block] = [Heading(headline(package), 1, tone)]
-    if any(each.judgement and each.judgement.ruleset_assumed for each in package.results):
+    if any(each.assessment.ruleset_assumed for each in package.results):
         blocks.append(Para(f"This assumes the rules of {package.ruleset}. Give --ruleset for another round.", "warn"))
     for severity in SEVERITIES[:2]:
         blocks += _reasons(package, severity)
     blocks += _notes(package, verbose)
-    if package.table and package.table.rows:
-        blocks += [Heading("Results"), *table_blocks(package.table)]
+    if package.table.rows:
+        blocks += [Heading("Results"), *table_blocks(package.table, package.as_filed)]
     blocks.append(Facts([("Checked", package.path), *basis(package.results), *_official_fact(package)]))
     if verbose:
         blocks += [block for result in package.results for block in result_blocks(result)]
@@ -37,38 +39,49 @@ def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
 
 
 def headline(package: PackageCheck) -> str:
-    total, refused = len(package.organisations), package.refused_organisations
+    total = len(package.submissions)
     if package.accepted:
         subject = f"All {total} submissions" if total > 1 else "This submission"
         return f"{subject} will be accepted{_caveat(package)}."
-    if total > 1:
-        names = listed(map(os.path.basename, refused))
-        return f"{len(refused)} of {total} submissions will not be accepted as they stand: {names}."
-    if package.exit_code() == 2:
-        return "This submission cannot be accepted as it stands, because a part of it cannot be checked."
-    if package.passes_checker:
-        errors = _count(package, "error")
-        blocking = counted(errors, "error") if errors else counted(_count(package, "warning"), "warning")
-        strict = "" if errors else ", and --strict allows none"
-        return f"This submission passes the package checker, but is not ready: it has {blocking}{strict}."
-    return f"This submission will not be accepted: the package checker refuses {_refused_parts(package)}."
+    if total == 1:
+        return f"This submission {_why_not(package.submissions[0], package.werror)}."
+    refused = [each for each in package.submissions if each.exit_code(package.werror)]
+    names = listed(os.path.basename(each.path) for each in refused)
+    if package.verified:
+        return f"All {total} submissions pass the verify script, but rcp-check's own findings stand against {names}."
+    return f"{len(refused)} of {total} submissions will not be accepted as they stand: {names}."
 
 
-def _refused_parts(package: PackageCheck) -> str:
-    failed = {step.path for step in (*package.steps, *(package.official_steps or ())) if not step.passed}
-    folders = failed - {os.path.join(each, SYSTEMS) for each in package.organisations}
-    parts = ["its system descriptions"] * (folders != failed) + [counted(len(folders), "result")] * bool(folders)
-    return " and ".join(parts)
+def _why_not(submission: Submission, strict: bool) -> str:
+    if submission.disagreements:
+        return "is in doubt: MLCommons' own tools answer otherwise than rcp-check"
+    if submission.refusals:
+        return f"will not be accepted: the verify script refuses {_refused_parts(submission)}"
+    if any(step.passed is None for step in submission.steps):
+        return "cannot be checked, because a part of it cannot be read"
+    against = [each for each in submission.assessments if each.exit_code()]
+    errors = [found.code for each in against for found in each.findings if found.severity == "error"]
+    reasons = [f"the error {code}" for code in dict.fromkeys(errors)]
+    reasons += dict.fromkeys(f"the status {each.status}" for each in against if each.status in _OWN_STATUSES)
+    if against:
+        return f"passes the verify script, but is not ready: rcp-check's own checks give {listed(reasons, 4)}"
+    return "passes the verify script, but has warnings, and --strict allows none"
 
 
-def _count(package: PackageCheck, severity: Severity) -> int:
-    findings = (*package.findings, *(each for result in package.results for each in result.findings))
-    return sum(each.severity == severity for each in findings)
+def _refused_parts(submission: Submission) -> str:
+    failed = [step.path for step in submission.steps if step.passed is False]
+    named = {os.path.join(submission.path, SYSTEMS): "its system descriptions", submission.path: "some of its files"}
+    folders = sum(path not in named for path in failed)
+    parts = [named[path] for path in failed if path in named] + [f"{counted(folders, 'folder')} in results"] * bool(
+        folders
+    )
+    return " and ".join(parts) or "it"
 
 
 def _caveat(package: PackageCheck) -> str:
-    scored = sum(entry.score_minutes is not None for entry in package.table.entries) if package.table else 0
-    warnings, total = _count(package, "warning"), len(package.results)
+    scored = sum(entry.score_minutes is not None for entry in package.table.entries)
+    warnings = sum(each.severity == "warning" for result in package.results for each in result.findings)
+    total = len(package.results)
     caveat = f", with {counted(warnings, 'warning')}" if warnings else ""
     if unscored := total - scored:
         return f"{caveat}, but {f'{unscored} of the {total} results' if total > 1 else 'its result'} will get no score"
@@ -82,8 +95,9 @@ def _reasons(package: PackageCheck, severity: Severity) -> list[Block]:
     for code, findings in loose.items():
         title = Heading(f"{severity} [{code}]", 3, SEVERITY_TONES[severity])
         blocks += [title, _items([(each.place, each.message) for each in findings], package.path)]
-    for cause in causes(package.results):
-        blocks += _cause_blocks(cause, package.path) if cause.severity == severity else []
+    for cause in (each for each in causes(package.results) if each.severity == severity):
+        own = [each for each in cause.concerns if each.finding not in loose.get(cause.name, ())]
+        blocks += _cause_blocks(cause._replace(concerns=own), package.path) if own else []
     return blocks
 
 
@@ -122,9 +136,9 @@ def _official_fact(package: PackageCheck) -> list[tuple[str, str]]:
     if package.official_steps is None:
         return []
     passed = sum(bool(step.passed) for step in package.official_steps)
-    return [("Official", f"MLCommons' own checker accepts {passed} of {counted(len(package.official_steps), 'step')}")]
+    return [("Official", f"MLCommons' own tools accept {passed} of {counted(len(package.official_steps), 'step')}")]
 
 
 def _official_messages(step: Step, root: str) -> list[Block]:
     items = [*(Para(f"error: {text}") for text in step.errors), *(Para(f"warning: {x}", "dim") for x in step.warnings)]
-    return [Heading(f"MLCommons' checker on {below(step.path, root)}", 3), Items(items)] if items else []
+    return [Heading(f"MLCommons' tools on {below(step.path, root)}", 3), Items(items)] if items else []

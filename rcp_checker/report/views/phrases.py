@@ -8,6 +8,7 @@ from rcp_checker.base.words import figure, listed, quoted
 from rcp_checker.judging.attention import Cause, Concern
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
+from rcp_checker.judging.verdict import labelled
 from rcp_checker.reference.curve import Source
 from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.report.document import Tone
@@ -25,11 +26,11 @@ def below(path: str, root: str) -> str:
 
 def in_other_unit(result: Result) -> bool:
     """Whether the mean is so far from the reference's that a margin, a factor or a score would mean nothing."""
-    return bool(result.judgement and result.judgement.in_other_unit)
+    return result.assessment.in_other_unit
 
 
 def status_label(result: Result) -> str:
-    return f"{result.status} (bypassed)" if result.bypassed else result.status
+    return labelled(result.status, result.bypassed)
 
 
 def tone_of(result: Result) -> Tone:
@@ -44,11 +45,11 @@ def source_label(source: Source) -> str:
 
 def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
     """The rulesets, method, RCP data and compliance rules that the verdicts rest on."""
-    assumed = {r.ruleset for r in results if r.judgement and r.judgement.ruleset_assumed}
+    assumed = {r.ruleset for r in results if r.assessment.ruleset_assumed}
     rulesets = sorted({(result.usage, result.ruleset) for result in results if result.usage and result.ruleset})
     sources = list(dict.fromkeys(result.rcp_source for result in results if result.rcp_source))
     names = [each.release if each.release and len(sources) > 1 else source_label(each) for each in sources]
-    runs = (run for result in results if result.judgement for run in result.judgement.experiment.runs)
+    runs = (run for result in results if result.assessment for run in result.assessment.experiment.runs)
     facts = {
         "Ruleset": listed((f"{usage} {v}{' (assumed)' * (v in assumed)}" for usage, v in rulesets), 40),
         "Method": listed({r.method + ("" if r.pruned else ", without pruning") for r in results if r.rcp_source}),

@@ -10,9 +10,8 @@ from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table,
 from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.next_step import next_step
-from rcp_checker.report.views.official import official_facts
 from rcp_checker.report.views.phrases import basis, in_other_unit, match_phrase, status_label, tone_of
-from rcp_checker.submission.scaling import agrees
+from rcp_checker.report.views.score import score_facts
 
 
 class ResultParts(NamedTuple):
@@ -64,41 +63,16 @@ def result_facts(result: Result) -> list[tuple[str, str]]:
         size = f" at batch size {figure(result.batch_size)}" if result.batch_size else ""
         facts.append(("Benchmark", result.benchmark + size))
     if result.mean is None:
-        return [*facts, *_scores(result)]
+        return [*facts, *score_facts(result)]
     if in_other_unit(result):
         means = [("Mean", figure(result.mean)), ("Reference", f"mean {figure(result.rcp_mean)} {result.unit}")]
         unscaled = [("Time", f"{fixed(result.minutes)} min, without a factor")] if result.minutes else []
-        return [*facts, *means, *(_scores(result) if result.official else unscaled)]
+        return [*facts, *means, *(score_facts(result) if result.assessment.verification else unscaled)]
     facts += _against_limit(result, result.mean)
     if result.rcp_mean is not None:
         spread = f"mean {figure(result.rcp_mean)}, stdev {figure(result.rcp_stdev)}"
         facts.append(("Reference", f"{spread}, {match_phrase(result.match, result.rcp_batch_sizes)}"))
-    return [*facts, *_scores(result)]
-
-
-def _scores(result: Result) -> list[tuple[str, str]]:
-    if result.official:
-        return official_facts(result, result.official)
-    if result.number_of_models:
-        trained = f"{counted(result.number_of_models, 'model')} in {fixed(result.time_to_train_all)} min"
-        return [("Score", f"{trained}, from the first start to the last stop")]
-    if result.minutes is None:
-        return []
-    so_far = " (provisional)" if result.provisional else "" if result.exit_code() == 0 else " (if it were accepted)"
-
-    def product(factor: float | None, score: float | None) -> str:
-        return f"{fixed(result.minutes)} min x factor {fixed(factor, 5)} = {fixed(score)} min"
-
-    facts = [("Score", product(result.scaling_factor, result.score_minutes) + so_far)]
-    if filed_differs(result):
-        facts.append(("As filed", f"{product(result.filed_factor, result.filed_score_minutes)}, by scaling.json"))
-    elif not result.scaled and result.filed_factor is None and (result.scaling_factor or 1) > 1:
-        facts.append(("Published", f"{fixed(result.minutes)} min: no factor was applied before 2.1"))
-    return facts
-
-
-def filed_differs(result: Result) -> bool:
-    return result.filed_factor is not None and not agrees(result.filed_factor, result.scaling_factor or 1)
+    return [*facts, *score_facts(result)]
 
 
 def _against_limit(result: Result, mean: float) -> list[tuple[str, str]]:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rcp_checker.base.words import counted, fixed
-from rcp_checker.judging.pipeline.table import Entry, ResultsTable, SystemRow
+from rcp_checker.judging.table import ResultsTable, SystemRow, TableEntry
 from rcp_checker.report.document import Block, Para, Row, Table
-from rcp_checker.report.views.official import energy_phrase
+from rcp_checker.report.views.score import energy_phrase
 
-_KEY = "A score is the time to train in minutes, as the summarizer gives it, with the factor from scaling.json."
+_KEY = "A score is the time to train in minutes, as the verify script gives it once it has rewritten scaling.json."
+_FILED_KEY = "A score is the time to train in minutes, with each scaling.json as it is filed."
+_BOTH_KEY = "A published table takes scaling.json as it is filed, and --as-filed makes that table."
 _REFUSED_KEY = "A refused log does not comply with the rules, and counts as the slowest run."
 _PRECISION_KEY = "The precisions are the lowest that the logs declare for linear layers, attention and communication."
 
@@ -16,15 +18,15 @@ _PRECISION_KEY = "The precisions are the lowest that the logs declare for linear
 class _Column(NamedTuple):
     header: str
     align: str
-    cell: Callable[[Entry], str]
+    cell: Callable[[TableEntry], str]
     """It is empty where the entry has nothing to say. A column without any text is left out."""
 
 
-def _precisions(entry: Entry) -> str:
+def _precisions(entry: TableEntry) -> str:
     return "/".join(entry.precisions.get(part, "-") for part in ("linear", "attn", "comm")) if entry.precisions else ""
 
 
-def _remark(entry: Entry) -> str:
+def _remark(entry: TableEntry) -> str:
     if not entry.accepted:
         return "not accepted"
     return f"{counted(len(entry.not_compliant), 'log')} refused" if entry.not_compliant else ""
@@ -33,7 +35,8 @@ def _remark(entry: Entry) -> str:
 _COLUMNS = (
     _Column("benchmark", "<", lambda entry: entry.benchmark),
     _Column("score", ">", lambda entry: fixed(entry.score_minutes)),
-    _Column("factor", ">", lambda entry: fixed(entry.filed_factor, 4)),
+    _Column("factor", ">", lambda entry: fixed(entry.scaling_factor, 4)),
+    _Column("as filed", ">", lambda entry: fixed(entry.filed_score_minutes) if entry.differs_as_filed else ""),
     _Column("energy", ">", lambda entry: "" if entry.energy_joules is None else energy_phrase(entry.energy_joules)),
     _Column("weak scaling", ">", lambda each: counted(n, "model") if (n := each.number_of_models) is not None else ""),
     _Column("precisions", "<", _precisions),
@@ -41,7 +44,7 @@ _COLUMNS = (
 )
 
 
-def table_blocks(table: ResultsTable) -> list[Block]:
+def table_blocks(table: ResultsTable, as_filed: bool) -> list[Block]:
     columns = [column for column in _COLUMNS if any(map(column.cell, table.entries))]
     rows = [
         Row([column.cell(entry) for column in columns], None if entry.accepted else "bad", _system_label(row))
@@ -49,7 +52,9 @@ def table_blocks(table: ResultsTable) -> list[Block]:
         for entry in row.entries
     ]
     header, align = [column.header for column in columns], "".join(column.align for column in columns)
-    key = [_KEY]
+    key = [_FILED_KEY if as_filed else _KEY]
+    if any(entry.differs_as_filed for entry in table.entries):
+        key.append(_BOTH_KEY)
     if any(each.accepted and each.not_compliant and each.number_of_models is None for each in table.entries):
         key.append(_REFUSED_KEY)
     if any(entry.precisions for entry in table.entries):

@@ -7,7 +7,7 @@ import io
 import pytest
 from mlperf_logging.result_summarizer import result_summarizer
 
-from tests.judging.pipeline.packages import (
+from tests.judging.verify.packages import (
     copy_of_mlperf_logging,
     node_lines,
     replace_in,

@@ -7,7 +7,7 @@ import pytest
 
 from rcp_checker import package
 from tests.compliance.logs import line
-from tests.judging.pipeline.packages import replace_in, write_package, write_power, write_runs, write_system
+from tests.judging.verify.packages import replace_in, write_package, write_power, write_runs, write_system
 from tests.support import check_one, codes, edit, event, write_lines, write_submission
 
 

@@ -4,8 +4,8 @@ import warnings
 
 import pytest
 from mlperf_logging.package_checker.seed_checker import SeedChecker
+from rcp_checker.judging.verify.seeds import LoggedSeeds, seed_objections
 
-from rcp_checker.judging.pipeline.seeds import LoggedSeeds, seed_objections
 from rcp_checker.mllog.events import Event
 from tests.support import event, write_lines
 

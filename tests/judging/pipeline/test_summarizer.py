@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mlperf_logging.result_summarizer import result_summarizer
 
-from rcp_checker.judging.pipeline.summarizer import Span, counted_spans, mean, minutes_to_train_all
+from rcp_checker.judging.verify.summarizer import Span, counted_spans, mean, minutes_to_train_all
 
 
 def spans(*minutes):

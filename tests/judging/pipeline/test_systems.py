@@ -5,13 +5,13 @@ import json
 import pytest
 from mlperf_logging import benchmark_meta
 from mlperf_logging.system_desc_checker.system_desc_checker import check_system_desc
+from rcp_checker.judging.verify.steps import Remarks
 
 from rcp_checker import UsageError
-from rcp_checker.judging.pipeline.steps import Remarks
-from rcp_checker.judging.pipeline.systems import system_refusals, system_warnings
+from rcp_checker.judging.verify.systems import system_refusals, system_warnings
 from rcp_checker.submission.requirements import read_requirements
 from rcp_checker.submission.system import read_system
-from tests.judging.pipeline.packages import system_fields
+from tests.judging.verify.packages import system_fields
 
 
 def official_answer(path):

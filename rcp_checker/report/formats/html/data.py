@@ -63,7 +63,6 @@ def _listed(link: Link) -> Json:
         "mean": result.mean,
         "limit": result.min_mean,
         **figures_of(result)._asdict(),
-        "official": result.official_score_minutes,
         "refused": None if result.not_compliant is None else len(result.not_compliant),
     }
 

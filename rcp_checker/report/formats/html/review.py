@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, fixed
-from rcp_checker.judging.pipeline import table
+from rcp_checker.judging import table
 from rcp_checker.judging.results import Results
 from rcp_checker.report.formats.html.data import curve_anchor, on_curves, page_data
 from rcp_checker.report.formats.html.links import Links
@@ -16,10 +16,10 @@ from rcp_checker.report.view_table import Report
 from rcp_checker.report.views.attention import result_count, shared_step, statuses_first
 from rcp_checker.report.views.check import figures_of, status_mark
 from rcp_checker.report.views.next_step import step_or_mend
-from rcp_checker.report.views.official import energy_phrase
 from rcp_checker.report.views.phrases import basis, concern_line, status_label, tone_of
 from rcp_checker.report.views.result import result_parts
 from rcp_checker.report.views.review import changes_of, decisions_of
+from rcp_checker.report.views.score import energy_phrase
 from rcp_checker.report.views.totals import all_totals, by_status
 
 _WORDING = (concern_line, figures_of, result_count, shared_step, status_label, status_mark, step_or_mend, tone_of)
@@ -69,13 +69,15 @@ def _choices(shown: Results) -> dict[str, list[str]]:
 def _results_tables(shown: Results) -> dict[str, table.ResultsTable]:
     """Each round has a table of its own."""
     rounds = grouped(shown, lambda result: f"{result.usage} {result.ruleset}")
-    return {name: found for name, results in rounds.items() if (found := table.results_table(results)).rows}
+    tables = {name: table.results_table(results, as_filed=shown.as_filed) for name, results in rounds.items()}
+    return {name: found for name, found in tables.items() if found.rows}
 
 
-def _score_words(entry: table.Entry) -> list[str]:
+def _score_words(entry: table.TableEntry) -> list[str]:
     """The score, and then the remarks on it."""
     words = [
         "no score" if entry.score_minutes is None else fixed(entry.score_minutes),
+        f"as filed {fixed(entry.filed_score_minutes)}" if entry.differs_as_filed else "",
         "" if entry.accepted else "not accepted",
         "" if entry.number_of_models is None else counted(entry.number_of_models, "model"),
         "" if entry.energy_joules is None else energy_phrase(entry.energy_joules),

@@ -1,4 +1,4 @@
-"""Run MLCommons' package checker in a child process, since it logs to the root logger and writes into folders."""
+"""Run MLCommons' own tools in a child process, since they log to the root logger and write into folders."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,34 +16,33 @@ _CHILD = Path(__file__).with_name("official_child.py")
 
 
 class Reply(NamedTuple):
-    """The checker's answer to one job."""
+    """The answer to one step."""
 
     passed: bool | None
-    """This is None if it could not finish."""
+    """This is None if the child process ended before it."""
     errors: tuple[str, ...]
     warnings: tuple[str, ...] = ()
-    refused_logs: tuple[str, ...] = ()
+    scores: Mapping[str, Sequence[float | None]] = {}
+    """The last step has the summarizer's score and energy for each folder."""
 
 
-def run_official(usage: str, ruleset: str, jobs: Sequence[dict[str, Any]], checkout: str | None) -> Iterator[Reply]:
-    """Yield a reply for each job. A job names a function of official_child.py, and gives its arguments."""
+def run_official(job: Mapping[str, Any], steps: int, checkout: str | None) -> Iterator[Reply]:
+    """Yield a reply for each step that official_child.py takes with this job."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as complaints:
-        Path(scratch, "jobs.json").write_text(json.dumps([usage, ruleset, jobs]), encoding="ascii")
+        Path(scratch, "job.json").write_text(json.dumps(job), encoding="ascii")
         command, environment = [sys.executable, "-B", "-P", str(_CHILD)], _environment(checkout)
         with subprocess.Popen(
             command, cwd=scratch, env=environment, stdout=subprocess.PIPE, stderr=complaints
         ) as child:
             try:
-                assert child.stdout is not None
-                answers = map(json.loads, child.stdout)
-                next(answers, None)  # The rulesets that it knows.
-                for _ in jobs:
-                    if answer := next(answers, None):
-                        yield Reply(answer[0], _tidy(answer[1]), _tidy(answer[2]), tuple(answer[3]))
+                answers = map(json.loads, child.stdout or ())
+                for _ in range(steps):
+                    if said := next(answers, None):
+                        yield Reply(**said | {key: _tidy(said[key]) for key in ("errors", "warnings")})
                     else:
                         complaints.seek(0)
                         cause = complaints.read().strip().rpartition("\n")[2]
-                        yield Reply(None, (f"The official checker ended early. {cause}",))
+                        yield Reply(None, (f"The official tools ended early. {cause}",))
             finally:
                 child.kill()
 

@@ -1,0 +1,91 @@
+"""The package checker's RCP step, on the figures that it reads from the logs. They are nearly always ours too."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.words import figure, listed, quoted
+from rcp_checker.mllog.compliance import Misreading, RcpReading
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.stats.official import NOT_CONVERGED, mean_so_far
+from rcp_checker.submission.params import BYPASS, TRAIN_SAMPLES, how_to_grant
+from rcp_checker.submission.requirements import Requirements
+
+_RENAME = "Log that under a name that does not contain the word."
+
+
+class RcpStep(NamedTuple):
+    refusal: Finding | None = None
+    factor: float | None = None
+    """What it leaves in scaling.json, where 1 means no file. With None it does not touch that file."""
+
+
+class Flags(NamedTuple):
+    """The flags that were asked for, and those of them that the verify script finds."""
+
+    meant: frozenset[str]
+    found: frozenset[str]
+
+
+def rcp_step(readings: Mapping[str, RcpReading], catalog: Catalog, requirements: Requirements, flags: Flags) -> RcpStep:
+    """`readings` are by file."""
+    if refusal := next(_unusable(readings, requirements), None):
+        return RcpStep(refusal)
+    first = next(iter(readings.values()))
+    try:
+        curve = catalog.curve(first.benchmark, requirements.ruleset)
+    except InputError as error:
+        return RcpStep(_refusal(error.finding.message))
+    failed = [file for file, each in readings.items() if each.value is None]
+    if len(failed) > curve.benchmark.trim:
+        rule = 'it counts a run only if its last run_stop has exactly the status "success"'
+        return RcpStep(_refusal(f"{rule}, and finds none in {listed(failed, 4)}."))
+    values = [NOT_CONVERGED if each.value is None else each.value for each in readings.values()]
+    mean, limit = mean_so_far(values, curve.benchmark.trim) or 0.0, curve.limit_at(first.batch_size)
+    if limit and limit.passes(mean):
+        return RcpStep(factor=limit.scaling_factor(mean))
+    if limit:
+        problem = f"it reads a mean of {figure(mean)}, which is below the limit of {figure(limit.min_mean)}."
+    else:
+        problem = f"it has no RCP for the batch size {figure(first.batch_size)}."
+    return RcpStep(None if BYPASS in flags.found else _failure(problem, readings, flags), 1.0 if limit else None)
+
+
+def first_misreading(readings: Mapping[str, RcpReading]) -> tuple[str, Misreading] | None:
+    return next(((file, each.misread) for file, each in readings.items() if each.misread), None)
+
+
+def _unusable(readings: Mapping[str, RcpReading], requirements: Requirements) -> Iterator[Finding]:
+    """Why it gets no benchmark, batch size and values that it can test. No bypass helps with these."""
+    for file, reading in readings.items():
+        if crash := reading.crash:
+            yield _refusal(f"{crash.problem}, and it crashes there. Mend how that line is logged.", file, crash.line)
+    first = next(iter(readings.values()))
+    for file, reading in readings.items():
+        if not isinstance(reading.benchmark, str) or reading.benchmark != first.benchmark:
+            yield _odd(BENCHMARK, reading.benchmark, "the same name", file, reading)
+        if not isinstance(reading.batch_size, int | float) or reading.batch_size != first.batch_size:
+            yield _odd(BATCH_SIZE, reading.batch_size, "the same number, without quotes,", file, reading)
+    if first.benchmark not in requirements.rcp_benchmarks:
+        yield _refusal(f"it does not know the benchmark {quoted(first.benchmark)}, and crashes.", next(iter(readings)))
+
+
+def _odd(key: str, value: object, wanted: str, file: str, reading: RcpReading) -> Finding:
+    if misread := reading.misread:
+        return _refusal(f"{misread.problem}. {_RENAME}", file, misread.line)
+    found = f"no {key}" if value is None else f"the {key} {quoted(value)}"
+    return _refusal(f"it finds {found} in {file}, and needs {wanted} in every log.", file)
+
+
+def _failure(problem: str, readings: Mapping[str, RcpReading], flags: Flags) -> Finding:
+    for flag in (TRAIN_SAMPLES, BYPASS):
+        if flag in flags.meant - flags.found:
+            return _refusal(f"{problem} It does not find {flag} where that stands now. {how_to_grant(flag)}")
+    if found := first_misreading(readings):
+        return _refusal(f"{problem} That is because {found[1].problem}. {_RENAME}", found[0], found[1].line)
+    return _refusal(problem)
+
+
+def _refusal(problem: str, file: str | None = None, line: int | None = None) -> Finding:
+    return Finding.of("package-refused", f"The official RCP step refuses the result: {problem}", file, line)

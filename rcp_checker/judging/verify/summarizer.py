@@ -1,0 +1,63 @@
+"""The summarizer's score and energy for one result, and what stops it there."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.base.values import grouped, to_number
+from rcp_checker.judging.score import Score, olympic_minutes, run_minutes, span_of, weak_score
+from rcp_checker.judging.verify.power import Power, run_joules
+from rcp_checker.mllog.run import Run
+from rcp_checker.stats.official import olympic_mean, trimmed
+from rcp_checker.submission.scaling import SCALING_NAME, Filed
+
+Summary = tuple[Score | None, list[Finding]]
+"""The score, if there is one, and the refusals."""
+
+_NO_TABLE = "The summarizer stops at that, and the organisation then gets no table."
+
+
+def strong_summary(
+    runs: Sequence[Run], trim: int, power: Power | None, filed: Filed | None, rewritten: float | None
+) -> Summary:
+    """`rewritten` is the factor that the RCP step has put in the place of the filed one, if it has."""
+    joules, refusals = _energies(runs, power)
+    as_filed = 1.0 if filed is None else None if filed.problem else filed.factor
+    if filed and filed.problem and rewritten is None:
+        message = f"{filed.problem} {_NO_TABLE} Mend the file, or remove it."
+        refusals.append(Finding.of("bad-package-file", message, SCALING_NAME, severity="error"))
+    minutes = olympic_minutes(runs, trim, by_rules=True) if len(runs) > 2 * trim else None
+    if minutes is None or math.isinf(minutes):
+        return None, refusals
+    by_time = sorted(runs, key=lambda run: run_minutes(run, by_rules=True) or 0)
+    energy = olympic_mean([joules[run.file] for run in by_time[trim : len(runs) - trim]], 0) if joules else None
+    return Score(minutes, None, as_filed if rewritten is None else rewritten, as_filed, energy), refusals
+
+
+def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summary:
+    """No factor applies. The energy leaves out the lowest, and any run that does not log its size."""
+    by_size = grouped((run for run in runs if span_of(run, by_rules=True) and _size(run)), _size)
+    joules, refusals = _energies([run for alike in by_size.values() for run in alike], power)
+    if len(by_size) > 1:
+        odd = min(by_size.values(), key=len)[0].file
+        message = f"{odd} logs another number of nodes or accelerators than the other runs. {_NO_TABLE}"
+        refusals.append(Finding.of("package-refused", f"{message} Train all models at one size.", odd))
+    score = weak_score(runs, by_rules=True)
+    if score is None or (score.models or 0) < least:
+        return None, refusals
+    kept = trimmed([*joules.values(), math.inf], 1)
+    return replace(score, verified=1.0, filed=1.0, joules=olympic_mean(kept, 0) if kept else None), refusals
+
+
+def _size(run: Run) -> int | None:
+    declared = run.compliance.facts.declared if run.compliance else {}
+    nodes, each = (to_number(declared.get(key)) for key in ("number_of_nodes", "accelerators_per_node"))
+    return None if nodes is None or each is None else int(nodes) * max(int(each), 1)
+
+
+def _energies(runs: Sequence[Run], power: Power | None) -> tuple[dict[str, float], list[Finding]]:
+    minutes = {run.file: run_minutes(run, by_rules=True) or 0 for run in runs if span_of(run, by_rules=True)}
+    joules = run_joules(power, minutes) if power else {}
+    return ({}, [joules]) if isinstance(joules, Finding) else (joules, [])
