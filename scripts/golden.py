@@ -19,7 +19,6 @@ import tempfile
 from pathlib import Path
 
 from tests.judging.verify.packages import write_system
-
 from tests.support import ROOT, lay_out_samples, rcp_check, rcp_tool
 
 ON_SAMPLES = (

@@ -4,6 +4,7 @@ The verify script reads the file in two ways, by where it lies. We understand an
 meant, and keep apart what the script will make of it.
 """
 
+import re
 from typing import NamedTuple, NoReturn
 
 from rcp_checker.base.files import read_small, read_text
@@ -53,7 +54,7 @@ def _last_line(data: bytes) -> frozenset[str]:
 
 
 def _as_options(text: str, path: str) -> tuple[frozenset[str], Finding | None]:
-    """In the organisation's folder, each line that ends in a newline becomes an option of the package checker."""
+    """In the organisation's folder, each line that ends in a newline becomes an option, split as a shell does."""
     import argparse
 
     class Parser(argparse.ArgumentParser):
@@ -67,7 +68,9 @@ def _as_options(text: str, path: str) -> tuple[frozenset[str], Finding | None]:
         parser.add_argument(f"--{flag}", dest=flag, action="store_true")
     lines = text.split("\n")[:-1]
     try:
-        given = vars(parser.parse_args(["ORG", *(f"--{line}" for line in lines)]))
+        given = vars(
+            parser.parse_args(["ORG", *(word for line in lines for word in re.findall(r"[^ \t]+", f"--{line}"))])
+        )
     except ValueError:
         number, line = next((number, line) for number, line in enumerate(lines, 1) if line not in FLAGS)
         return frozenset(), Finding.of("package-refused", _usage_error(line), path, number)

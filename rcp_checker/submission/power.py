@@ -35,7 +35,7 @@ def read_power(result_folder: str, logs: Iterable[str]) -> Mapping[str, RunPower
 
     The answer as a whole is None for a result without power/.
     """
-    if not os.path.isdir(os.path.join(result_folder, POWER_FOLDER)):
+    if not os.path.exists(os.path.join(result_folder, POWER_FOLDER)):
         return None
     return {log: _run_power(result_folder, power_folder_of(log)) for log in logs}
 
@@ -120,7 +120,7 @@ def _time(event: Event) -> float:
 
 
 def _number(event: Event, file: str) -> float:
-    if not is_number(event.value):
+    if not (is_number(event.value) or isinstance(event.value, float)):
         raise _fault(f"{event.key} is {quoted(event.value)}, and must be a number.", file, event.line)
     return float(event.value)
 

@@ -1,6 +1,7 @@
 """What the verify script refuses in an organisation's folder, apart from what the logs of each result hold."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from rcp_checker.submission.params import PARAMS_NAME, read_params
 from rcp_checker.submission.requirements import Requirements
 
 ID_NAME = "privateid.json"
+_BRACKETS, _BRACES = r"\[.+\]", r"\{.*\}"
 
 
 class Refusal(NamedTuple):
@@ -40,6 +42,7 @@ def check_organisation(path: str, requirements: Requirements) -> OrganisationChe
         *_of_systems(organisation, requirements),
         *(Refusal(place.path, each) for place in organisation.places for each in _of_place(place, requirements)),
         *(Refusal(path, each) for each in general if facts_of(requirements.ruleset).full_verify_script),
+        *(Refusal(path, each) for each in _pattern(path, f"{_BRACKETS}|{_BRACES}")),
     ]
     return OrganisationCheck(organisation, tuple(refusals))
 
@@ -50,7 +53,7 @@ def _of_systems(organisation: Organisation, requirements: Requirements) -> Itera
     scored = {place.system for place in organisation.places if place.has_logs}
     for name in dict.fromkeys([*organisation.systems, *organisation.system_folders]):
         folder, system = os.path.join(organisation.path, RESULTS, name), organisation.systems.get(name)
-        findings = [*_params(folder)]
+        findings = [*_params(folder), *(_pattern(folder, _BRACKETS) if name in in_use else ())]
         if system is not None:
             findings += [*system_refusals(system, requirements, os.path.isdir(folder)), *_private_id(folder)]
         elif name in in_use:
@@ -79,6 +82,12 @@ def _unknown_folder(name: str, benchmarks: Collection[str]) -> str:
         f"{RESULTS}, or name it after its benchmark.{nearest_names(name.lower(), benchmarks, most=1)} "
         f"The benchmarks are {listed(sorted(benchmarks), 40)}."
     )
+
+
+def _pattern(folder: str, special: str) -> Iterator[Finding]:
+    if found := re.search(special, os.path.basename(os.path.abspath(folder))):
+        message = f"The official tools take the {found[0]} in this name for a pattern, and find no logs. Rename it."
+        yield Finding.of("package-refused", message, folder)
 
 
 def _params(folder: str, of_organisation: bool = False) -> Iterator[Finding]:

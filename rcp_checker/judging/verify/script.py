@@ -5,7 +5,6 @@ A whole folder also takes those about its other files, and a folder in a submiss
 """
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -25,6 +24,7 @@ from rcp_checker.submission.organisation import SYSTEMS
 from rcp_checker.submission.params import BYPASS, TRAIN_SAMPLES, WERROR
 from rcp_checker.submission.power import read_power
 from rcp_checker.submission.requirements import Requirements, read_requirements
+from rcp_checker.submission.scaling import SCALING_NAME, scaling_path
 from rcp_checker.submission.system import System
 
 
@@ -80,7 +80,7 @@ class _Folder:
         if self._organisation and self._required is None:
             return Verification(self._logs, (*general, *self._wrong_folder()))
         if len(self._logs) < len(self._runs) or not self._logs or experiment.fault:
-            return Verification(self._logs, (*self._other_files(), *self._count(), *general))
+            return Verification(self._logs, (*self._other_files(RcpStep()), *self._count(), *general))
         return self._of_logs(general)
 
     def _of_logs(self, general: Sequence[Finding]) -> Verification:
@@ -91,7 +91,9 @@ class _Folder:
         if experiment.weak_scaling:
             score, stops = weak_summary(runs, self._required or 1, power)
         else:
-            filed = experiment.package.filed if experiment.whole else None
+            filed = (
+                experiment.package.filed if experiment.whole and os.path.isfile(scaling_path(experiment.path)) else None
+            )
             score, stops = strong_summary(runs, self._trim, power, filed, rcps.factor)
         tested = self._is_closed or experiment.division == "closed"
         findings = [
@@ -100,7 +102,7 @@ class _Folder:
             *stops,
             *self._remarks(rcps),
             *self._wrong_folder(),
-            *self._other_files(),
+            *self._other_files(rcps),
             *(general if self._is_complete or not experiment.in_scratch else ()),
         ]
         # Where our own verdict already stands against the result, the script's adds nothing to read.
@@ -127,16 +129,15 @@ class _Folder:
         surplus = len(self._runs) - (self._required or len(self._runs))
         return (surplus == 0 or (surplus > 0 and bool(self._organisation))) and not self._experiment.live
 
-    def _other_files(self) -> Iterator[Finding]:
-        """What the package checker's pattern for logs finds by mistake, or fails to find."""
+    def _other_files(self, rcps: RcpStep) -> Iterator[Finding]:
+        """The package checker crashes on a folder that it takes for a file."""
         experiment = self._experiment
         if not self._organisation:
             return
         named = (each.file for each in experiment.near_misses if each.file.endswith(".txt"))
-        if folders := [name for name in named if os.path.isdir(os.path.join(experiment.path, name))]:
-            yield _refusal(f"The package checker takes the folder {folders[0]} for a log, and crashes. Rename it.")
-        if re.search(r"\[.+\]", str(experiment.package.system)):
-            yield _refusal("The package checker finds no logs below a name that has [brackets]. Rename the system.")
+        for name in (*named, *[SCALING_NAME] * (rcps.factor is not None)):
+            if os.path.isdir(os.path.join(experiment.path, name)):
+                yield _refusal("The package checker takes this folder for a file, and crashes. Rename it.", name)
 
     def _count(self) -> Iterator[Finding]:
         experiment, found, weak = self._experiment, len(self._runs), self._experiment.weak_scaling
