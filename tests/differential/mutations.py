@@ -475,7 +475,6 @@ add(
     "folder",
     {
         "named-as-another-benchmark": rename(result(), "maskrcnn"),
-        "named-mask": copy(result(), "mask"),
         "strong-in-training": move(result(), beside(result(), "strong/{name}")),
     },
     usage="training",
