@@ -9,13 +9,20 @@ from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import counted, listed
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.audits.compliance import broken_rules, refused_runs
-from rcp_checker.judging.audits.runs import differing_settings, duplicate_runs, missing_times, resumes
+from rcp_checker.judging.audits.runs import (
+    differing_platforms,
+    differing_settings,
+    duplicate_runs,
+    missing_times,
+    resumes,
+)
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.score import olympic_minutes
 from rcp_checker.judging.verdict import Invalid, Unchecked
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.grouping import by_machine
 from rcp_checker.submission.settings import mixed_settings
 
 
@@ -67,7 +74,7 @@ def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
     causes += [verdict.cause] if isinstance(verdict, Invalid) and verdict.basis is None else []
     for audit in (duplicate_runs, missing_times, resumes):
         causes += audit(experiment, benchmark) if benchmark else []
-    causes += _other_experiments(experiment)
+    causes += _other_machines(experiment) + _other_experiments(experiment)
     if causes:
         raise refusal(f"No runs can be selected from {experiment.path}:", causes)
     if experiment.live:
@@ -81,6 +88,14 @@ def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
             f"{experiment.path} has {counted(len(experiment.runs), 'run')}, and a result needs {benchmark.runs}. "
             f"`rcp-tool runs` shows the outlook for the rest.{_passed_over(experiment)}"
         )
+
+
+def _other_machines(experiment: Experiment) -> list[Finding]:
+    """Even N runs are refused, as a copy would make a result of them. One that is submitted already gets a warning."""
+    if experiment.is_submitted and len(by_machine(experiment)) == 1:
+        return []
+    hint = " Name the logs of one machine; `rcp-tool runs` shows the sets."
+    return [replace(each, message=each.message + hint) for each in differing_platforms(experiment)]
 
 
 def _other_experiments(experiment: Experiment) -> list[Finding]:

@@ -11,6 +11,8 @@ from rcp_checker.base.files import MAX_DEPTH, nested_too_deep
 from rcp_checker.base.values import normalised, to_number
 
 TOKEN = b":::MLLOG"
+DESCRIPTION = ":::SYSJSON"
+"""The usual launcher prints a system description after this token. It is read as an event that has this key."""
 MAX_EVENT_BYTES = 256 << 10
 SEED = "seed"
 EVAL_KEYS = ("eval_accuracy", "eval_error")
@@ -74,6 +76,18 @@ def decode_event(data: bytes, start: int, line: int) -> Event:
         except ValueError:
             pass
     return _decode_any(_event_text(data, start), line)
+
+
+def decode_description(data: bytes, start: int, line: int) -> Event | None:
+    """The system description whose text begins at `start`, or None if it is no whole JSON object."""
+    end = data.find(DESCRIPTION.encode(), start, start + MAX_EVENT_BYTES)
+    text = data[start : _line_end(data, start, start + MAX_EVENT_BYTES if end < 0 else end)]
+    try:
+        fields, size = _decode_leading(text.decode(errors="replace").lstrip())
+    except (ValueError, RecursionError):
+        return None
+    usable = isinstance(fields, dict) and not nested_too_deep(fields)
+    return Event(DESCRIPTION, line, value=fields, size=size) if usable else None
 
 
 def _decode_any(text: str, line: int) -> Event:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.machine import CONFIG_FILE, PLATFORM
 from rcp_checker.mllog.run import RunIdentity, Seed
 from rcp_checker.mllog.source import LogSource
 
@@ -13,8 +14,7 @@ if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
 BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
-PLATFORM = "submission_platform"
-DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE, PLATFORM)
+DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE, PLATFORM, CONFIG_FILE)
 
 
 @dataclass
@@ -58,6 +58,8 @@ class Log:
     attempt: Attempt = field(default_factory=Attempt)
     attempts: int = 1
     declared: dict[str, Event] = field(default_factory=dict)
+    description: Event | None = None
+    """The last `:::SYSJSON` line before the attempt's run_start or, failing that, the first after it."""
     has_events: bool = False
     has_start: bool = False
     """Whether any of its attempts logged a run_start."""

@@ -11,7 +11,7 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
 from rcp_checker.mllog.attempts import is_another_ranks_file
-from rcp_checker.mllog.events import EVAL_KEYS, PROGRESS_KEYS, SEED, Event, setting_value
+from rcp_checker.mllog.events import DESCRIPTION, EVAL_KEYS, PROGRESS_KEYS, SEED, Event, setting_value
 from rcp_checker.mllog.log import BENCHMARK, DECLARED_KEYS, Attempt, Log, status_of
 from rcp_checker.mllog.run import Seed
 from rcp_checker.mllog.scanner import Scanner
@@ -63,6 +63,7 @@ class Reader:
         self.previous: Attempt | None = None
         # This was logged since the job last made progress. If a relaunch follows, it was its preamble.
         self.preamble = Attempt()
+        self.last_description: Event | None = None
         self.evals: list[Event] = []
         self.seen: set[object] = set()
         # These are the last intact eval or run_stop, and whether a job has been launched since.
@@ -192,6 +193,13 @@ class Reader:
         if not event.damaged or event.key not in self.log.declared:
             self.log.declared[str(event.key)] = event
 
+    def _description(self, event: Event) -> None:
+        """One that follows the run_start is of the next launch. A job that makes several runs may print only one."""
+        if isinstance(event.value, dict):
+            self.last_description = event
+            if not (self.log.attempt.start and self.log.description):
+                self.log.description = event
+
     def _seed(self, event: Event) -> None:
         if (value := event.value) is None:
             return
@@ -238,6 +246,7 @@ class Reader:
             self.log.earlier = self.log.attempt
         self.previous, self.log.attempt, self.preamble = self.log.attempt, self.preamble, Attempt()
         self.log.attempts += 1
+        self.log.description = self.last_description
         self.late = set()
         self.evals, self.seen, self.last_progress, self.kept, self.characters = [], set(), None, 0, 0
 
@@ -262,4 +271,5 @@ _HANDLERS: dict[str | None, Callable[[Reader, Event], None]] = {
     "run_stop": Reader._stop,
     "cache_clear": Reader._cache_clear,
     SEED: Reader._seed,
+    DESCRIPTION: Reader._description,
 }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.mllog.machine import Machine
 from rcp_checker.mllog.source import LogSource
 
 if TYPE_CHECKING:
@@ -40,20 +41,13 @@ class Lack(NamedTuple):
     finding: Finding
 
 
-class Platform(NamedTuple):
-    """The system that a run says it ran on."""
-
-    name: str
-    line: int
-
-
 class Config(Struct, frozen=True):
     """What the run says it was launched with."""
 
     benchmark: str | None
     batch_size: float | None
     division: str | None
-    platform: Platform | None
+    machine: Machine
     settings: dict[str, Any]
     setting_lines: dict[str, int]
     seed_lines: dict[Seed, int]
@@ -224,6 +218,10 @@ class Run:
     @property
     def settings(self) -> dict[str, Any]:
         return self.config.settings
+
+    @property
+    def machine(self) -> Machine:
+        return self.config.machine
 
     @property
     def seeds(self) -> tuple[str, ...]:

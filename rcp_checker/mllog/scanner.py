@@ -2,11 +2,20 @@
 
 import copy
 import functools
+import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from rcp_checker.mllog.events import AFTER_TOKEN, MAX_EVENT_BYTES, TOKEN, Event, decode_event
+from rcp_checker.mllog.events import (
+    AFTER_TOKEN,
+    DESCRIPTION,
+    MAX_EVENT_BYTES,
+    TOKEN,
+    Event,
+    decode_description,
+    decode_event,
+)
 from rcp_checker.mllog.source import LogSource, count_lines
 
 if TYPE_CHECKING:
@@ -14,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_HELD_BYTES = MAX_EVENT_BYTES + 1024
 _STOP_KEY = re.compile(rb'"key"\s{0,9}:\s{0,9}"run_stop"')
+_DESCRIPTION_TOKEN = DESCRIPTION.encode()
 _EVENT_START = re.compile(TOKEN + AFTER_TOKEN)
 
 
@@ -101,7 +111,21 @@ class Scanner:
                     add(event)
 
     def _scan(self, window: bytes, limit: int) -> Iterator[Event]:
-        """The events whose token begins before `limit`."""
+        """The events and the system descriptions whose token begins before `limit`, in order."""
+        described, events = list(self._descriptions(window, limit)), self._events(window, limit)
+        return iter(heapq.merge(described, events, key=lambda event: event.line)) if described else events
+
+    def _descriptions(self, window: bytes, limit: int) -> Iterator[Event]:
+        """The search for one byte is far faster than that for a word, and most pieces of a log hold no J."""
+        line, counted, start = self._line, 0, window.find(b"J")
+        start = -1 if start < 0 else window.find(_DESCRIPTION_TOKEN, max(start - len(_DESCRIPTION_TOKEN), 0))
+        while 0 <= start < limit:
+            line += count_lines(window[counted:start], self._line_ending)
+            if event := decode_description(window, start + len(_DESCRIPTION_TOKEN), line):
+                yield event
+            counted, start = start, window.find(_DESCRIPTION_TOKEN, start + 1)
+
+    def _events(self, window: bytes, limit: int) -> Iterator[Event]:
         ending, line, counted = self._line_ending, self._line, 0
         for match in self._starts.finditer(window):
             if (start := match.start() - len(b":::")) >= limit:
@@ -158,7 +182,7 @@ class _Queue:
 
 def read_events(source: LogSource, ignored_keys: Iterable[str] = ()) -> Iterator[Event]:
     """A log's events one by one, for a caller that may stop early."""
-    queue = _Queue(frozenset(ignored_keys))
+    queue = _Queue(frozenset((*ignored_keys, DESCRIPTION)))
     scanner = Scanner([queue])
     for chunk in source.chunks():
         scanner.feed(chunk)

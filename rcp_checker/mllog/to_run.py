@@ -12,7 +12,8 @@ from rcp_checker.mllog.convergence import RESTORE, DoubtfulStop, converged, requ
 from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.liveness import Clock, last_event_ms
-from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, PLATFORM, Log, succeeded
+from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, DIVISION, Log, succeeded
+from rcp_checker.mllog.machine import Machine
 from rcp_checker.mllog.run import (
     Anomalies,
     Config,
@@ -21,7 +22,6 @@ from rcp_checker.mllog.run import (
     Lack,
     Live,
     Moment,
-    Platform,
     Quirk,
     Run,
     RunOutcome,
@@ -102,7 +102,7 @@ def _config(log: Log, benchmark: str | None) -> Config:
         benchmark=benchmark,
         batch_size=batch_size,
         division=log.text(DIVISION),
-        platform=Platform(name, log.declared[PLATFORM].line) if (name := log.text(PLATFORM)) else None,
+        machine=Machine.of(log),
         settings=attempt.settings,
         setting_lines=attempt.setting_lines,
         seed_lines=attempt.seeds,

@@ -10,6 +10,7 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.values import grouped, most_common
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
+from rcp_checker.mllog.machine import Machine
 from rcp_checker.mllog.run import Lack, Run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
@@ -69,6 +70,16 @@ class Experiment:
         """The runs, and the dead launches that logged anything, in order of start."""
         launches = (run for run in self.dead_launches if run.has_events)
         return sorted((*self.runs, *launches), key=lambda run: run.start_order)
+
+    @property
+    def machine(self) -> Machine:
+        """All that the runs' logs say of their machine."""
+        return Machine.merged(run.machine for run in self.runs or self.dead_launches)
+
+    @property
+    def is_submitted(self) -> bool:
+        """Whether these are exactly the runs of a result that stands in a submission."""
+        return self.whole and self.package.system is not None
 
     @property
     def division(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Split jobs into experiments: by their folders, their benchmarks and their settings."""
+"""Split jobs into experiments: by their folders, benchmarks, machines and settings."""
 
 import collections
 import os
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, Log
+from rcp_checker.mllog.machine import PLATFORM, PLATFORM_COUNT, Machine, differing_keys, identified
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.discovery import common_folder
@@ -51,6 +52,40 @@ def _split(files: Classified, parts: Iterable[Sequence[Log]]) -> list[Classified
     """Only the first part names the files that were passed over."""
     rest = replace(files.folder, ignored=())
     return [Classified(rest if place else files.folder, jobs, files.dead) for place, jobs in enumerate(parts)]
+
+
+def by_machine(experiment: Experiment) -> list[Experiment]:
+    """One experiment for each machine. A job that has not begun to train joins the largest that it may be of."""
+    trained = [run for run in experiment.runs if run.state != "starting"]
+    known = identified(run.machine for run in trained)
+    sizes = collections.Counter(known[run.machine] for run in trained)
+    if len(sizes) > 1 and _stays_one_result(experiment, sizes):
+        return [experiment]
+    rest = identified(run.machine for run in (*experiment.runs, *experiment.dead_launches) if run.machine not in known)
+
+    def machine_of(run: Run) -> Machine:
+        if run.machine in known:
+            return known[run.machine]
+        return max(filter(run.machine.may_be, sizes), key=sizes.__getitem__, default=rest[run.machine])
+
+    parts = list(experiment.split(machine_of).values())
+    return (
+        [replace(part, ignored=()) if place else part for place, part in enumerate(parts)]
+        if parts[1:]
+        else [experiment]
+    )
+
+
+def _stays_one_result(experiment: Experiment, sizes: collections.Counter[Machine]) -> bool:
+    """Exactly N result_*.txt files stay one result, with a warning, if they stand in a submission.
+
+    They also do if a single log has another name for its platform and nothing else differs, as in one accepted result.
+    """
+    if not (experiment.whole and experiment.benchmark and len(experiment.runs) == experiment.benchmark.runs):
+        return experiment.is_submitted and experiment.weak_scaling
+    one_stray = sizes.total() - max(sizes.values()) == 1
+    counts = {run.machine.values.get(PLATFORM_COUNT) for run in experiment.runs} - {None}
+    return experiment.is_submitted or (one_stray and differing_keys(sizes) == [PLATFORM] and len(counts) < 2)
 
 
 def by_configuration(experiment: Experiment) -> list[Experiment]:

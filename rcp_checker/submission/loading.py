@@ -30,7 +30,7 @@ from rcp_checker.submission.discovery import (
     results_in,
 )
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.grouping import by_benchmark, by_configuration, by_folder
+from rcp_checker.submission.grouping import by_benchmark, by_configuration, by_folder, by_machine
 from rcp_checker.submission.package import NO_PACKAGE, read_package
 from rcp_checker.submission.params import SEED_BYPASS, TRAIN_SAMPLES, WERROR
 from rcp_checker.submission.patience import patient
@@ -49,7 +49,7 @@ class Policy(NamedTuple):
     find: Callable[[Sequence[str]], list[Folder]]
     """Which files are looked at, and which of them together."""
     group: Literal["settings", "folder"] | None = None
-    """How jobs are split into experiments: by benchmark and settings, or by their folders as well."""
+    """How jobs are split into experiments: by benchmark, machine and settings, or by their folders as well."""
     keep_unreadable: bool = True
     """Whether a file that may be a run, and cannot be read, stays among the runs so that it stops the command."""
     every_file: bool = False
@@ -123,7 +123,8 @@ class Loader:
         parts = (part for files in read for part in self._parts(files, policy))
         for files, ruleset, assumed in self._with_rulesets(parts):
             experiment = self._experiment(files, ruleset, assumed)
-            yield from by_configuration(experiment) if policy.group and files.folder.of_jobs else [experiment]
+            for part in by_machine(experiment) if policy.group else [experiment]:
+                yield from by_configuration(part) if policy.group and files.folder.of_jobs else [part]
 
     def clock(self) -> Clock:
         return Clock(1000 * time.time(), self.options.running)

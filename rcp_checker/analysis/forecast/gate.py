@@ -65,7 +65,7 @@ def decide_folder(groups: Sequence[Group], doubtful: Sequence[str], options: Gat
     if broken := next((each for each in decisions if each.cause == "rule"), None):
         return broken
     if len(decisions) > 1:
-        reason = f"The runs make {len(decisions)} sets that differ in their benchmark, batch size or settings."
+        reason = f"The runs make {len(decisions)} sets that differ in their benchmark, machine, batch size or settings."
         return Decision("cannot tell", reason, "The gate decides for one set, so give each a folder of its own.")
     decision = decisions[0] if decisions else Decision("go", "No run has started yet.")
     if decision.answer != "go":

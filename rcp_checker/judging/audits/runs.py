@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.values import canonical, grouped
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure, fixed, listed, quoted
 from rcp_checker.judging.audits.registry import of_every_experiment, of_runs
 from rcp_checker.mllog.attempts import seem_resumed
+from rcp_checker.mllog.machine import differing_keys
 from rcp_checker.mllog.run import Failed
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.settings import mixed_settings
+from rcp_checker.submission.settings import mixed_settings, variants_of
 
 
 @of_runs
@@ -142,17 +143,19 @@ def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator
 
 @of_every_experiment
 def differing_platforms(experiment: Experiment) -> Iterator[Finding]:
-    """A run that logs no platform has no say, and two spellings of a name are one platform."""
-    stated = [(run.file, platform) for run in experiment.runs if (platform := run.config.platform)]
-    alike = sorted(grouped(stated, lambda each: canonical(each[1].name)).values(), key=len, reverse=True)
-    if len(alike) > 1:
-        cases = (f"{quoted(runs[0][1].name)} in {listed((file for file, _ in runs), 3)}" for runs in alike[:4])
-        message = (
-            f"The runs log {len(alike)} values of submission_platform: {'; '.join(cases)}. A result is measured on one "
-            "system. If these are names for the same system, log one of them in all runs."
-        )
-        file, platform = alike[-1][0]
-        yield Finding.of("mixed-platforms", message, file, platform.line)
+    """One finding tells the first thing in which the machines differ, and names the others."""
+    if not (keys := differing_keys({run.machine for run in experiment.runs})):
+        return
+    key, *others = keys
+    variants = variants_of(experiment.runs, lambda run: run.machine.values)[key]
+    cases = (f"{quoted(value)} in {listed((run.file for run in runs), 3)}" for value, runs in variants[:4])
+    besides = f" They also differ in {listed(others)}." if others else ""
+    message = (
+        f"The runs log {len(variants)} values of {key}: {'; '.join(cases)}.{besides} A result is measured on one "
+        "system, with one configuration. If these are names for the same, log one of them in all runs."
+    )
+    odd = variants[-1].holders[0]
+    yield Finding.of("mixed-platforms", message, odd.file, odd.machine.traits[key].line)
 
 
 @of_runs
