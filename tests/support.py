@@ -27,6 +27,7 @@ FAILING = [13 * STEP] * 10
 
 
 def event(key, value=None, time_ms=START_MS, **metadata):
+    metadata = {"file": "generated.py", "lineno": 1} | metadata if key == "seed" else metadata
     body = {"namespace": "", "time_ms": time_ms, "event_type": "POINT_IN_TIME", "key": key, "value": value}
     return ":::MLLOG " + json.dumps(body | {"metadata": metadata})
 

@@ -64,11 +64,9 @@ class Finding:
         return ":".join(str(part) for part in (self.file, self.line) if part is not None)
 
     def __str__(self) -> str:
-        return (
-            f"{self.place}: {self.message}"
-            if self.place and not self.message.startswith(f"{self.place} ")
-            else self.message
-        )
+        if self.file and self.message.startswith(f"{self.file} "):
+            return self.place + self.message.removeprefix(self.file)
+        return f"{self.place}: {self.message}" if self.place else self.message
 
 
 class UsageError(ValueError):

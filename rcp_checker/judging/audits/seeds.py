@@ -17,7 +17,7 @@ from rcp_checker.submission.params import SEED_BYPASS, how_to_grant
 Kind = Literal["shared", "missing", "form"]
 """Two runs have one seed, a run has none, or the seed checker does not take it as it is logged."""
 
-_RULE = "Each run must log an integer seed of its own, once."
+_RULE = "The official seed check refuses a run unless it logs an integer seed of its own, once."
 
 
 class _Logged(NamedTuple):
@@ -60,7 +60,7 @@ def seed_finding(experiment: Experiment, runs: Sequence[Run], by_script: bool = 
     first, package = objections[0], experiment.package
     others = list(dict.fromkeys(each.file for each in objections if each.file != first.file))
     message = f"{first.file} {first.problem}. {_RULE}"
-    message += f" The official seed checker also objects to {listed(others, 4)}." if others else ""
+    message += f" The same goes for {listed(others, 4)}." if others else ""
     asked, waived = SEED_BYPASS in package.flags, SEED_BYPASS in package.script_flags
     if waived:
         message += f" {package.flags[SEED_BYPASS]} waives the seed check, for the committee to review."
@@ -131,7 +131,8 @@ def _logged(run: Run) -> list[_Logged]:
 
 
 def _as_logged(text: str) -> object:
-    return to_number(text) if "." in text and to_number(text) is not None else text
+    """A run keeps its seeds as text, and a whole number without its point."""
+    return number if isinstance(number := to_number(text), float) else text
 
 
 def _integer(value: object) -> int | None:
