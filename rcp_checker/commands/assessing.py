@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from rcp_checker.base.files import PathLike
 from rcp_checker.commands.rcp_sources import RcpSources
 from rcp_checker.commands.scaling_files import file_scaling
 from rcp_checker.commands.session import Session
@@ -52,7 +51,7 @@ class EvidenceRequest:
     """Each part is imported only when it is asked for, as numpy and scipy take longer to import than a check does."""
 
     session: Session
-    peers_path: PathLike | None = None
+    own_peers: "Peers | None" = None
     explain: bool = False
     band: bool = False
     fit: bool = False
@@ -61,7 +60,7 @@ class EvidenceRequest:
 
     @functools.cached_property
     def peers(self) -> "Peers":
-        return self.session.peers(self.peers_path)
+        return self.own_peers or self.session.peers(None)
 
     def about(self, assessment: Assessment) -> "Evidence | None":
         failed = assessment.status == "fail"

@@ -103,12 +103,11 @@ def check(
     review = _review(paths, since, decisions)
     experiments = session.loader.load(paths)
     assessments, unwanted = _judged(session, filter(review.is_of_today, experiments) if review else experiments, wanted)
+    own_peers = session.peers(peers) if peers else None
     assessed = Assessed.of(session, assessments, unwanted, write_scaling, force)
     assessments = [review.decided(each) if review else each for each in assessed.assessments]
     is_shown = [shown.holds(each.status, each.findings) for each in assessments]
-    request = EvidenceRequest(session, peers, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
-    if peers:
-        _ = request.peers  # Peers that cannot be used are refused, even if no result needs them.
+    request = EvidenceRequest(session, own_peers, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
     results = (
         assessed.result(each, request.about(each) if visible else None)
         for each, visible in zip(assessments, is_shown, strict=True)

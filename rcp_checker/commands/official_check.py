@@ -35,7 +35,8 @@ def beside_official(
             Step(path, each.passed, each.errors, each.warnings) for path, each in zip(paths, replies, strict=True)
         )
         compared.append(replace(submission, disagreements=list(_disagreements(submission, replies))))
-    return tuple(steps), compared
+    trees = {each.path for each in submissions}  # As among our own steps, the whole tree stands only if it fails.
+    return tuple(step for step in steps if not (step.passed and step.path in trees)), compared
 
 
 def _step_paths(submission: Submission) -> list[str]:

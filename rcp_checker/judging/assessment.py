@@ -154,9 +154,10 @@ class Assessment(Case):
     def other_filed_minutes(self) -> float | None:
         """The score with scaling.json as it is filed, if that is another. Rounding to four digits makes none."""
         score, factor = self.score, self.factor
-        return (
-            score.times(score.filed) if score and score.filed and factor and not agrees(score.filed, factor) else None
-        )
+        is_filed = self.experiment.filed_factor is not None or (self.verification and self.verification.in_table)
+        if is_filed and score and score.filed and factor and not agrees(score.filed, factor):
+            return score.times(score.filed)
+        return None
 
     def adding(self, findings: Iterable[Finding]) -> "Assessment":
         """With what a command has learnt beyond this one experiment."""

@@ -2,9 +2,15 @@ import math
 
 import pytest
 
-from rcp_checker.analysis.ranking import Entry, Rank, ranks
+from rcp_checker.analysis.ranking import Contender, Rank, ranks
+from rcp_checker.submission.system import System
 
-FIRST = Entry("a", "flux1", "closed", 8, "NVIDIA H100-SXM5-80GB", 10.0)
+
+def system(accelerators=8, model="NVIDIA H100-SXM5-80GB"):
+    return System("", {"number_of_nodes": 1, "accelerators_per_node": accelerators, "accelerator_model_name": model})
+
+
+FIRST = Contender("a", "flux1", "closed", system(), 10.0)
 
 
 def test_the_lowest_score_comes_first_and_equal_scores_share_a_place():
@@ -19,19 +25,27 @@ def test_the_lowest_score_comes_first_and_equal_scores_share_a_place():
 
 
 @pytest.mark.parametrize(
-    "other", [{"benchmark": "rgat"}, {"division": "open"}, {"accelerators": 16}, {"accelerator": "NVIDIA H200"}]
+    "other",
+    [{"benchmark": "rgat"}, {"division": "open"}, {"system": system(16)}, {"system": system(model="NVIDIA H200")}],
 )
 def test_unlike_systems_are_ranked_apart(other):
     assert ranks([FIRST, FIRST._replace(path="b", score=9.0, **other)]) == {"a": Rank(1, 1), "b": Rank(1, 1)}
 
 
 def test_the_spelling_of_a_model_makes_no_difference():
-    other = FIRST._replace(path="b", score=9.0, accelerator="Nvidia H100 SXM5 80GB", division="Closed")
+    other = FIRST._replace(path="b", score=9.0, system=system(model="Nvidia H100 SXM5 80GB"), division="Closed")
     assert ranks([FIRST, other])["a"] == Rank(2, 2)
 
 
 @pytest.mark.parametrize(
-    "lack", [{"score": None}, {"score": math.nan}, {"accelerators": None}, {"accelerator": None}, {"division": None}]
+    "lack",
+    [
+        {"score": None},
+        {"score": math.nan},
+        {"system": system(None)},
+        {"system": system(model=None)},
+        {"division": None},
+    ],
 )
 def test_a_result_with_an_unknown_figure_has_no_rank(lack):
     assert ranks([FIRST, FIRST._replace(path="b", **lack), FIRST._replace(path="c", **lack)]) == {"a": Rank(1, 1)}

@@ -42,7 +42,7 @@ def group_of(folder):
         ([DEAD_LAUNCH] + [GOOD] * 9, [], 0, "go: 9 of 10"),
         ([DEAD_LAUNCH] * 3, [], 1, "The last 3 launches died"),
         ([{"batch_size": 1024, "seen": -1}], [], 1, "no RCP at batch size 1,024"),
-        ([{"seed": 7}] * 2, [], 1, "the same seed"),
+        ([{"seed": 7}] * 2, [], 1, "logs the seed 7"),
         ([FAST], [], 0, "go: 1 of 10"),
         ([FAST] * 4, [], 1, "converge too fast"),
         ([FAST] * 4, ["--stop-below", "0"], 0, "go: 4 of 10"),

@@ -134,4 +134,4 @@ def test_a_bypass_that_the_official_checker_does_not_take_fails_the_rcp_step(tmp
     for text, refused in (("rcp-bypass\n", True), ("rcp-bypass", False)):
         params.write_text(text)
         errors = rcp_tool("package", tmp_path, "--ruleset", "5.1", "--format", "json").json["steps"][1]["errors"]
-        assert any("RCP Test Failed" in error for error in errors) == refused
+        assert any("official RCP step refuses" in error for error in errors) == refused

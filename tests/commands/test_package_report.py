@@ -15,7 +15,7 @@ from tests.judging.verify.packages import (
     write_power,
     write_system,
 )
-from tests.support import codes, finding, rcp_tool, snapshot
+from tests.support import codes, edit, finding, rcp_tool, snapshot, write_lines
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_errors_come_before_warnings_and_both_before_the_table(org):
     outcome = report(org)
     assert outcome.code == 1
     assert outcome.words.startswith(
-        "This submission will not be accepted: the package checker refuses its system descriptions and 1 result."
+        "This submission will not be accepted: the verify script refuses its system descriptions and 1 folder"
     )
     parts = ("[bad-system]", "[too-few-compliant]", "eval_samples is 512, and must be 1024", "benchmark score")
     places = [outcome.words.index(part) for part in parts]
@@ -59,7 +59,7 @@ def test_one_log_that_does_not_comply_is_accepted_and_shown(org):
     assert "15.50 1.0000 1 log refused" in outcome.words
     strict = report(org, "--strict")
     assert strict.code == 1
-    assert "it has 2 warnings, and --strict allows none" in strict.words
+    assert "but has warnings, and --strict allows none" in strict.words
     assert "15.50 1.0000 not accepted" in strict.words
 
 
@@ -76,19 +76,19 @@ def test_the_log_of_a_failed_run_is_named_although_it_is_only_a_note(org):
 @pytest.mark.parametrize(
     ("name", "code", "first"),
     [
-        ("llama3_8b", "unknown-folder", "with 1 warning, but its result will get no score."),
-        ("llama2_70b_lora", "wrong-folder", "with 1 warning."),
+        ("llama3_8b", "unknown-folder", "will not be accepted"),
+        ("llama2_70b_lora", "wrong-folder", "will be accepted, with 1 warning."),
     ],
 )
 def test_a_folder_with_another_name_than_its_logs(org, name, code, first):
     write_package(org, name=name)
     assert "llama31_8b" in finding(package(org, ruleset="5.1").results[0], code).message
-    assert report(org).words.startswith(f"This submission will be accepted, {first}")
+    assert report(org).words.startswith(f"This submission {first}")
 
 
 def test_an_assumed_ruleset_is_said_at_once(org):
     write_package(org)
-    assert "refuses 1 result. This assumes the rules of 6.1.0." in rcp_tool("package", org).words
+    assert "in results. This assumes the rules of 6.1.0." in rcp_tool("package", org).words
     assert "assumes" not in report(org).words
 
 
@@ -105,7 +105,8 @@ def test_the_csv_has_a_row_for_each_system(org):
     write_package(org, "other", minutes=range(20, 30))
     write_system(org, "other", number_of_nodes="4", status="onprem")
     columns = ("llama31_8b", "llama31_8b:rcp_scaling_factor", "llama31_8b:Energy", "accelerators_count")
-    first, second = table(org)
+    assert [table(org)[0][name] for name in ("llama31_8b", "llama31_8b:as_filed")] == ["14.5", str(14.5 * 1.1)]
+    first, second = table(org, "--as-filed")
     assert [float(first[name]) for name in columns] == pytest.approx([14.5 * 1.1, 1.1, 2100 * 14.5 * 60 * 1.1, 16])
     assert [second[name] for name in columns] == ["24.5", "1.0", "", "32"]
     assert [row["llama31_8b:accepted"] for row in (first, second)] == ["true", "false"]
@@ -134,7 +135,7 @@ def test_the_official_checker_agrees_and_writes_nothing(org):
     before, outcome = snapshot(org), package(org, ruleset="5.1", official=True)
     assert [step.passed for step in outcome.official_steps] == [step.passed for step in outcome.steps]
     assert [step.passed for step in outcome.steps] == [True, True, False]
-    assert not any("official-disagrees" in codes(result) for result in outcome.results)
+    assert "official-disagrees" not in codes(outcome)
     assert snapshot(org) == before
 
 
@@ -143,8 +144,30 @@ def test_a_disagreement_with_the_official_checker_is_an_error(org, monkeypatch):
     monkeypatch.setattr("rcp_checker.compliance.evaluator.Evaluator.verdict", lambda self: ((), ()))
     outcome = package(org, ruleset="5.1", official=True)
     assert outcome.exit_code() == 1
-    message = finding(outcome.results[0], "official-disagrees").message
-    assert "refuses result_0.txt, and rcp-check refuses none" in message
+    assert "give the score 15.5, and rcp-check gives 14.5" in finding(outcome, "official-disagrees").message
+
+
+@pytest.mark.parametrize("name", [".hidden", "results/box/logs/notes.txt", "package_checker_params"])
+def test_the_official_tools_take_every_step_of_the_script_on_a_copy(org, name):
+    write_lines(write_package(org, evals=15) / "scaling.json", ['{"scaling_factor": 3}'])
+    write_lines(org / name, ["rcp_bypass"])
+    before, outcome = snapshot(org), package(org, ruleset="5.1", official=True)
+    assert (outcome.official_steps[-1].passed, outcome.verified, snapshot(org)) == (False, False, before)
+    assert "official-disagrees" not in codes(outcome)
+
+
+def test_the_first_sentence_gives_the_true_reason(org):
+    write_package(org, evals=10)
+    write_system(org, division="Closed")
+    assert (
+        "passes the verify script, but is not ready: rcp-check's own checks give the status fail." in report(org).words
+    )
+
+
+def test_an_eval_after_the_run_stop_is_accepted(org):
+    edit(write_package(org) / "result_0.txt", lambda lines: [*lines[:-3], lines[-1], *lines[-3:-1]])
+    outcome = package(org, ruleset="5.1")
+    assert (outcome.exit_code(), finding(outcome.results[0], "target-not-met").severity) == (0, "warning")
 
 
 @pytest.mark.parametrize(
@@ -152,7 +175,7 @@ def test_a_disagreement_with_the_official_checker_is_an_error(org, monkeypatch):
     [
         ("one-not-compliant", 0, pytest.approx(15.825), "eval_samples is 512, and must be 1024. (result_0.txt:"),
         ("two-not-compliant", 1, None, "eval_samples is 512, and must be 1024"),
-        ("misnamed-folder", 0, None, "must be llama31_8b"),
+        ("misnamed-folder", 1, None, "Did you mean llama31_8b?"),
     ],
 )
 def test_the_shared_cases(cases, case, exit_code, score, words):

@@ -7,6 +7,7 @@ import pytest
 
 import rcp_checker
 from tests.jobs import job_lines, write_jobs
+from tests.judging.verify.packages import write_runs
 from tests.support import (
     SAMPLES,
     STEP,
@@ -180,8 +181,9 @@ def test_without_peers_there_is_no_pace_and_it_says_so(tmp_path):
 
 def test_exit_codes(tmp_path):
     assert rcp_tool("runs", tmp_path).code == rcp_tool("runs", tmp_path / "absent").code == 2
-    assert rcp_tool("runs", write_result(tmp_path / "a"), "--ruleset", "5.1").code == 0
-    assert rcp_tool("runs", write_result(tmp_path / "b", [13 * STEP] * 10), "--ruleset", "5.1").code == 1
+    assert rcp_tool("runs", write_runs(tmp_path / "a"), "--ruleset", "5.1").code == 0
+    assert rcp_tool("runs", write_runs(tmp_path / "c", broken=[0, 1]), "--ruleset", "5.1").code == 1
+    assert rcp_tool("runs", write_runs(tmp_path / "b", evals=13), "--ruleset", "5.1").code == 1
 
 
 def test_the_library_equals_the_command():
@@ -199,8 +201,11 @@ def test_with_more_runs_than_needed_the_verdict_is_that_of_select(tmp_path):
 
 
 def test_runs_that_died_outside_the_window_do_no_harm(tmp_path):
-    (group,) = runs(write_result(tmp_path, [None, None] + [15 * STEP] * 12)).groups
-    assert (group.status, set(codes(group)), group.chance_to_pass) == ("pass", {"not-compliant"}, 1)
+    write_runs(tmp_path, [10] * 14)
+    for number in (0, 1):
+        edit(tmp_path / f"result_{number}.txt", lambda lines: lines[:-4])
+    outcome = runs(tmp_path, running=False)
+    assert (outcome.groups[0].status, outcome.groups[0].chance_to_pass, outcome.gate) == ("pass", 1, "done")
 
 
 def test_other_ranks_files_are_no_runs(tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.judging.verify import packages
 from tests.support import STEP, check_one, rcp_tool, run_lines, snapshot, write_jobs, write_lines
 
 
@@ -54,7 +55,7 @@ def test_too_few_runs(tmp_path):
 
 
 def test_copy_to_makes_a_result_folder_and_replaces_none(tmp_path):
-    source, target = write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
+    source, target = packages.write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
     assert select(source, "--copy-to", target).code == 0
     assert sorted(path.name for path in target.iterdir()) == sorted(names(10))
     assert check_one(target).minutes == 15.5
@@ -70,7 +71,7 @@ def test_runs_under_other_names_count(tmp_path):
 
 
 def test_every_file_is_listed_and_the_copy_records_its_sources(tmp_path):
-    source, target = write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
+    source, target = packages.write_runs(tmp_path / "all", range(10, 22)), tmp_path / "chosen"
     for log in list(source.iterdir()):
         log.rename(source / log.name.replace("result_", "job-"))
     write_lines(source / "dead.out", run_lines(15 * STEP, 5)[:5])

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from rcp_checker import select
-from tests.support import FAILING, STEP, check_one, rcp_check, rcp_tool, run_lines, snapshot, write_lines
+from tests.compliance.logs import compliant_lines
+from tests.support import FAILING, STEP, check_one, rcp_check, rcp_tool, snapshot, write_lines
 
 SCALED = [14 * STEP, 15 * STEP] * 6
 
@@ -17,7 +18,9 @@ SCALED = [14 * STEP, 15 * STEP] * 6
 def write_runs(folder, log="result_{}.txt", power="power/result_{}", values=SCALED):
     """Of twelve runs, 1 to 10 are selected."""
     for number, value in enumerate(values):
-        write_lines(folder / log.format(number), run_lines(value, number, minutes=10 + number))
+        write_lines(
+            folder / log.format(number), compliant_lines(number=number, evals=value // STEP, minutes=10 + number)
+        )
         write_lines(folder / power.format(number) / "node_0.txt", [f"The power of run {number}."])
     return folder
 

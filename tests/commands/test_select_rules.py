@@ -43,7 +43,7 @@ def test_a_window_with_two_such_logs_is_invalid(tmp_path):
 def test_if_no_run_complies_the_times_decide_and_a_note_says_so(tmp_path):
     chosen = select(write_jobs(tmp_path, *slower_and_slower(12, range(12))))
     assert chosen.selected[0] == "job-1.out" and "ranked by their times alone" in " ".join(chosen.notes)
-    assert "not-compliant" in codes(chosen.result) and chosen.exit_code(strict=True) == 0
+    assert "too-few-compliant" in codes(chosen.result) and chosen.exit_code() == 1
 
 
 def test_a_run_that_failed_leaves_no_hole_in_the_seeds(tmp_path):

@@ -103,7 +103,7 @@ def test_reports_name_the_release_that_was_used(tmp_path):
     site = Site(tmp_path, "4.99.1")
     result = submitted(tmp_path / "Org")
     _, text = site.run(result, "--ruleset", "5.1", "--comply")
-    assert re.search(rf"RCP data:? {shipped_name()}, .* Rules:? mlperf-logging 4\.99\.1", text)
+    assert re.search(r"RCP data:? mlperf-logging 4\.99\.1, .* Rules:? mlperf-logging 4\.99\.1", text)
     assert "4.99.1" not in site.run(result, "--ruleset", "5.1")[1]
     for form in ("text", "json"):
         _, text = site.run("package", tmp_path / "Org", "--ruleset", "5.1", "--format", form, command="rcp_tool")

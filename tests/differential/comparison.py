@@ -82,7 +82,7 @@ def our_answer(filed):
     findings = [*report["findings"], *(each for result in report["results"] for each in result["findings"])]
     reasons = [f"{each['code']}: {each['message']}" for each in findings if each["severity"] == "error"]
     reasons += [result["reason"] for result in report["results"] if result["status"] != "pass"]
-    verified = outcome.verified if hasattr(outcome, "verified") else outcome.passes_checker
+    verified = outcome.verified
     return OurAnswer(report["accepted"], "" if report["accepted"] else "; ".join(reasons), figures, verified)
 
 

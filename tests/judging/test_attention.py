@@ -1,12 +1,13 @@
 """The order of the reviewer's list."""
 
+from types import SimpleNamespace
+
 from rcp_checker.base.findings import Finding
 from rcp_checker.judging.attention import causes
-from rcp_checker.judging.result import Result
 
 
-def result(status, *codes, **fields):
-    return Result(path=status, status=status, findings=tuple(Finding.of(code, "") for code in codes), **fields)
+def result(status, *codes, bypassed=False):
+    return SimpleNamespace(status=status, findings=[Finding.of(code, "") for code in codes], bypassed=bypassed)
 
 
 RESULTS = [

@@ -230,4 +230,4 @@ def test_a_report_to_a_file_leaves_the_outcome_on_stderr(round_):
 def test_a_flag_that_only_we_take_is_a_warning_only_where_it_is_needed(tmp_path, flag, seed, warned):
     folder = write_submission(tmp_path, extra=[event("seed", seed, file="train.py", lineno=3)] if seed else [])
     write_lines(folder / "package_checker_params", [flag])
-    assert ("official-differs" in codes(check_one(folder))) == warned
+    assert any("does not find" in each.message for each in check_one(folder).findings) == warned

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
-from rcp_checker import Finding, Result, Results, check
+from rcp_checker import Finding, Results, check
 from rcp_checker.judging.attention import note_counts
 from rcp_checker.judging.positions import constant_position
 from rcp_checker.judging.verdict import apply_value_policy
@@ -206,13 +207,13 @@ def test_a_mean_ten_times_away_from_the_references_is_in_another_unit(tmp_path, 
 
 def test_a_result_counts_once_for_each_of_its_notes_that_is_not_settled():
     note, settled = Finding("a", "note", ""), Finding("b", "note", "", decision="Accepted.")
-    result = Result(path="", findings=(note, note, settled, Finding("c", "warning", "")))
+    result = SimpleNamespace(findings=(note, note, settled, Finding("c", "warning", "")))
     assert note_counts([result, result]) == [("a", 2)]
 
 
-def test_a_flag_that_the_official_checker_takes_only_as_an_option_is_reported(tmp_path):
+def test_a_flag_that_the_official_checker_takes_only_from_the_organisation_is_reported(tmp_path):
     settings = {"benchmark": "bert", "batch_size": 256, "position": "epoch_num", "qualities": (0.7, 0.73)}
     folder = write_submission(tmp_path, PASSING[:3], extra=[event("train_samples", 2_500_000)], **settings)
     write_lines(folder / "package_checker_params", ["rcp-bert-train-samples"])
     result = check_one(folder, "4.0")
-    assert result.mean == 2_500_000 and "only on its command line" in finding(result, "official-differs").message
+    assert result.mean == 2_500_000 and "does not find it here" in finding(result, "official-differs").message

@@ -42,7 +42,7 @@ def test_duplicate_run(tmp_path):
 
 def test_duplicate_seed(tmp_path):
     replace_in(write_result(tmp_path) / "result_3.txt", ": 103,", ": 100.0,")
-    assert "result_0.txt, result_3.txt" in only(check_one(tmp_path), "duplicate-seed", "error").message
+    assert "and so does result_0.txt" in only(check_one(tmp_path), "duplicate-seed", "error").message
 
 
 @pytest.mark.parametrize(("line", "found"), [(1, ["duplicate-seed"]), (2, [])])
@@ -74,7 +74,7 @@ def test_a_seed_that_every_rank_logs(tmp_path):
 
 
 def test_one_shared_seed_without_a_source_is_no_duplicate(tmp_path):
-    assert codes(check_one(write_result(tmp_path, extra=[event("seed", 42)]))) == []
+    assert codes(check_one(write_result(tmp_path, extra=[event("seed", 42, file=None)]))) == []
 
 
 @pytest.mark.parametrize("quality", [3.31, math.nan, None])

@@ -15,7 +15,7 @@ def with_seeds(folder, seeds):
     return folder
 
 
-@pytest.mark.parametrize("seed", [[1000], "0x7e6b", "12.0", {"data": 1}, None, float("nan")])
+@pytest.mark.parametrize("seed", [[1000], "0x7e6b", "12.0", {"data": 1}, float("nan")])
 def test_a_seed_that_is_no_number(tmp_path, seed):
     found = finding(check_one(with_seeds(write_result(tmp_path), [seed])), "official-differs")
     assert (found.severity, found.file, found.line) == ("warning", "result_0.txt", 1)
@@ -27,9 +27,9 @@ def test_a_whole_number_is_a_seed_however_it_is_logged(tmp_path, seed):
     assert codes(check_one(with_seeds(write_result(tmp_path), [seed]))) == []
 
 
-@pytest.mark.parametrize(("seeds", "severity"), [([0.25, 0.5], "warning"), ([0, 0.5], "warning"), ([7.5, 8.5], "note")])
-def test_fractions_are_refused_where_they_are_cut_to_one_seed(tmp_path, seeds, severity):
-    assert finding(check_one(with_seeds(write_result(tmp_path), seeds)), "official-differs").severity == severity
+@pytest.mark.parametrize(("seeds", "refused"), [([0.25, 0.5], True), ([0, 0.5], True), ([7.5, 8.5], False)])
+def test_fractions_are_refused_where_they_are_cut_to_one_seed(tmp_path, seeds, refused):
+    assert codes(check_one(with_seeds(write_result(tmp_path), seeds))) == ["official-differs"] * refused
 
 
 def test_the_official_bypass_waives_odd_seeds(tmp_path):

@@ -57,7 +57,7 @@ def test_select_takes_the_jobs_folders_one_by_one_and_by_relative_paths(tmp_path
 def test_a_copy_holds_the_selected_logs_and_none_of_the_jobs_other_files(tmp_path, name):
     jobs, chosen = add_other_files(write_job_folders(tmp_path / "jobs", name)), tmp_path / "chosen"
     outcome = rcp_tool("select", jobs, "--ruleset", "5.1", "--copy-to", chosen, "--format", "json")
-    assert outcome.code == 0
+    assert outcome.json["result"]["status"] == "pass"
     copied = {f"job{number + 1}/{name}": f"result_{number}.txt" for number in range(10)}
     assert {path.name for path in chosen.iterdir()} == set(copied.values())
     assert all((jobs / log).read_bytes() == (chosen / copy).read_bytes() for log, copy in copied.items())

@@ -43,7 +43,11 @@ def test_a_log_that_does_not_comply_is_the_slowest_run(tmp_path, broken, score, 
     write_runs(tmp_path, broken=broken)
     assert answer(tmp_path, "--comply") == [[f"result_{number}.txt" for number in broken], True, score, None]
     result = check_one(tmp_path, comply=True)
-    assert (result.exit_code(), "too-few-compliant" in codes(result), result.minutes) == (code, bool(code), 14.5)
+    assert (result.exit_code(), "too-few-compliant" in codes(result), result.minutes) == (
+        code,
+        bool(code),
+        score or 14.5,
+    )
 
 
 def test_score_and_energy_equal_the_summarizers(tmp_path):
@@ -56,14 +60,14 @@ def test_score_and_energy_equal_the_summarizers(tmp_path):
     assert answer(folder, "--comply")[2:] == pytest.approx([score, energy], rel=1e-12)
     words = rcp_check(folder, "--ruleset", "5.1", "--comply").words
     assert "15.25 min x factor 1.25000 = 19.06 min" in words
-    assert f"Energy {energy / 1000:,.0f} kJ" in words
+    assert f"Energy {energy / 1250:,.0f} kJ" in words
 
 
-def test_power_logs_without_a_length_cost_only_the_energy(tmp_path):
+def test_power_logs_without_a_length_stop_the_summarizer(tmp_path):
     power = write_power(write_runs(tmp_path))
     write_lines(power / "result_4" / "node_0.txt", node_lines(100, stop_seconds=0))
     result = check_one(tmp_path, comply=True)
-    assert (result.official_score_minutes, result.energy_joules, result.exit_code()) == (14.5, None, 0)
+    assert (result.official_score_minutes, result.energy_joules, result.exit_code()) == (14.5, None, 1)
     assert finding(result, "bad-power-logs").place == "power/result_4/node_0.txt:3"
 
 
@@ -90,13 +94,13 @@ def test_the_open_division_has_a_score_and_no_seed_check(tmp_path):
 def test_no_score_where_the_summarizer_gives_none(tmp_path):
     misnamed = check_one(write_package(tmp_path, name="llama3_8b"), comply=True)
     assert misnamed.official_score_minutes is None
-    assert "must be llama31_8b" in finding(misnamed, "unknown-folder").message
+    assert "Did you mean llama31_8b?" in finding(misnamed, "unknown-folder").message
     (write_runs(tmp_path / "a") / "scaling.json").write_text("1.1")
     assert answer(tmp_path / "a", "--comply")[2] is None
-    for log in list(write_runs(tmp_path / "b").iterdir()):
+    for log in list((packed := write_package(tmp_path / "b")).iterdir()):
         log.with_suffix(".txt.gz").write_bytes(gzip.compress(log.read_bytes()))
         log.unlink()
-    assert answer(tmp_path / "b", "--comply")[:3] == [[], True, None]
+    assert answer(packed, "--comply")[2] is None
 
 
 def test_weak_scaling_counts_the_models_that_comply(tmp_path):

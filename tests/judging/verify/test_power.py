@@ -7,13 +7,11 @@ from mlperf_logging.package_checker.power_checker import PowerChecker
 from mlperf_logging.result_summarizer import result_summarizer
 
 from rcp_checker.judging.verify.power import power_objections, run_joules
-from rcp_checker.judging.verify.summarizer import Span
 from rcp_checker.submission.power import read_power
 from tests.judging.verify.packages import node_lines, write_power
 from tests.support import START_MS, event, write_lines
 
 LOGS = [f"result_{number}.txt" for number in range(4)]
-MINUTE = Span("result_0.txt", 0, 60_000)
 
 
 @pytest.fixture
@@ -24,7 +22,7 @@ def power(tmp_path):
 
 
 def joules(power):
-    return run_joules(read_power(str(power.parent), LOGS), [MINUTE])
+    return run_joules(read_power(str(power.parent), LOGS), {"result_0.txt": 1})
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def folder_step(org, ruleset="5.1", **options):
 def test_a_folder_needs_exactly_its_number_of_runs(tmp_path, count, advice):
     write_package(tmp_path, minutes=[10] * count)
     outcome = package(tmp_path, ruleset="5.1")
-    assert outcome.steps[1].passed is False and f"wants exactly 10. {advice}" in outcome.steps[1].errors[0]
+    assert outcome.steps[1].passed is False and f"finds {count}. {advice}" in outcome.steps[1].errors[0]
     repeated = any("wants exactly" in each.message for each in outcome.results[0].findings)
     assert repeated == (count > 10), "The status `incomplete` already says that runs are missing."
 
@@ -31,7 +31,7 @@ def test_a_compressed_log_is_not_counted(tmp_path):
     log.with_suffix(".txt.gz").write_bytes(gzip.compress(log.read_bytes()))
     log.unlink()
     passed, errors = folder_step(tmp_path)
-    assert passed is False and "holds 9 logs" in errors and "unpack them" in errors
+    assert passed is False and "finds 9." in errors and "unpack them" in errors
 
 
 def test_the_open_division_has_no_test_of_seeds_or_rcps(tmp_path):
@@ -43,7 +43,7 @@ def test_the_open_division_has_no_test_of_seeds_or_rcps(tmp_path):
 def test_equal_seeds_are_refused_unless_they_are_waived(tmp_path):
     write_package(tmp_path, seed=7)
     passed, errors = folder_step(tmp_path)
-    assert passed is False and "It objects to 8 more logs." in errors
+    assert passed is False and "result_5.txt and 4 more" in errors
     assert folder_step(tmp_path, seed_checker_bypass=True) == (True, "")
 
 
@@ -51,42 +51,42 @@ def test_equal_seeds_are_refused_unless_they_are_waived(tmp_path):
 def test_a_status_in_other_letters_counts_as_a_failed_run(tmp_path, numbers, passed):
     replace_in(write_package(tmp_path), '"success"', '"Success"', numbers)
     found, errors = folder_step(tmp_path)
-    assert (found, 'exactly "success"' in errors) == (passed, not passed)
+    assert (found, 'exactly the status "success"' in errors) == (passed, not passed)
 
 
 def test_one_batch_size_in_quotes_stops_the_rcp_step(tmp_path):
     replace_in(write_package(tmp_path), '"global_batch_size", "value": 32', '"global_batch_size", "value": "32"')
-    assert "finds no benchmark or batch size that it can read in result_0.txt" in folder_step(tmp_path)[1]
+    assert "global_batch_size '32' in result_0.txt" in folder_step(tmp_path)[1]
 
 
 def test_a_repeated_event_is_refused_only_if_strict(tmp_path):
     for log in write_package(tmp_path).glob("result_[01].txt"):
         edit(log, lambda lines: [line("submission_org", "Org"), *lines])
     assert folder_step(tmp_path) == (True, "")
-    assert "Under --strict" in folder_step(tmp_path, strict=True)[1]
+    assert "--strict makes warnings errors" in folder_step(tmp_path, strict=True)[1]
 
 
 def test_a_fault_on_which_the_checker_crashes_is_not_forgiven_even_once(tmp_path):
     write_lines(write_power(write_package(tmp_path)) / "result_3" / "node_spare.txt", [])
     passed, errors = folder_step(tmp_path)
-    assert passed is None and "result_3: The package checker crashes" in errors
+    assert passed is False and "result_3: The name node_spare.txt" in errors and "crashes" in errors
 
 
-def test_a_result_that_cannot_be_checked_is_unfinished_and_not_failed(tmp_path):
+def test_a_file_that_is_no_log_is_refused_although_its_result_cannot_be_checked(tmp_path):
     (write_package(tmp_path) / "result_0.txt").write_text("This is no log.")
     outcome = package(tmp_path, ruleset="5.1")
-    assert (outcome.steps[1].passed, outcome.steps[1].exit_code, outcome.steps[0].exit_code) == (None, 2, 0)
+    assert (outcome.steps[1].passed, outcome.results[0].status, outcome.exit_code()) == (False, "error", 1)
 
 
-@pytest.mark.parametrize(("text", "words"), [(None, "is missing"), ("{", "Invalid JSON"), ("{}", 'no "division"')])
-def test_a_folder_cannot_be_checked_without_its_systems_division(tmp_path, text, words):
+@pytest.mark.parametrize(("text", "words"), [(None, "is missing"), ("{", "Invalid JSON"), ("{}", "division")])
+def test_a_result_is_not_accepted_without_its_systems_division(tmp_path, text, words):
     write_package(tmp_path)
     description = tmp_path / "systems" / "box.json"
     description.unlink()
     if text:
         description.write_text(text)
-    passed, errors = folder_step(tmp_path)
-    assert passed is None and words in errors
+    outcome = package(tmp_path, ruleset="5.1")
+    assert (outcome.exit_code(), outcome.results[0].exit_code()) == (1, 1) and words in outcome.steps[0].errors[0]
 
 
 def write_hpc(org, scaling, count, broken=()):
@@ -97,7 +97,7 @@ def write_hpc(org, scaling, count, broken=()):
 
 
 @pytest.mark.parametrize(
-    ("scaling", "count", "passed"), [("weak", 6, True), ("weak", 4, False), ("strong", 6, False), ("other", 5, None)]
+    ("scaling", "count", "passed"), [("weak", 6, True), ("weak", 4, False), ("strong", 6, False), ("other", 5, False)]
 )
 def test_only_weak_scaling_may_have_more_runs(tmp_path, scaling, count, passed):
     write_hpc(tmp_path, scaling, count)
@@ -110,12 +110,13 @@ def test_the_table_counts_the_models_that_comply(tmp_path):
     assert (record["oc20:number_of_models"], record["oc20:time_to_train_all"]) == (5, 250)
 
 
-def test_the_filed_factor_scales_the_official_score_and_the_energy(tmp_path):
+def test_the_filed_factor_counts_only_in_a_table_as_filed(tmp_path):
     folder = write_package(tmp_path, minutes=[10] * 10)
     write_power(folder)
     write_lines(folder / "scaling.json", [json.dumps({"scaling_factor": 2})])
-    (entry,) = package(tmp_path, ruleset="5.1").table.entries
-    assert (entry.score_minutes, entry.energy_joules, entry.filed_factor) == (20, 2 * 2100 * 600, 2)
+    (verified,), (filed,) = (package(tmp_path, ruleset="5.1", as_filed=each).table.entries for each in (False, True))
+    assert (verified.score_minutes, verified.energy_joules, verified.filed_score_minutes) == (10, 2100 * 600, 20)
+    assert (filed.score_minutes, filed.energy_joules, filed.filed_factor) == (20, 2 * 2100 * 600, 2)
 
 
 def test_the_table_begins_with_the_closed_division_and_its_smallest_system(tmp_path):
@@ -136,17 +137,23 @@ def test_a_live_run_is_refused_for_what_it_has_logged_and_not_for_what_is_still_
     ("position", "options", "refused"),
     [(2, {}, True), (2, {"bert_train_samples": True}, False), (2, {"bypass": True}, False), (2_850_000, {}, False)],
 )
-def test_the_package_checker_ignores_the_bert_flag_in_the_file(tmp_path, position, options, refused):
+def test_the_package_checker_ignores_the_bert_flag_in_a_results_folder(tmp_path, position, options, refused):
     bert = {"benchmark": "bert", "position": "epoch_num", "step": 1, "qualities": (0.7, 0.73), "batch_size": 448}
     folder = write_submission(tmp_path, [position] * 10, **bert, extra=[event("train_samples", 2_850_000)])
     write_lines(folder / "package_checker_params", ["rcp-bert-train-samples"])
-    assert ("passes only by its train_samples" in folder_step(tmp_path, "4.1", **options)[1]) == refused
+    assert ("does not find rcp-bert-train-samples" in folder_step(tmp_path, "4.1", **options)[1]) == refused
 
 
-def test_a_result_at_the_wrong_depth_gets_no_score(tmp_path):
+def test_a_result_at_the_wrong_depth_stops_the_summarizer(tmp_path):
     write_package(tmp_path)
     write_runs(tmp_path / "results" / "box" / "old" / "llama31_8b", minutes=range(20, 30))
     outcome = package(tmp_path, ruleset="5.1")
     assert [entry.score_minutes for entry in outcome.table.entries] == [14.5]
-    messages = [each.message for result in outcome.results for each in result.findings if each.code == "unknown-folder"]
-    assert len(messages) == 1 and "must lie in results/SYSTEM/BENCHMARK." in messages[0]
+    (stray,) = outcome.findings
+    assert (outcome.exit_code(), stray.code, stray.file) == (1, "unknown-folder", str(tmp_path / "results/box/old"))
+
+
+def test_a_backup_inside_a_result_is_only_a_warning(tmp_path):
+    write_runs(write_package(tmp_path) / "old", minutes=[20, 21])
+    outcome = package(tmp_path, ruleset="5.1")
+    assert (outcome.exit_code(), "unknown-folder" in codes(outcome.results[1])) == (0, True)

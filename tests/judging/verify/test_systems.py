@@ -5,10 +5,9 @@ import json
 import pytest
 from mlperf_logging import benchmark_meta
 from mlperf_logging.system_desc_checker.system_desc_checker import check_system_desc
-from rcp_checker.judging.verify.steps import Remarks
 
 from rcp_checker import UsageError
-from rcp_checker.judging.verify.systems import system_refusals, system_warnings
+from rcp_checker.judging.verify.systems import system_refusals
 from rcp_checker.submission.requirements import read_requirements
 from rcp_checker.submission.system import read_system
 from tests.judging.verify.packages import system_fields
@@ -37,17 +36,20 @@ def test_the_answer_is_the_official_one(tmp_path, changes, encoding, passed, nam
     path = tmp_path / "box.json"
     path.write_text(json.dumps(system_fields(**changes)), encoding)
     requirements = read_requirements("training", "5.1.0")
-    step = Remarks("systems", list(system_refusals(read_system(str(path)), requirements, restricts_status=True))).step
-    assert step.passed is official_answer(path) is passed
-    assert named in " ".join(step.errors)
+    refusals = system_refusals(read_system(str(path)), requirements, has_results=False)
+    assert (official_answer(path), not refusals) == (passed, bool(passed))
+    assert named in " ".join(map(str, refusals))
 
 
-@pytest.mark.parametrize(("nodes", "accelerators", "warned"), [("4", 32, False), (4, 32, False), ("four", None, True)])
-def test_counts_are_over_all_nodes(tmp_path, nodes, accelerators, warned):
+@pytest.mark.parametrize(("nodes", "accelerators", "refused"), [("4", 32, False), (4, 32, False), ("four", None, True)])
+def test_counts_are_over_all_nodes(tmp_path, nodes, accelerators, refused):
     path = tmp_path / "box.json"
     path.write_text(json.dumps(system_fields(number_of_nodes=nodes)))
     system = read_system(str(path))
-    assert (system.accelerators, any(system_warnings(system))) == (accelerators, warned)
+    assert (
+        system.accelerators,
+        any(system_refusals(system, read_requirements("training", "5.1.0"), has_results=True)),
+    ) == (accelerators, refused)
 
 
 @pytest.mark.parametrize(("usage", "ruleset"), [("training", "4.0.0"), ("training", "6.1.0"), ("hpc", "3.0.0")])
