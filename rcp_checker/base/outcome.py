@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from rcp_checker.base.values import NOT_SHOWN, Hidden
 from rcp_checker.base.version import __version__
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def plain(value: object) -> Any:
         return {key: plain(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
         return {key: plain(getattr(value, key)) for key in _JSON_KEYS[type(value)]}
-    return value
+    return NOT_SHOWN if isinstance(value, Hidden) else value
 
 
 def dataframe(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> "pd.DataFrame":

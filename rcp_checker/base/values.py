@@ -11,6 +11,47 @@ Item = TypeVar("Item")
 
 LARGEST = 10**18
 _LARGEST_FLOAT = float(LARGEST)  # Comparing a float with so large an integer is slow.
+NOT_SHOWN = "(not shown)"
+
+
+class Hidden(str):
+    """A logged value that no report may show. It compares as that value, and as text it is `NOT_SHOWN`."""
+
+    logged: object
+
+    def __new__(cls, logged: object) -> "Hidden":
+        hidden = super().__new__(cls, NOT_SHOWN)
+        hidden.logged = logged
+        return hidden
+
+    def __repr__(self) -> str:
+        return NOT_SHOWN
+
+    def __eq__(self, other: object) -> bool:
+        return self.logged == other.logged if isinstance(other, Hidden) else other == NOT_SHOWN
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+def as_logged(value: object) -> object:
+    """The value behind a hidden one. It is for comparing, and never for a report."""
+    return value.logged if isinstance(value, Hidden) else value
+
+
+def without_nested_text(value: object) -> object:
+    """A logged value as a message may quote it. A list or an object can hold anything, so its texts are hidden."""
+
+    def nested(item: object) -> object:
+        return Hidden(item) if isinstance(item, str) and to_number(item) is None else without_nested_text(item)
+
+    if isinstance(value, dict):
+        return {key: nested(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(nested if len(value) > 1 else without_nested_text, value))
+    return value
 
 
 def is_number(value: object) -> bool:
@@ -56,6 +97,7 @@ def canonical(value: object) -> Hashable:
 
     Examples are "AdamW" and "adamw", or 0.1 in single and in double precision.
     """
+    value = as_logged(value)
     if isinstance(value, list | tuple):
         return canonical(value[0]) if len(value) == 1 else tuple(map(canonical, value))
     if isinstance(value, dict):

@@ -5,6 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
+from rcp_checker.base.values import without_nested_text
+
 MOST_LISTED = 12
 
 
@@ -60,7 +62,7 @@ def listed(names: Iterable[object], most: int = MOST_LISTED) -> str:
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = repr(value)
+    text = repr(without_nested_text(value))
     return text if len(text) <= 80 else text[:77] + "..."
 
 

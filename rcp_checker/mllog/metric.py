@@ -3,7 +3,7 @@
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
-from rcp_checker.base.words import listed, quoted
+from rcp_checker.base.words import listed
 from rcp_checker.mllog.events import PROGRESS_KEYS
 from rcp_checker.mllog.scanner import read_events
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
@@ -29,7 +29,7 @@ def last_value(source: LogSource, name: str, metric: str) -> float | None:
     if number is None:
         fields = listed(f"{last.key}.{each}" for each in last.value) if isinstance(last.value, dict) else ""
         hint = f" Name one of its fields: {fields}." if fields else ""
-        message = f"{metric} is {quoted(last.value)}, which is not a number.{hint}"
+        message = f"The last {metric} is not a number.{hint}"
         raise InputError("wrong-type", message, name, last.line)
     return number
 

@@ -117,6 +117,7 @@ class Catalog:
         # A faulty file in such a tree, or one for a benchmark that is new to us, stops only the checks that need it.
         self._refused: dict[tuple[str, str], UsageError] = {}
         self._curves: dict[tuple[str, str, Method, bool], Curve] = {}
+        self._keys: dict[str, frozenset[str]] = {}
         if rcps:
             self._add_path(Path(rcps))
 
@@ -231,6 +232,14 @@ class Catalog:
 
     def custom_file(self, name: str, ruleset: str) -> RcpFile | None:
         return self.custom.get((name, ruleset)) or self.custom.get((name, None))
+
+    def keys_of(self, name: str) -> frozenset[str]:
+        """The hyperparameters that a benchmark's RCPs name, in any round."""
+        if name not in self._keys:
+            files = [read_records(str(path)) for (each, _), path in self._files.items() if each == name]
+            files += [file for (each, _), file in self.custom.items() if each == name]
+            self._keys[name] = frozenset(key for file in files for each in file.records for key in each.hyperparameters)
+        return self._keys[name]
 
     def require_custom(self, name: str, ruleset: str) -> None:
         """Refuse --rcps if it has nothing for this benchmark, so that the shipped RCPs are not used unnoticed."""

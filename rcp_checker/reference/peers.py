@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from rcp_checker.base.values import Hidden
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import times_apart
 from rcp_checker.reference.rulesets import SHIPPED
@@ -82,4 +83,9 @@ def batch_sizes(peers: Iterable[Peer]) -> list[float]:
 def dump_peers(source: str, credit: str, peers: Sequence[Peer]) -> bytes:
     """Each peer gets a line of its own, so that a diff shows which of them changed."""
     head = msgspec.json.encode({"source": source, "credit": credit})[:-1]
-    return head + b',"peers":[\n' + b",\n".join(map(msgspec.json.encode, peers)) + b"\n]}\n"
+    return head + b',"peers":[\n' + b",\n".join(map(_encoded, peers)) + b"\n]}\n"
+
+
+def _encoded(peer: Peer) -> bytes:
+    shown = {key: value for key, value in peer.settings.items() if not isinstance(value, Hidden)}
+    return msgspec.json.encode(msgspec.structs.replace(peer, settings=shown))

@@ -10,9 +10,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rcp_checker.base.values import NOT_SHOWN
 from rcp_checker.compliance.location import package_folder
 
 _CHILD = Path(__file__).with_name("official_child.py")
+_FROM_THE_LOG = re.compile(
+    r"^.*:::MLL.*$"  # A whole line.
+    r"|(?<=current context\[s\]=)(?s:.*?)(?=-{10,}|\Z)"  # What the rules have collected, and the event's metadata.
+    r"|(?<=with different values: ).*$"
+    r"|(?<=more than one seeds ).*$|(?<=\d on ).*(?=:\d+\. However)",  # The path of the code that logged a seed.
+    re.MULTILINE,
+)
 
 
 class Reply(NamedTuple):
@@ -55,6 +63,7 @@ def _environment(checkout: str | None) -> dict[str, str]:
 
 
 def _tidy(messages: list[str]) -> tuple[str, ...]:
-    """The checker joins a file's messages with lines of dashes."""
-    parts = (" ".join(part.split()) for message in messages for part in re.split("-{10,}", message))
+    """The checker joins a file's messages with lines of dashes, and quotes whole lines of logs in them."""
+    unquoted = (_FROM_THE_LOG.sub(NOT_SHOWN, message) for message in messages)
+    parts = (" ".join(part.split()) for message in unquoted for part in re.split("-{10,}", message))
     return tuple(dict.fromkeys(filter(None, parts)))

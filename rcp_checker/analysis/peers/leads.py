@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rcp_checker.base.values import canonical, to_number
+from rcp_checker.base.values import as_logged, canonical, to_number
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.judging.assessment import Case
@@ -54,7 +54,7 @@ class _Others:
         self._leads: dict[tuple[str, str], Lead | None] = {}
 
     def lead(self, key: str, value: Any) -> Lead | None:
-        if (asked := (key, repr(value))) not in self._leads:
+        if (asked := (key, repr(as_logged(value)))) not in self._leads:
             near, everyone = _observations(key, self._near), _observations(key, self._everyone)
             self._leads[asked] = _lead(key, value, self._batch_size, near, everyone)
         return self._leads[asked]
