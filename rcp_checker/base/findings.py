@@ -3,7 +3,7 @@
 import functools
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -37,7 +37,7 @@ def codes() -> dict[str, Code]:
     }
 
 
-@json_keys("code severity message file line decision")
+@json_keys("code severity message file line decision subject logs")
 @dataclass(frozen=True)
 class Finding:
     """A remark with a stable code. Its message gives the measured value, the limit and the next step."""
@@ -49,6 +49,10 @@ class Finding:
     line: int | None = None
     decision: str | None = None
     """The note of the review committee's decision that settles it."""
+    subject: str | None = field(default=None, compare=False)
+    """The rule, key or field that tells it from others with its code, however the message is worded."""
+    logs: tuple[str, ...] = field(default=(), compare=False)
+    """The logs that it holds for."""
 
     @classmethod
     def of(
@@ -57,6 +61,10 @@ class Finding:
         """Make a finding. Its severity is the one registered for its code, unless another is given."""
         usual = codes()[code].severity
         return cls(code, severity or usual, message, file, line)
+
+    def concerning(self, subject: str | None = None, logs: Iterable[str] = ()) -> "Finding":
+        """With its identity. A finding about one log need not name it here, as `file` does."""
+        return replace(self, subject=subject, logs=tuple(dict.fromkeys(logs)))
 
     @property
     def place(self) -> str:

@@ -1,6 +1,7 @@
 """What `rcp-check` and `rcp-tool package` add to the assessments of single results, and how they export them."""
 
 import functools
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,6 +45,19 @@ class Assessed(NamedTuple):
 
     def result(self, assessment: Assessment, evidence: "Evidence | None" = None) -> Result:
         return result_of(assessment, self.shared.shared_with(assessment.experiment), evidence)
+
+
+def with_layout(session: Session, assessments: list[Assessment], paths: Sequence[str]) -> list[Assessment]:
+    """A result of a round is checked wherever it lies, but the verify script takes only what is laid out for it."""
+    if not session.reading.comply:
+        return assessments
+    from rcp_checker.submission.organisation import misplaced_organisations
+
+    lost = [each for path in paths for each in misplaced_organisations(path)]
+    return [
+        each.adding(found.finding for found in lost if each.experiment.path.startswith(os.path.join(found.path, "")))
+        for each in assessments
+    ]
 
 
 @dataclass(frozen=True)

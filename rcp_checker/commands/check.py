@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import codes
 from rcp_checker.commands import options
-from rcp_checker.commands.assessing import Assessed, EvidenceRequest
+from rcp_checker.commands.assessing import Assessed, EvidenceRequest, with_layout
 from rcp_checker.commands.filters import Shown, Wanted
 from rcp_checker.commands.options import Names, Option, as_names, require_interval, require_write_scaling
 from rcp_checker.commands.session import Session
@@ -103,9 +103,11 @@ def check(
     review = _review(paths, since, decisions)
     experiments = session.loader.load(paths)
     assessments, unwanted = _judged(session, filter(review.is_of_today, experiments) if review else experiments, wanted)
+    assessments = with_layout(session, assessments, paths)
     own_peers = session.peers(peers) if peers else None
     assessed = Assessed.of(session, assessments, unwanted, write_scaling, force)
-    assessments = [review.decided(each) if review else each for each in assessed.assessments]
+    reviewed = review.of(assessed, session, wanted, unwanted) if review else None
+    assessments = (reviewed or assessed).assessments
     is_shown = [shown.holds(each.status, each.findings) for each in assessments]
     request = EvidenceRequest(session, own_peers, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
     results = (
@@ -115,7 +117,7 @@ def check(
     outcome = Results(
         results, (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None, paths, as_filed
     )
-    return review.of(outcome, session, wanted, unwanted) if review else outcome
+    return review.report(outcome, reviewed) if review and reviewed else outcome
 
 
 def _review(paths: list[str], since: PathLike | None, decisions: PathLike | None) -> "Review | None":

@@ -1,15 +1,14 @@
 """`rcp-tool package`."""
 
-import collections
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
-from rcp_checker.base.values import grouped
+from rcp_checker.base.values import grouped, most_common
 from rcp_checker.commands import options
 from rcp_checker.commands.assessing import Assessed, EvidenceRequest
 from rcp_checker.commands.options import Option, require_write_scaling
@@ -17,9 +16,11 @@ from rcp_checker.commands.session import Session
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.results import Results
 from rcp_checker.judging.table import ResultsTable, results_table
+from rcp_checker.judging.verify.organisation import refuse_lost
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.mllog.parallel import Progress
-from rcp_checker.submission.organisation import RESULTS, find_organisations
+from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.organisation import RESULTS, find_organisations, lost_in_round
 from rcp_checker.submission.requirements import read_requirements
 
 if TYPE_CHECKING:
@@ -101,9 +102,10 @@ def package(
     require_write_scaling(write_scaling, force)
     folders = find_organisations(path := os.fspath(organisation))
     session = Session.of(locals(), running=None, comply=True, werror=strict)
+    session, experiments = _under_one_ruleset(session, [os.path.join(each, RESULTS) for each in folders])
     judge = session.judge
     judge.script.take_for_submissions(folders)
-    assessments = list(map(judge, session.loader.load([os.path.join(each, RESULTS) for each in folders])))
+    assessments = list(map(judge, experiments))
     requirements = read_requirements(*_one_round(assessments), session.checkout)
     assessed = Assessed.of(session, assessments, write_scaling=write_scaling, force=force)
     own = grouped(assessed.assessments, lambda each: next(_holding(folders, each.experiment.path)))
@@ -113,6 +115,7 @@ def package(
         from rcp_checker.commands.official_check import beside_official
 
         official_steps, submissions = beside_official(session, requirements, submissions)
+    submissions += (Submission(refuse_lost(each), []) for each in lost_in_round(path))
     evidence = EvidenceRequest(session)
     results = Results((assessed.result(each, evidence.about(each)) for each in assessed.assessments), paths=[path])
     table = results_table(results, requirements.run_counts, strict, as_filed)
@@ -124,13 +127,25 @@ def _holding(folders: Sequence[str], path: str) -> Iterator[str]:
     return (folder for folder in folders if path.startswith(os.path.join(folder, RESULTS)))
 
 
+def _under_one_ruleset(session: Session, paths: Sequence[str]) -> tuple[Session, Iterable[Experiment]]:
+    """A round has one ruleset. Where none is given, stray logs have no say in it, and are refused under it."""
+    if session.reading.ruleset:
+        return session, session.loader.load(paths)
+    experiments = list(session.loader.load(paths))
+    known = [each for each in experiments if each.benchmark and each.ruleset]
+    results = [each for each in known if len(each.runs) > 1 and os.path.basename(each.path) == each.name] or known
+    stated = most_common(each.ruleset for each in results if not each.ruleset_assumed for _ in each.runs)
+    newest = session.catalog.newest_with(str(each.name) for each in results)
+    ruleset = stated or most_common(newest[str(each.name)] for each in results for _ in each.runs)
+    if all(each.ruleset == ruleset for each in known):
+        return session, experiments
+    session = session.under(ruleset)
+    return session, (replace(each, ruleset_assumed=not stated) for each in session.loader.load(paths))
+
+
 def _one_round(assessments: Sequence[Assessment]) -> tuple[str, str]:
-    """The usage and the ruleset that most results are for. The folders of any others are refused under those."""
-    experiments = [each.experiment for each in assessments]
-    rounds = collections.Counter((e.benchmark.usage, e.ruleset) for e in experiments if e.benchmark and e.ruleset)
-    if not rounds:
-        raise UsageError(f"{experiments[0].path}: {assessments[0].verdict.reason}")
-    if len({ruleset for _, ruleset in rounds}) > 1:
-        found = " and ".join(" ".join(each) for each in sorted(rounds))
-        raise UsageError(f"A submission is for one ruleset, and these results are for {found}. Give --ruleset.")
-    return max(sorted(rounds, reverse=True), key=rounds.__getitem__)
+    """The usage and the ruleset that most logs were held against. The folders of any others are refused under those."""
+    logs = (run.compliance for each in assessments if each.experiment.benchmark for run in each.experiment.runs)
+    if found := most_common((log.usage, log.ruleset) for log in logs if log):
+        return found
+    raise UsageError(f"{assessments[0].experiment.path}: {assessments[0].verdict.reason}")

@@ -1,25 +1,36 @@
 """The committee's options of `rcp-check`: `--since` and `--decisions`."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
+from typing import NamedTuple
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import UsageError
-from rcp_checker.commands.assessing import Assessed
+from rcp_checker.base.values import grouped
+from rcp_checker.commands.assessing import Assessed, with_layout
 from rcp_checker.commands.filters import Wanted
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.assessment import Assessment
-from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.reference.rulesets import stated_ruleset
-from rcp_checker.review.changes import ResultChange, changes_between
-from rcp_checker.review.decisions import notes_for, outcome_of, read_decisions
+from rcp_checker.review.changes import ResultChange, Side, changes_between
+from rcp_checker.review.decisions import Decision, read_decisions
 from rcp_checker.review.pairing import Placed, paired, placed_in_report
-from rcp_checker.review.places import Place, Scope, place_of
+from rcp_checker.review.places import Place, Scope, place_named, place_of
 from rcp_checker.review.reviewed import ReviewedResults
+from rcp_checker.review.settling import AbsentResults, DecisionOutcome, UnderReview, outcome_of
 from rcp_checker.review.stored_results import as_stored, read_report
 from rcp_checker.submission.experiment import Experiment
+
+LookedAt = Callable[[Place, str | None], bool]
+
+
+class Reviewed(NamedTuple):
+    assessments: list[Assessment]
+    """Each finding that is settled has the committee's note."""
+    changes: list[ResultChange]
+    decisions: list[DecisionOutcome]
 
 
 class Review:
@@ -38,44 +49,50 @@ class Review:
         """An earlier checkout may lie inside today's, and is then no part of it."""
         return self._since is None or not _in_nested_checkout(experiment.path, self._since, self._roots)
 
-    def decided(self, assessment: Assessment) -> Assessment:
-        experiment = assessment.experiment
-        notes = notes_for(place_of(experiment, self._roots), experiment.fingerprint, self._decisions)
-        return assessment.settled(lambda finding: notes.get(finding.code))
-
-    def of(self, results: Results, session: Session, wanted: Wanted, unwanted: Sequence[Experiment]) -> ReviewedResults:
-        experiments = [each.experiment for each in results.checked]
-        scope = Scope(self._roots, [*experiments, *unwanted], wanted.organisations)
-        placed = _placed(results.checked, self._roots)
+    def of(self, assessed: Assessed, session: Session, wanted: Wanted, unwanted: Sequence[Experiment]) -> Reviewed:
+        places = [place_of(each.experiment, self._roots) for each in assessed.assessments]
+        scope = Scope(
+            self._roots, [*(each.experiment for each in assessed.assessments), *unwanted], wanted.organisations
+        )
         left_out = {place_of(each, self._roots) for each in unwanted}
 
-        def looked_at(place: Place, benchmark: str | None = None) -> bool:
+        def looked_at(place: Place, benchmark: str | None) -> bool:
             return scope.holds(place) and place not in left_out and wanted.takes_benchmark(benchmark)
 
-        about_these = (each for each in self._decisions if looked_at(each.place_among([*dict(placed), *left_out])))
-        decisions = [outcome_of(each, placed) for each in about_these]
-        changes = self._changes(self._since, placed, session, looked_at) if self._since else []
-        return ReviewedResults.of(results, self._since, changes, self._decisions_file, decisions)
+        results, changes = list(map(UnderReview, assessed.assessments)), list[ResultChange]()
+        if self._since:
+            results, changes = self._compared(self._since, assessed, places, session, looked_at)
+        withdrawn = {Place(each.path) for each in changes if each.kind == "removed"}
+        known = {*places, *left_out, *withdrawn}
+        decisions = [(place_named(each.place, known) or each.place, each) for each in self._decisions]
+        own = grouped(decisions, lambda pair: pair[0])
+        settled = [each.settled(d for _, d in own.get(place, ())) for place, each in zip(places, results, strict=True)]
+        absent = AbsentResults(zip(places, settled, strict=True), withdrawn)
+        about_these = [(place, each) for place, each in decisions if looked_at(place, None)]
+        return Reviewed(settled, changes, list(_outcomes(about_these, places, results, absent)))
 
-    def _changes(
-        self,
-        since: str,
-        placed: Sequence[tuple[Place, Result]],
-        session: Session,
-        looked_at: Callable[[Place, str | None], bool],
-    ) -> list[ResultChange]:
+    def report(self, results: Results, reviewed: Reviewed) -> ReviewedResults:
+        return ReviewedResults.of(results, self._since, reviewed.changes, self._decisions_file, reviewed.decisions)
+
+    def _compared(
+        self, since: str, assessed: Assessed, places: Sequence[Place], session: Session, looked_at: LookedAt
+    ) -> tuple[list[UnderReview], list[ResultChange]]:
         """A result that today's check did not look at is taken to stand as it did, and so still counts for ranks."""
+        today = _stored(assessed, self._roots)
         if self._report is None:
-            earlier = self._checked_again(since, session, [result for _, result in placed])
+            again = self._checked_again(since, session, assessed.assessments)
+            earlier = _stored(again, [since])
+            figures = {each.experiment.path: each.experiment.fingerprint.of_figures for each in again.assessments}
         else:
-            earlier = placed_in_report(self._report, [place for place, _ in placed])
-        old, new = paired(earlier, _stored(placed))
+            earlier = placed_in_report(self._report, places)
+            figures = {each.path: str(each.runs_fingerprint) for each in self._report if not each.has_digests}
+        old, new = paired(earlier, today)
         unseen = {key: result for key, result in old.items() if not looked_at(key.place, result.benchmark)}
-        return changes_between(old, {**unseen, **new})
+        return list(_with_news(assessed.assessments, old, new, figures)), changes_between(old, {**unseen, **new})
 
-    def _checked_again(self, checkout: str, session: Session, todays: Sequence[Result]) -> Placed:
+    def _checked_again(self, checkout: str, session: Session, todays: Sequence[Assessment]) -> Assessed:
         """A checkout whose path names no ruleset is of the same round as today's."""
-        rulesets = {each.ruleset for each in todays if not each.assessment.ruleset_assumed} - {None}
+        rulesets = {each.experiment.ruleset for each in todays if not each.ruleset_assumed} - {None}
         if len(rulesets) == 1 and not stated_ruleset(session.reading.ruleset, [checkout]):
             session = session.under(*rulesets)
         experiments = [
@@ -83,16 +100,36 @@ class Review:
             for each in session.loader.load([checkout])
             if not any(_in_nested_checkout(each.path, root, [checkout]) for root in self._roots)
         ]
-        assessed = Assessed.of(session, list(map(session.judge, experiments)))
-        return _stored(_placed(list(map(assessed.result, assessed.assessments)), [checkout]))
+        return Assessed.of(session, with_layout(session, list(map(session.judge, experiments)), [checkout]))
 
 
-def _placed(results: Sequence[Result], roots: Sequence[str]) -> list[tuple[Place, Result]]:
-    return [(place_of(each.experiment, roots), each) for each in results]
+def _stored(assessed: Assessed, roots: Sequence[str]) -> Placed:
+    return [(place_of(each.experiment, roots), as_stored(assessed.result(each))) for each in assessed.assessments]
 
 
-def _stored(placed: Sequence[tuple[Place, Result]]) -> Placed:
-    return [(place, as_stored(result)) for place, result in placed]
+def _with_news(
+    assessments: Sequence[Assessment], old: Side, new: Side, figures: Mapping[str, str]
+) -> Iterator[UnderReview]:
+    """Nothing is new in a result of a round that the earlier check did not cover."""
+    keys = {result.path: key for key, result in new.items()}
+    for each in map(UnderReview, assessments):
+        if key := keys.get(each.assessment.experiment.path):
+            earlier = old.get(key)
+            yield each.since(new[key], earlier, figures.get(earlier.path) if earlier else None)
+        else:
+            yield each
+
+
+def _outcomes(
+    decisions: Sequence[tuple[Place, Decision]],
+    places: Sequence[Place],
+    results: Sequence[UnderReview],
+    absent: AbsentResults,
+) -> Iterator[DecisionOutcome]:
+    placed = grouped(zip(places, results, strict=True), lambda pair: pair[0])
+    for place, decision in decisions:
+        there = [result for _, result in placed.get(place, ())]
+        yield outcome_of(decision, there) if there else absent.outcome_of(decision, place)
 
 
 def _in_nested_checkout(path: str, checkout: str, roots: Sequence[str]) -> bool:

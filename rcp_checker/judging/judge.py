@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, get_args
 
@@ -53,7 +53,8 @@ class Judge:
     def __call__(self, experiment: Experiment) -> Assessment:
         case = Case(experiment, self.options, self._verdict(experiment))
         script = self.script(case) if any(run.compliance for run in experiment.runs) else None
-        findings = gravest_first(dict.fromkeys([*_findings(case), *(script.findings if script else ())]))
+        logs, found = {run.file for run in experiment.runs}, [*_findings(case), *(script.findings if script else ())]
+        findings = gravest_first(_with_log(each, logs) for each in dict.fromkeys(found))
         return Assessment(experiment, self.options, case.verdict, _score(case, script), findings, script)
 
     def _verdict(self, experiment: Experiment) -> Verdict:
@@ -71,7 +72,7 @@ class Judge:
         except InputError as error:
             if isinstance(error, LackingKey) and error.may_yet_come and (reason := still_going(experiment.runs)):
                 return Waiting(reason)
-            return _unchecked(experiment, [error], batch_size)
+            return _unchecked(experiment, [error if self.options.usage else _with_file(error, experiment)], batch_size)
         if experiment.faults:
             return _unchecked(experiment, [InputError.about(fault) for fault in experiment.faults], batch_size)
         return rcp_verdict(apply_value_policy(experiment, self.options.method), curve, batch_size)
@@ -82,6 +83,12 @@ class Judge:
             message = f"{benchmark.name} belongs to {benchmark.usage}, not {usage}. Leave out --rcp_usage."
             raise InputError("not-in-ruleset", message)
         return benchmark.name
+
+
+def _with_log(finding: Finding, logs: Container[str]) -> Finding:
+    """A finding that points into a log, and names no others, is about that log."""
+    file = finding.file
+    return finding.concerning(finding.subject, [file]) if file and file in logs and not finding.logs else finding
 
 
 def _score(case: Case, script: Verification | None) -> Score | None:
@@ -105,6 +112,19 @@ def _exemption(experiment: Experiment) -> str | None:
     if declared and declared != "closed":
         return f"The system file's division is {quoted(declared)}, and only the closed division has an RCP test."
     return f"{benchmark.name} has no RCPs." if benchmark and not benchmark.has_rcps else None
+
+
+def _with_file(error: InputError, experiment: Experiment) -> InputError:
+    """The log that names a benchmark of another suite or round may be a stray one, so the error points to it."""
+    if error.finding.code != "not-in-ruleset" or error.finding.file:
+        return error
+    message, folder = error.finding.message, experiment.package.folder
+    if folder and not experiment.ruleset_assumed and (folder[-1] != experiment.name or len(experiment.runs) == 1):
+        message = (
+            f"The log is of {experiment.name}, which has no RCPs in {experiment.ruleset}. If it is of another suite or "
+            "round, move it out of the submission."
+        )
+    return InputError("not-in-ruleset", message, next(run.file for run in experiment.runs if run.config.benchmark))
 
 
 def _unchecked(experiment: Experiment, errors: Sequence[InputError], batch_size: float | None = None) -> Unchecked:
@@ -170,4 +190,4 @@ def _still_running(experiment: Experiment) -> Iterator[Finding]:
             f"Still running: {listed(files)}. Fast runs finish first, so their mean is too low. `rcp-tool runs` "
             "follows them all. If the jobs are dead, `rcp-check --no-running` judges them so."
         )
-        yield Finding.of("still-running", message, files[0])
+        yield Finding.of("still-running", message, files[0]).concerning(logs=files)

@@ -8,6 +8,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import ShownInNotebooks, json_keys
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.verdict import Invalid, Measured, Status, Unchecked
+from rcp_checker.mllog.digest import EventsDigest
 from rcp_checker.mllog.run import Eval, Run, State
 from rcp_checker.reference.curve import Curve, Limit, Match, Source
 from rcp_checker.reference.rulesets import facts_of
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from rcp_checker.judging.evidence import Evidence, Explanation, Lead
 
 
-@json_keys("file converged value minutes trimmed start_ms stop_ms seeds")
+@json_keys("file converged value minutes trimmed start_ms stop_ms seeds events_digest")
 @dataclass(frozen=True)
 class RunRecord:
     """One run of a result. The library exports it as `Run`."""
@@ -36,6 +37,12 @@ class RunRecord:
     evals: tuple[Eval, ...] = field(repr=False, compare=False)
     final_eval: Eval | None = field(repr=False, compare=False)
     state: State = field(repr=False, compare=False)
+    digest: EventsDigest | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def events_digest(self) -> str | None:
+        """It changes with any event of the log. The log is read for it when it is first asked for."""
+        return self.digest.value if self.digest else None
 
     @property
     def live(self) -> bool:
@@ -48,6 +55,7 @@ class RunRecord:
     "time_to_train_all number_of_models provisional required_runs method pruned rcp_batch_sizes rcp_source",
     "organisation system division weak_scaling settings shared_with runs findings leads explanation",
     "not_compliant seeds_accepted official_score_minutes energy_joules system_description runs_fingerprint",
+    "rules_source",
 )
 @dataclass(frozen=True, kw_only=True)
 class Result(ShownInNotebooks):
@@ -129,7 +137,12 @@ class Result(ShownInNotebooks):
     @property
     def runs_fingerprint(self) -> str | None:
         """A decision that names this holds only for as long as the runs stay the same."""
-        return self.experiment.fingerprint if self.runs else None
+        return self.experiment.fingerprint.of_events if self.runs else None
+
+    @property
+    def rules_source(self) -> str | None:
+        """The release or the checkout whose compliance rules were applied."""
+        return next((run.compliance.source for run in self.experiment.runs if run.compliance), None)
 
     @property
     def experiment(self) -> Experiment:
@@ -147,6 +160,7 @@ class Result(ShownInNotebooks):
 def result_of(assessment: Assessment, shared_with: Iterable[str] = (), evidence: "Evidence | None" = None) -> Result:
     experiment, verdict, basis = assessment.experiment, assessment.verdict, assessment.basis
     benchmark, trimmed = experiment.benchmark, verdict.trimmed if isinstance(verdict, Measured) else ()
+    digests = experiment.fingerprint.digests
     return Result(
         path=experiment.path,
         usage=benchmark.usage if benchmark else None,
@@ -169,7 +183,7 @@ def result_of(assessment: Assessment, shared_with: Iterable[str] = (), evidence:
         weak_scaling=experiment.weak_scaling,
         settings=assessment.settings,
         shared_with=tuple(shared_with),
-        runs=tuple(_run_record(run, run.file in trimmed) for run in assessment.runs),
+        runs=tuple(_run_record(run, run.file in trimmed, digests[run.file]) for run in assessment.runs),
         findings=assessment.findings,
         leads=evidence.leads if evidence else (),
         explanation=evidence.explanation if evidence else None,
@@ -180,9 +194,9 @@ def result_of(assessment: Assessment, shared_with: Iterable[str] = (), evidence:
     )
 
 
-def _run_record(run: Run, trimmed: bool) -> RunRecord:
+def _run_record(run: Run, trimmed: bool, digest: EventsDigest) -> RunRecord:
     figures = (run.converged, run.value, run.minutes, trimmed)
-    return RunRecord(run.file, *figures, *run.identity, run.evals, run.final_eval, run.state)
+    return RunRecord(run.file, *figures, *run.identity, run.evals, run.final_eval, run.state, digest)
 
 
 def _test_fields(assessment: Assessment) -> dict[str, Any]:

@@ -53,7 +53,14 @@ class Table:
     group_header: str = ""
 
 
-Block = Heading | Para | Items | Facts | Table
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines to be copied, which no format wraps."""
+
+    lines: Sequence[str]
+
+
+Block = Heading | Para | Items | Facts | Table | Verbatim
 
 
 def finding_item(finding: Finding) -> Para:

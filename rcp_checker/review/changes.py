@@ -1,23 +1,22 @@
 """What changed in a round between two checks."""
 
-import collections
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from msgspec import UNSET
 
 from rcp_checker.analysis.ranking import Contender, Rank, ranks
-from rcp_checker.base.findings import codes
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.judging.score import published_minutes
 from rcp_checker.judging.verdict import labelled
 from rcp_checker.mllog.log import BATCH_SIZE
-from rcp_checker.mllog.run import RunIdentity
+from rcp_checker.review.matching import findings_only_in, runs_only_in
 from rcp_checker.review.places import Place
-from rcp_checker.review.stored_results import StoredResult, StoredRun
+from rcp_checker.review.scores import score_against
+from rcp_checker.review.stored_results import StoredResult
 from rcp_checker.submission.settings import diff_settings
 from rcp_checker.submission.system import System, differing_fields
 
@@ -41,12 +40,13 @@ class Presence:
     score_minutes: float | None
 
 
-@json_keys("score_minutes filed_factor filed_score_minutes rank")
+@json_keys("score_minutes filed_factor filed_score_minutes official_score_minutes rank")
 @dataclass(frozen=True)
 class Scores:
     score_minutes: float | None
     filed_factor: float | None
     filed_score_minutes: float | None
+    official_score_minutes: float | None
     rank: Rank | None
 
 
@@ -63,6 +63,7 @@ class ResultChange:
 
 def changes_between(old: Side, new: Side) -> list[ResultChange]:
     """The changes in the order of the results' places."""
+    old, new = _scored(old, new), _scored(new, old)
     old_ranks, new_ranks = _ranks(old, new), _ranks(new, old)
     changes = []
     for key in sorted({*old, *new}, key=lambda key: (key.place, key.ruleset or "")):
@@ -73,6 +74,10 @@ def changes_between(old: Side, new: Side) -> list[ResultChange]:
             found = [("removed" if before else "added", _presence(before), _presence(after))]
         changes += [ResultChange(str(key.place), *each) for each in found]
     return changes
+
+
+def _scored(side: Side, other: Side) -> Side:
+    return {key: score_against(result, other.get(key)) for key, result in side.items()}
 
 
 def _presence(result: StoredResult | None) -> Presence | None:
@@ -87,13 +92,12 @@ def _differences(
     old: StoredResult, new: StoredResult, old_rank: Rank | None, new_rank: Rank | None
 ) -> Iterator[tuple[Kind, Any, Any]]:
     """What one side's release did not store is never a difference."""
-    gone, come = _runs_only_in(old, new), _runs_only_in(new, old)
+    gone, come = runs_only_in(old, new), runs_only_in(new, old)
     if gone or come:
         yield "runs", gone, come
     if _status(old) != _status(new):
         yield "status", _status(old), _status(new)
-    refiled = old.filed_factor is not UNSET and _differ(old.filed_factor, new.filed_factor)
-    if refiled or _differ(old.score_minutes, new.score_minutes):
+    if _score_moved(old, new):
         yield "score", _scores(old, old_rank), _scores(new, new_rank)
     settings = _settings(old, old), _settings(new, old)
     if keys := diff_settings(settings, lambda each: each, absence_counts=True):
@@ -102,22 +106,21 @@ def _differences(
         descriptions = old.system_description or {}, new.system_description or {}
         if fields := differing_fields(*descriptions):
             yield "system", *_only(fields, *descriptions)
-    gone, come = _findings_only_in(old, new), _findings_only_in(new, old)
+    gone, come = _codes_only_in(old, new), _codes_only_in(new, old)
     if gone or come:
         yield "findings", gone, come
 
 
-def _runs_only_in(result: StoredResult, other: StoredResult) -> list[str]:
-    """A run that was only renamed is still there."""
-    unmatched, files = collections.Counter(map(_content, other.runs)), []
-    for run in result.runs:
-        unmatched[_content(run)] -= 1
-        files += [run.file] if unmatched[_content(run)] < 0 else []
-    return files
-
-
-def _content(run: StoredRun) -> Hashable:
-    return RunIdentity(run.start_ms, run.stop_ms, run.seeds), run.converged, run.value
+def _score_moved(old: StoredResult, new: StoredResult) -> bool:
+    """An earlier release did not know the verify script's own factor, so there the parts of the score are compared."""
+    if old.filed_factor is not UNSET and _differ(old.filed_factor, new.filed_factor):
+        return True
+    if old.official_score_minutes and new.official_score_minutes:
+        if _differ(old.official_score_minutes, new.official_score_minutes):
+            return True
+        if not old.has_digests:
+            return _differ(old.scaling_factor, new.scaling_factor)
+    return _differ(old.score_minutes, new.score_minutes)
 
 
 def _differ(old: object, new: object) -> bool:
@@ -125,8 +128,7 @@ def _differ(old: object, new: object) -> bool:
 
 
 def _scores(result: StoredResult, rank: Rank | None) -> Scores:
-    factor = None if result.filed_factor is UNSET else result.filed_factor
-    return Scores(result.score_minutes, factor, result.filed_score_minutes, rank)
+    return Scores(result.score_minutes, result.filed, result.filed_score_minutes, result.official_score_minutes, rank)
 
 
 def _settings(result: StoredResult, old: StoredResult) -> dict[str, Any]:
@@ -142,10 +144,8 @@ def _only(
     return {key: old.get(key) for key in keys}, {key: new.get(key) for key in keys}
 
 
-def _findings_only_in(result: StoredResult, other: StoredResult) -> list[str]:
-    """A finding counts only if it is about the result itself, and if both checks could have raised it."""
-    own = dict.fromkeys(each.code for each in result.findings if each not in other.findings and each.code in codes())
-    return [code for code in own if codes()[code].about != "call" and other.could_hold(code)]
+def _codes_only_in(result: StoredResult, other: StoredResult) -> list[str]:
+    return list(dict.fromkeys(each.code for each in findings_only_in(result, other)))
 
 
 def _ranks(side: Side, other: Side) -> dict[str, Rank]:
@@ -154,9 +154,10 @@ def _ranks(side: Side, other: Side) -> dict[str, Rank]:
     def contender(key: Key, result: StoredResult) -> Contender:
         described = other[key] if result.system_description is UNSET and key in other else result
         system = System(result.path, described.system_description or {})
-        filed = None if result.filed_factor is UNSET else result.filed_factor
         accepted = result.status == "pass" or result.bypassed
-        score = published_minutes(result.minutes, result.scaling_factor, filed, result.ruleset) if accepted else None
+        score = (
+            published_minutes(result.minutes, result.scaling_factor, result.filed, result.ruleset) if accepted else None
+        )
         return Contender(str(key), result.benchmark, result.division, system, score)
 
     rounds = grouped(side, lambda key: key.ruleset).values()

@@ -1,23 +1,22 @@
-"""The committee's file of decisions, and what each of them settles."""
+"""The committee's file of decisions."""
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from rcp_checker.base.files import read_text
-from rcp_checker.base.findings import UsageError, codes
-from rcp_checker.base.outcome import json_keys
-from rcp_checker.base.words import nearest_names, quoted, unknown
-from rcp_checker.judging.result import Result
-from rcp_checker.review.places import Place, as_place, names_place
+from rcp_checker.base.findings import UsageError
+from rcp_checker.base.words import quoted, unknown
+from rcp_checker.review.places import Place, as_place
 
 _KEYS = {
     "path": 'the result\'s folder within the round, such as "ORG/results/SYSTEM/BENCHMARK"',
     "finding": 'the code of a finding, such as "eval-schedule"',
     "note": "what the committee decided",
     "runs": "the fingerprint that the report prints",
+    "subject": "the subject of the finding, which the report prints",
 }
 _HEADER = re.compile(r"""\s*\[\[\s*["']?decision["']?\s*\]\]""")
 
@@ -29,55 +28,9 @@ class Decision:
     note: str
     runs: str | None
     """With a fingerprint, the decision holds only for as long as the result has those runs."""
+    subject: str | None
+    """With a subject, it is about only one of the result's findings with that code."""
     line: int | None
-
-    def is_about(self, place: Place) -> bool:
-        return names_place(self.place, place)
-
-    def place_among(self, places: Iterable[Place]) -> Place:
-        """The result that it is about, or else its own path."""
-        return next(filter(self.is_about, places), self.place)
-
-    def holds_for(self, fingerprint: str | None) -> bool:
-        return self.runs in (None, fingerprint)
-
-
-@json_keys("path finding note runs line state reason")
-@dataclass(frozen=True)
-class DecisionOutcome:
-    path: str
-    finding: str
-    note: str
-    runs: str | None
-    line: int | None
-    state: Literal["applied", "lapsed", "unmatched"]
-    reason: str
-
-
-def notes_for(place: Place, fingerprint: str | None, decisions: Iterable[Decision]) -> dict[str, str]:
-    """The note for each code that is settled in this result. Of two decisions on one finding, the later counts."""
-    return {each.finding: each.note for each in decisions if each.is_about(place) and each.holds_for(fingerprint)}
-
-
-def outcome_of(decision: Decision, results: Sequence[tuple[Place, Result]]) -> DecisionOutcome:
-    there = [result for place, result in results if decision.is_about(place)]
-    raised = [each for each in there if any(finding.code == decision.finding for finding in each.findings)]
-    entry = (str(decision.place), decision.finding, decision.note, decision.runs, decision.line)
-    if any(decision.holds_for(each.runs_fingerprint) for each in raised):
-        return DecisionOutcome(*entry, "applied", "It settles the finding.")
-    if raised:
-        reason = (
-            f"It was made for the runs {decision.runs}, and the result now has the runs {raised[0].runs_fingerprint}."
-        )
-        return DecisionOutcome(*entry, "lapsed", reason)
-    if not there:
-        hint = nearest_names(str(decision.place), [str(place) for place, _ in results], most=1)
-        return DecisionOutcome(*entry, "unmatched", f"No result has this path.{hint}")
-    if decision.finding not in codes():
-        return DecisionOutcome(
-            *entry, "unmatched", f"No finding has this code.{nearest_names(decision.finding, codes())}"
-        )
-    return DecisionOutcome(*entry, "unmatched", "The result does not have this finding now.")
 
 
 def read_decisions(path: str) -> list[Decision]:
@@ -107,7 +60,8 @@ def _decision(entry: dict[str, Any], source: "_Source", line: int | None) -> Dec
         if key not in entry:
             raise source.error(f"This decision has no {key}, which is {_KEYS[key]}.", None, line)
     runs = entry["runs"].strip().lower() if "runs" in entry else None
-    return Decision(as_place(entry["path"]), entry["finding"].strip(), entry["note"].strip(), runs, line)
+    finding, note = entry["finding"].strip(), entry["note"].strip()
+    return Decision(as_place(entry["path"]), finding, note, runs, entry.get("subject"), line)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A result's place in its round, which stays the same wherever the round is checked out."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import PurePath, PurePosixPath
 
 from rcp_checker.submission.experiment import Experiment
@@ -14,10 +14,10 @@ def as_place(text: str) -> Place:
     return Place(text.strip().replace("\\", "/"))
 
 
-def names_place(path: Place, place: Place) -> bool:
+def place_named(path: Place, places: Container[Place]) -> Place | None:
     """The path may also begin above the round, as it does when it is copied from a report."""
-    own, other = path.parts, place.parts
-    return own == other or (bool(other) and own[-len(other) :] == other)
+    tails = (Place(*path.parts[start:]) for start in range(len(path.parts) or 1))
+    return next((tail for tail in tails if tail in places), None)
 
 
 def place_in_package(path: str, organisation: str, system: str, benchmark: str | None) -> Place:

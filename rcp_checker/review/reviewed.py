@@ -10,7 +10,7 @@ from rcp_checker.judging.results import Results
 
 if TYPE_CHECKING:  # Every report asks whether it has such results, and a plain check need not load the rest.
     from rcp_checker.review.changes import ResultChange
-    from rcp_checker.review.decisions import DecisionOutcome
+    from rcp_checker.review.settling import DecisionOutcome
 
 
 class ReviewedResults(Results):

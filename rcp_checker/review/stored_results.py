@@ -8,7 +8,7 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from rcp_checker.base.files import parse_json, read_small
-from rcp_checker.base.findings import UsageError, codes
+from rcp_checker.base.findings import Finding, UsageError, codes
 from rcp_checker.base.outcome import SCHEMA_VERSION, plain
 from rcp_checker.judging.result import Result
 
@@ -22,10 +22,18 @@ class StoredRun(msgspec.Struct, frozen=True):
     stop_ms: float | None = None
     seeds: tuple[str, ...] = ()
     value: float | None = None
+    minutes: float | None = None
+    trimmed: bool = False
+    events_digest: str | UnsetType | None = UNSET
 
 
 class StoredFinding(msgspec.Struct, frozen=True):
     code: str
+    message: str = ""
+    file: str | None = None
+    line: int | None = None
+    subject: str | UnsetType | None = UNSET
+    logs: tuple[str, ...] = ()
 
 
 class StoredResult(msgspec.Struct, frozen=True):
@@ -47,16 +55,33 @@ class StoredResult(msgspec.Struct, frozen=True):
     score_minutes: float | None = None
     filed_factor: float | UnsetType | None = UNSET
     filed_score_minutes: float | None = None
+    official_score_minutes: float | None = None
+    time_to_train_all: float | None = None
+    runs_fingerprint: str | None = None
     settings: dict[str, Any] | UnsetType = UNSET
     system_description: dict[str, Any] | UnsetType | None = UNSET
     not_compliant: tuple[str, ...] | None = None
     checks: frozenset[str] | None = None
     """The codes that were looked for. None stands for all that this release has."""
 
+    @property
+    def complied(self) -> bool:
+        """Whether it was checked with --comply."""
+        return self.not_compliant is not None
+
+    @property
+    def has_digests(self) -> bool:
+        """This is False in the reports of 1.2.0 and earlier."""
+        return all(run.events_digest is not UNSET for run in self.runs)
+
+    @property
+    def filed(self) -> float | None:
+        return None if self.filed_factor is UNSET else self.filed_factor
+
     def could_hold(self, code: str) -> bool:
         """Whether the check that wrote this result would have raised the finding, had its cause been there."""
         looked_for = self.checks is None or code in self.checks
-        return looked_for and (self.not_compliant is not None or codes()[code].about != "compliance")
+        return looked_for and (self.complied or codes()[code].about != "compliance")
 
 
 class _Report(msgspec.Struct):
@@ -74,6 +99,10 @@ def _checks_of_old_report(result: StoredResult) -> frozenset[str]:
 
 def as_stored(result: Result) -> StoredResult:
     return msgspec.convert(plain(result), StoredResult)
+
+
+def stored_finding(finding: Finding) -> StoredFinding:
+    return msgspec.convert(plain(finding), StoredFinding)
 
 
 def read_report(path: str) -> tuple[StoredResult, ...]:

@@ -1,7 +1,6 @@
 """Runs that belong together, with their place in a submission."""
 
-import hashlib
-import json
+import functools
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -15,6 +14,7 @@ from rcp_checker.mllog.run import Lack, Run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.discovery import Ignored
+from rcp_checker.submission.fingerprint import Fingerprint
 from rcp_checker.submission.package import NO_PACKAGE, Package
 
 T = TypeVar("T", bound=Hashable)
@@ -98,14 +98,9 @@ class Experiment:
         """The factor in scaling.json. It does not apply if these are only some of the folder's runs."""
         return self.package.filed.factor if self.package.filed and self.whole else None
 
-    @property
-    def fingerprint(self) -> str:
-        """A short digest of the runs' times, seeds, settings and evals. Their files' names and order play no part."""
-        runs = (
-            (run.identity, run.state, run.batch_size, sorted(run.settings.items()), [each[:2] for each in run.evals])
-            for run in self.runs
-        )
-        return hashlib.sha256("".join(sorted(map(json.dumps, runs))).encode()).hexdigest()[:10]
+    @functools.cached_property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint(self.runs)
 
     @property
     def faults(self) -> list[Finding]:

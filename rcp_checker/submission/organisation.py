@@ -1,5 +1,6 @@
 """An organisation's submission, laid out as MLCommons' package checker walks it."""
 
+import contextlib
 import os
 from typing import NamedTuple
 
@@ -7,9 +8,10 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import natural_key
 from rcp_checker.submission.discovery import result_names
+from rcp_checker.submission.lost import RESULTS as RESULTS
+from rcp_checker.submission.lost import SYSTEMS as SYSTEMS
+from rcp_checker.submission.lost import Lost, is_laid_out, lost_submission
 from rcp_checker.submission.system import System, read_system
-
-RESULTS, SYSTEMS = "results", "systems"
 
 
 class Place(NamedTuple):
@@ -36,18 +38,47 @@ class Organisation(NamedTuple):
 
 
 def find_organisations(path: str) -> list[str]:
-    """The folder itself if it is one organisation's, or else the organisations of the round that it holds."""
-    if all(os.path.isdir(os.path.join(path, name)) for name in (RESULTS, SYSTEMS)):
-        return [path]
-    inner = [os.path.join(path, name) for name in _subfolders(path) if not name.startswith(".")]
-    found = [each for each in inner if os.path.isdir(os.path.join(each, RESULTS))]
-    if not any(os.path.isdir(os.path.join(each, SYSTEMS)) for each in found):
+    """The folder itself if it is one organisation's, or else the organisations of the round that it holds.
+
+    It is both where one submission was unpacked into the round's own folder.
+    """
+    if is_laid_out(path):
+        return [path, *filter(is_laid_out, _entries(path))]
+    found = list(filter(_is_organisation, _entries(path)))
+    if not any(map(is_laid_out, found)):
         lacking = " or ".join(name for name in (RESULTS, SYSTEMS) if not os.path.isdir(os.path.join(path, name)))
         raise UsageError(
             f"{path} is not a submission, as it has no folder {lacking}. Name an organisation's folder, which "
             f"holds {RESULTS} and {SYSTEMS}, or the folder of a round, which holds the organisations."
         )
     return found
+
+
+def lost_in_round(path: str) -> list[Lost]:
+    """What may be a submission in a round's folder, and is not among its organisations."""
+    if is_laid_out(path) or not any(map(is_laid_out, entries := _entries(path))):
+        return []
+    return [lost for each in entries if not _is_organisation(each) and (lost := lost_submission(each))]
+
+
+def misplaced_organisations(path: str) -> list[Lost]:
+    """Any folder may be checked, and may hold loose logs. So only those count here that are laid out in part."""
+
+    def in_part(folder: str) -> bool:
+        return any(name.lower() in (RESULTS, SYSTEMS) for name in _subfolders(folder))
+
+    with contextlib.suppress(InputError):  # The check itself reports a folder that cannot be opened.
+        return [each for each in lost_in_round(path) if any(map(in_part, [each.path, *_entries(each.path)]))]
+    return []
+
+
+def _is_organisation(path: str) -> bool:
+    """Scripts may keep a folder named `results` too."""
+    return is_laid_out(path) or (os.path.isdir(os.path.join(path, RESULTS)) and lost_submission(path) is not None)
+
+
+def _entries(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in _names(folder) if not name.startswith(".")]
 
 
 def read_organisation(path: str, usage: str) -> Organisation:

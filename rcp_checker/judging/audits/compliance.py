@@ -1,5 +1,6 @@
 """The audit of MLCommons' compliance rules."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -49,9 +50,14 @@ def not_compliant(experiment: Experiment) -> Iterator[Finding]:
         (run, breach), files = same[0], list(dict.fromkeys(run.file for run, _ in same))
         alike = all(other.problem == breach.problem for _, other in same)
         message = f"{breach.message} {_holds_for(files, experiment.runs, alike)}"
-        yield Finding.of("not-compliant", message.strip(), run.file, breach.line)
+        yield Finding.of("not-compliant", message.strip(), run.file, breach.line).concerning(_subject(breach), files)
     if not experiment.in_scratch:  # There, the state of a run already says that it failed.
         yield from _failed_runs(experiment)
+
+
+def _subject(breach: "Breach") -> str:
+    """A rule may be many lines of code, so a checksum stands for it."""
+    return f"{breach.key or 'log'}/{zlib.crc32(ascii(breach.rule).encode()):08x}"
 
 
 def _holds_for(files: Sequence[str], runs: Sequence[Run], alike: bool) -> str:
@@ -72,4 +78,6 @@ def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
     for same in grouped(ends, lambda pair: (pair[1].key, pair[1].rule)).values():
         (run, breach), files = same[0], [run.file for run, _ in same]
         message = f"{breach.message} {_holds_for(files, experiment.runs, alike=False)}"
-        yield Finding.of("not-compliant", message.strip(), run.file, breach.line, "note")
+        yield Finding.of("not-compliant", message.strip(), run.file, breach.line, "note").concerning(
+            _subject(breach), files
+        )

@@ -34,13 +34,15 @@ def inexact_evals(
             f"{which} is at {_place(found.position, benchmark, batch_size)}, and the rules say "
             f"{_place(wanted, benchmark, batch_size)}. {_EXACT} {listed((each[0].file for each in misplaced), 3)}."
         )
-        yield Finding.of("eval-schedule", message, run.file, found.line)
+        files = [each[0].file for each in misplaced]
+        yield Finding.of("eval-schedule", message, run.file, found.line).concerning("positions", files)
     if unordered:
         message = (
             "The official compliance checker wants an eval of every checkpoint, logged in the order of training. "
             f"Evaluate the checkpoints in order in {listed((run.file for run, _ in unordered), 3)}."
         )
-        yield Finding.of("official-differs", message, unordered[0][0].file, unordered[0][1].line)
+        files = [run.file for run, _ in unordered]
+        yield Finding.of("official-differs", message, files[0], unordered[0][1].line).concerning("eval-order", files)
 
 
 def _first_miss(evals: Sequence[Eval], rule: EvalSchedule, exact: str | None) -> tuple[Eval, float] | None:

@@ -34,7 +34,8 @@ def quirks(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
         runs = [run for run in experiment.runs if quirk in run.anomalies.quirks]
         if runs:
             text = message.format(files=listed((run.file for run in runs), 3), name=benchmark.name)
-            yield Finding.of("official-differs", text, runs[0].file, runs[0].anomalies.quirks[quirk])
+            finding = Finding.of("official-differs", text, runs[0].file, runs[0].anomalies.quirks[quirk])
+            yield finding.concerning(quirk, (run.file for run in runs))
 
 
 @of_runs
@@ -52,7 +53,7 @@ def bare_logs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]
             f"of a run that failed. There is no {' or '.join(lacks[files[0]])} in {listed(files, 3)}. Copy the whole "
             "log again or, if the job never began to train, submit the next run in its place."
         )
-        yield Finding.of("official-differs", message, files[0])
+        yield Finding.of("official-differs", message, files[0]).concerning("bare-log", files)
 
 
 @of_every_experiment
@@ -74,4 +75,4 @@ def lenient_flags(case: Case, verdict: Measured) -> Iterator[Finding]:
     for flag, file in package.flags.items():
         if needed.get(flag) and flag not in package.script_flags and not (flag == BYPASS and case.options.bypass):
             message = f"The result needs {flag}, but the verify script does not find it here. {how_to_grant(flag)}"
-            yield Finding.of("official-differs", message, file)
+            yield Finding.of("official-differs", message, file).concerning(flag)

@@ -24,7 +24,7 @@ def duplicate_runs(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
                 f"{listed(run.file for run in copies)} are one run: they start at {times[0]} ms and stop at "
                 f"{times[1]} ms. Replace each copy with a run of its own."
             )
-            yield Finding.of("duplicate-run", message, copies[1].file)
+            yield Finding.of("duplicate-run", message, copies[1].file).concerning(logs=(run.file for run in copies))
 
 
 @of_runs
@@ -97,11 +97,11 @@ def cache_clears(experiment: Experiment, benchmark: Benchmark) -> Iterator[Findi
             f"No cache_clear is logged in {listed(files)}, so an earlier run may have warmed the cache. Clear it "
             "before each run, and log that."
         )
-        yield Finding.of("cache-not-cleared", message, files[0])
+        yield Finding.of("cache-not-cleared", message, files[0]).concerning(logs=files)
     if files := [run.file for run in started if run.config.cache_cleared is False]:
         where = "every log" if len(files) == len(experiment.runs) > 1 else listed(files)
         message = f"cache_clear is logged as false in {where}. Confirm that each run began with a cold cache."
-        yield Finding.of("cache-clear-false", message, files[0])
+        yield Finding.of("cache-clear-false", message, files[0]).concerning(logs=files)
 
 
 @of_runs
@@ -138,7 +138,8 @@ def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator
             f"The runs differ in {key}: {values}. It is {'; '.join(cases)}. The rules ask for the same "
             "hyperparameters in all runs of a result."
         )
-        yield Finding.of("mixed-settings", message, odd.file, odd.config.setting_lines[key])
+        files = (run.file for each in variants[1:] for run in each.holders)
+        yield Finding.of("mixed-settings", message, odd.file, odd.config.setting_lines[key]).concerning(key, files)
 
 
 @of_every_experiment
@@ -155,7 +156,8 @@ def differing_platforms(experiment: Experiment) -> Iterator[Finding]:
         "system, with one configuration. If these are names for the same, log one of them in all runs."
     )
     odd = variants[-1].holders[0]
-    yield Finding.of("mixed-platforms", message, odd.file, odd.machine.traits[key].line)
+    files = (run.file for each in variants[1:] for run in each.holders)
+    yield Finding.of("mixed-platforms", message, odd.file, odd.machine.traits[key].line).concerning(key, files)
 
 
 @of_runs

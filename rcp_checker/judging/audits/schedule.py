@@ -54,7 +54,7 @@ def _odd_gaps(runs: Sequence[tuple[Run, list[Eval]]], rule: EvalSchedule, unit: 
             else "More frequent evals stop a run sooner"
         )
         found = f"Evals are {figure(round(usual, 9))} {unit} apart, and the rules say {figure(rule.interval)}"
-        yield _finding(found, effect, odd, len(runs), odd[0][1][1].line)
+        yield _finding("interval", found, effect, odd, len(runs), odd[0][1][1].line)
 
 
 def _odd_first(
@@ -70,10 +70,12 @@ def _odd_first(
         later = "A later first eval saves time, and can make a run seem to converge later"
         earlier = "Earlier evals can stop a run sooner"
         found = f"The first eval is at {figure(usual)} {unit}, and the rules say {figure(first)}"
-        yield _finding(found, later if usual > first else earlier, odd, len(runs), odd[0][1][0].line)
+        yield _finding("first-eval", found, later if usual > first else earlier, odd, len(runs), odd[0][1][0].line)
 
 
-def _finding(found: str, effect: str, odd: Sequence[tuple[Run, list[Eval]]], runs: int, line: int) -> Finding:
+def _finding(
+    subject: str, found: str, effect: str, odd: Sequence[tuple[Run, list[Eval]]], runs: int, line: int
+) -> Finding:
     where = "every run" if len(odd) == runs else listed((run.file for run, _ in odd), 3)
     message = f"{found}. {effect}. This holds for {where}. Evaluate on the schedule that the rules give."
-    return Finding.of("eval-schedule", message, odd[0][0].file, line)
+    return Finding.of("eval-schedule", message, odd[0][0].file, line).concerning(subject, (run.file for run, _ in odd))

@@ -78,7 +78,7 @@ def seed_finding(experiment: Experiment, runs: Sequence[Run], by_script: bool = 
         return None
     else:
         code = "official-differs"
-    return Finding.of(code, message, first.file, first.line, severity)
+    return Finding.of(code, message, first.file, first.line, severity).concerning("seed", [first.file, *others])
 
 
 def _objections(runs: Sequence[Run]) -> list[_Objection]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from rcp_checker.base.findings import Finding
+from rcp_checker.base.findings import Finding, Severity
 from rcp_checker.base.words import contrasted, counted, listed
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.rulesets import version_key
@@ -61,10 +61,14 @@ def _identified(experiment: Experiment) -> dict[Hashable, Run]:
 def _shared_runs(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
     if others := [twin for twin in twins if not _measured_for_power(own, twin.other)]:
         message = f"{_where(others)} A result stands for runs of its own, on the system that it names."
-        yield Finding.of("shared-runs", message, others[0].run.file, others[0].run.timeline.start_line)
+        yield _shared(message, others).concerning("other-result", (twin.run.file for twin in others))
     if power := [twin for twin in twins if _measured_for_power(own, twin.other)]:
         message = f"{_where(power)} One is the other's power submission."
-        yield Finding.of("shared-runs", message, power[0].run.file, power[0].run.timeline.start_line, "note")
+        yield _shared(message, power, "note").concerning("power", (twin.run.file for twin in power))
+
+
+def _shared(message: str, twins: list[_Twin], severity: Severity | None = None) -> Finding:
+    return Finding.of("shared-runs", message, twins[0].run.file, twins[0].run.timeline.start_line, severity)
 
 
 def _resubmitted(twins: list[_Twin]) -> Iterator[Finding]:

@@ -55,7 +55,7 @@ def trained_past_target(case: Case, verdict: Measured) -> Iterator[Finding]:
         "Stop each run at the first eval that meets the target."
     )
     run, first = late[0]
-    yield Finding.of("trained-past-target", message, run.file, first.line)
+    yield Finding.of("trained-past-target", message, run.file, first.line).concerning(logs=earlier)
 
 
 @of_verdict
@@ -164,4 +164,4 @@ def uncounted_convergence(case: Case, basis: Basis) -> Iterator[Finding]:
         f"{verdict}. Copy the log again, or find out why the job ended there."
     )
     file, met = next(iter(lost.items()))
-    yield Finding.of("uncounted-convergence", message, file, met.line)
+    yield Finding.of("uncounted-convergence", message, file, met.line).concerning(logs=lost)

@@ -11,6 +11,7 @@ from rcp_checker.base.words import listed, nearest_names, quoted
 from rcp_checker.judging.verify.repo import repo_refusals
 from rcp_checker.judging.verify.systems import system_refusals
 from rcp_checker.reference.rulesets import facts_of
+from rcp_checker.submission.lost import Lost
 from rcp_checker.submission.organisation import RESULTS, SYSTEMS, Organisation, Place, read_organisation
 from rcp_checker.submission.params import PARAMS_NAME, read_params
 from rcp_checker.submission.requirements import Requirements
@@ -45,6 +46,10 @@ def check_organisation(path: str, requirements: Requirements) -> OrganisationChe
         *(Refusal(path, each) for each in _pattern(path, f"{_BRACKETS}|{_BRACES}")),
     ]
     return OrganisationCheck(organisation, tuple(refusals))
+
+
+def refuse_lost(lost: Lost) -> OrganisationCheck:
+    return OrganisationCheck(Organisation(lost.path, {}, [], []), (Refusal(lost.path, lost.finding),))
 
 
 def _of_systems(organisation: Organisation, requirements: Requirements) -> Iterator[Refusal]:

@@ -19,7 +19,8 @@ def repo_refusals(organisation: str) -> Iterator[Finding]:
     for message, faults in grouped([*own_name, *_faults(organisation)], lambda fault: fault[0]).items():
         paths = sorted(path for _, path in faults)
         names = (os.path.relpath(path, organisation) if path != organisation else path for path in paths)
-        yield Finding.of("repo-check", message.format(listed(names)), paths[0])
+        subject = {_NAME: "name", _SIZE: "size", _LINK: "link"}[message]
+        yield Finding.of("repo-check", message.format(listed(names)), paths[0]).concerning(subject)
 
 
 def _is_refused(name: str) -> bool:

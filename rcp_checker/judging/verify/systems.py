@@ -22,34 +22,37 @@ def system_refusals(system: System | Finding, requirements: Requirements, has_re
     if isinstance(system, Finding):
         return [Finding.of("bad-system", system.message, system.file, system.line)]
     problems = [*_for_the_checker(system, requirements), *(_for_the_summarizer(system) if has_results else ())]
-    return [Finding.of("bad-system", problem, system.path) for problem in problems]
+    return [Finding.of("bad-system", problem, system.path).concerning(subject) for subject, problem in problems]
 
 
-def _for_the_checker(system: System, requirements: Requirements) -> Iterator[str]:
+def _for_the_checker(system: System, requirements: Requirements) -> Iterator[tuple[str, str]]:
     fields = system.fields
     if not system.is_plain_utf8:
-        yield "The package checker cannot read a byte order mark, or UTF-16. Save the file as plain UTF-8."
+        yield "encoding", "The package checker cannot read a byte order mark, or UTF-16. Save the file as plain UTF-8."
     if missing := [name for name in requirements.system_fields if name not in fields]:
-        yield f"Required fields are missing: {listed(missing, 40)}. Add each, even if its text is empty."
+        yield (
+            " ".join(missing),
+            f"Required fields are missing: {listed(missing, 40)}. Add each, even if its text is empty.",
+        )
     for name in _TEXT_FIELDS:
         if not isinstance(fields.get(name, ""), str):
-            yield f'"{name}" is {quoted(fields[name])}, and the package checker needs text. Put it in quotes.'
+            yield name, f'"{name}" is {quoted(fields[name])}, and the package checker needs text. Put it in quotes.'
     restricted = requirements.usage == "training" and facts_of(requirements.ruleset).restricts_status
     if restricted and "status" in fields and fields["status"] not in requirements.statuses:
         allowed = listed(f'"{status}"' for status in requirements.statuses)
-        yield f'"status" is {quoted(fields["status"])}, and must be one of {allowed}.'
+        yield "status", f'"status" is {quoted(fields["status"])}, and must be one of {allowed}.'
 
 
-def _for_the_summarizer(system: System) -> Iterator[str]:
+def _for_the_summarizer(system: System) -> Iterator[tuple[str, str]]:
     fields = system.fields
     for name in _COUNT_FIELDS:
         if not _is_count(value := fields.get(name, 0)):
-            yield f'"{name}" is {quoted(value)}, and must be a whole number alone, such as "8". {_NO_TABLE}'
+            yield name, f'"{name}" is {quoted(value)}, and must be a whole number alone, such as "8". {_NO_TABLE}'
     for name in _NOTES:
         if (value := fields.get(name)) and not isinstance(value, str):
-            yield f'"{name}" is {quoted(value)}, and must be one text in quotes. {_NO_TABLE}'
+            yield name, f'"{name}" is {quoted(value)}, and must be one text in quotes. {_NO_TABLE}'
     if isinstance(value := fields.get("division"), list | dict):
-        yield f'"division" is {quoted(value)}, and must be "closed" or "open". {_NO_TABLE}'
+        yield "division", f'"division" is {quoted(value)}, and must be "closed" or "open". {_NO_TABLE}'
 
 
 def _is_count(value: object) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rcp_checker.base.words import printable
-from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table
+from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table, Verbatim
 
 COMMENT_BYTES = 65_536
 
@@ -45,6 +45,8 @@ def _block(block: Block) -> str:
             return "\n".join(f"- **{escape(label)}:** {escape(value)}" for label, value in block.pairs)
         case Table():
             return _table(block)
+        case Verbatim():
+            return "\n".join(f"    {printable(line)}".rstrip() for line in block.lines)
 
 
 def _table(table: Table) -> str:

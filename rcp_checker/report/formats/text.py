@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
 from rcp_checker.base.words import printable
-from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table, Tone
+from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table, Tone, Verbatim
 
 WIDTH = 80
 
@@ -33,6 +33,8 @@ def _lines(block: Block) -> Iterator[Line]:
                 yield from _wrapped(value, None, f"  {printable(label):<{width}}  ")
         case Table():
             yield from _table(block)
+        case Verbatim():
+            yield from ((printable(line), None) for line in block.lines)
 
 
 def _wrapped(text: str, tone: Tone | None, lead: str = "") -> list[Line]:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import contrasted, counted, fixed, listed
+from rcp_checker.judging.attention import causes
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.document import Block, Heading, Items, Para, Tone
-from rcp_checker.review.places import Place, as_place, names_place, place_of
+from rcp_checker.report.document import Block, Heading, Items, Para, Tone, Verbatim
+from rcp_checker.review.places import Place, as_place, place_named, place_of
 from rcp_checker.review.reviewed import ReviewedResults
 
 if TYPE_CHECKING:
     from rcp_checker.review.changes import Presence, ResultChange, Scores
-    from rcp_checker.review.decisions import DecisionOutcome
+    from rcp_checker.review.settling import DecisionOutcome
 
 
 class Statement(NamedTuple):
@@ -102,12 +105,13 @@ def _change_line(change: ResultChange) -> str:
         case "system":
             return f"The system description changed: {_fields(before, after)}."
         case "findings":
-            sides = (("now has", after), ("no longer has", before))
-            return " ".join(f"It {verb} {_findings(names)}." for verb, names in sides if names)
+            sides = (("New", after), ("Gone", before))
+            return " ".join(f"{word}: {_findings(names)}." for word, names in sides if names)
 
 
 def _findings(names: list[str]) -> str:
-    return f"the finding{'s' * (len(names) > 1)} {listed(names)}"
+    """The result may have had, or may keep, other findings with the same code."""
+    return f"{'findings with the codes' if names[1:] else 'a finding with the code'} {listed(names)}"
 
 
 def _presence(verb: str, result: Presence) -> str:
@@ -133,6 +137,9 @@ def _scores(old: Scores, new: Scores) -> str:
         sentences.append(f"The filed factor went from {_went(old.filed_factor, new.filed_factor, '', 5)}.")
     if new.filed_score_minutes and fixed(new.filed_score_minutes) != fixed(new.score_minutes):
         sentences.append(f"As filed, it scores {fixed(new.filed_score_minutes)} min.")
+    if not sentences:
+        went = _went(old.official_score_minutes, new.official_score_minutes, " min")
+        sentences.append(f"The official score went from {went}.")
     if old.rank or new.rank:
         moved = (
             f"stays {new.rank}" if old.rank == new.rank else f"went from {old.rank or 'none'} to {new.rank or 'none'}"
@@ -160,14 +167,14 @@ def decision_blocks(results: Results) -> list[Block]:
     blocks: list[Block] = []
     for title, found in groups:
         blocks += [title, Items([Para(" ".join([each.path, *each.texts])) for each in found])]
-    return [Para(headline.text, "dim")] if headline and not blocks else blocks
+    return [*([Para(headline.text, "dim")] if headline and not blocks else blocks), *entry_blocks(results)]
 
 
 def decisions_of(results: Results) -> Decisions:
     if not (isinstance(results, ReviewedResults) and results.decisions_file):
         return Decisions(None, [])
     placed, by_state = _by_place(results), grouped(results.decisions, lambda each: each.state)
-    titles = {"lapsed": "Lapsed, as the runs changed", "unmatched": "Matching nothing", "applied": "Settled"}
+    titles = {"lapsed": "Lapsed, as the result changed", "unmatched": "Matching nothing", "applied": "Settled"}
     groups = []
     for state in ("lapsed", "unmatched", "applied"):
         if found := by_state.get(state):
@@ -194,7 +201,26 @@ def _decision(decision: DecisionOutcome, placed: Mapping[Place, list[Result]]) -
         if decision.state == "applied"
         else f"{subject}{line}: {decision.reason} The note says: {note}"
     )
-    path = Place(decision.path)
-    return _about(
-        decision.path, [text], [each for place, own in placed.items() if names_place(path, place) for each in own]
+    place = place_named(Place(decision.path), placed)
+    return _about(decision.path, [text], [] if place is None else placed[place])
+
+
+def entry_blocks(results: Results) -> list[Block]:
+    """For each finding that needs attention, an entry that settles just that finding, for just these runs."""
+    concerns = (each for cause in causes(results) for each in cause.concerns) if has_decisions(results) else ()
+    entries = dict.fromkeys(
+        _entry(place_of(result.experiment, results.paths), finding, result.runs_fingerprint)
+        for result, finding in concerns
+        if finding and result.accepted
     )
+    if not entries:
+        return []
+    lines = [line for entry in entries for line in ("", *entry)][1:]
+    advice = "To settle a finding, copy its entry into the file of decisions, and write the note."
+    return [Heading("Entries for the open findings", 3), Para(advice, "dim"), Verbatim(lines)]
+
+
+def _entry(place: Place, finding: Finding, runs: str | None) -> tuple[str, ...]:
+    keys = {"path": str(place), "finding": finding.code, "subject": finding.subject, "runs": runs, "note": ""}
+    lines = (f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in keys.items() if text is not None)
+    return ("[[decision]]", *lines)

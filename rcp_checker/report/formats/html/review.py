@@ -18,7 +18,7 @@ from rcp_checker.report.views.check import figures_of, status_mark
 from rcp_checker.report.views.next_step import step_or_mend
 from rcp_checker.report.views.phrases import basis, concern_line, status_label, tone_of
 from rcp_checker.report.views.result import result_parts
-from rcp_checker.report.views.review import changes_of, decisions_of
+from rcp_checker.report.views.review import changes_of, decisions_of, entry_blocks
 from rcp_checker.report.views.score import energy_phrase
 from rcp_checker.report.views.totals import all_totals, by_status
 
@@ -41,6 +41,7 @@ def review_page(report: Report) -> str:
         choices=_choices(shown),
         changes=changes_of(shown),
         decisions=decisions_of(shown),
+        entries=entry_blocks(shown),
         causes=statuses_first(shown),
         systems=_results_tables(shown),
         curves={curve_anchor(curve): curve for curve in on_curves(links)},

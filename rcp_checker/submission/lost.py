@@ -1,0 +1,65 @@
+"""Submissions in a round's folder that are not laid out as organisations, so that the official tools pass them by."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rcp_checker.base.findings import Finding
+from rcp_checker.submission.discovery import Folder, result_names, walk
+
+RESULTS, SYSTEMS = "results", "systems"
+_ARCHIVE = re.compile(r"(.+?)\.(?:tar(?:\.\w+)*|tgz|txz|tbz2?|zip|7z)", re.IGNORECASE)
+_LAYOUT = f"An organisation's folder must stand directly in the round's, and hold {RESULTS} and {SYSTEMS}."
+
+
+class Lost(NamedTuple):
+    path: str
+    cause: str
+
+    @property
+    def finding(self) -> Finding:
+        return Finding.of("package-refused", f"{self.cause} {_LAYOUT}", self.path).concerning("layout")
+
+
+def lost_submission(path: str) -> Lost | None:
+    """For an entry of a round's folder that is no organisation. It is None if that plainly holds no submission."""
+    if os.path.isdir(path):
+        cause = next(_signs(path), None)
+    elif not os.path.exists(path):
+        cause = "This link leads nowhere, so whatever it stands for is left out."
+    else:
+        archive = _ARCHIVE.fullmatch(path)
+        cause = (
+            "This archive is left out. Unpack it, or remove it." if archive and not os.path.isdir(archive[1]) else None
+        )
+    return Lost(path, cause) if cause else None
+
+
+def _signs(root: str) -> Iterator[str]:
+    for folder in walk(root):
+        where = os.path.relpath(folder.path, root)
+        if folder.fault:
+            yield f"It cannot be told whether this holds a submission. {folder.fault.message}"
+        elif where != "." and is_laid_out(folder.path):
+            yield f"The submission lies too deep, in {where}, and is left out."
+        elif os.path.basename(where).lower() == RESULTS and where != RESULTS and _has_logs(folder.path):
+            yield f"Its results are in {where}, and are left out."
+        elif result_names(folder.names):
+            yield f"It holds logs, as in {where}, which are left out."
+        elif _describes_systems(folder):
+            yield f"It describes systems in {where}, but has no folder {RESULTS} with logs."
+        elif where == "." and folder.names and all(map(_ARCHIVE.fullmatch, os.listdir(root))):
+            yield f"It holds only archives, such as {folder.names[0]}, which are left out."
+
+
+def is_laid_out(path: str) -> bool:
+    return all(os.path.isdir(os.path.join(path, name)) for name in (RESULTS, SYSTEMS))
+
+
+def _has_logs(path: str) -> bool:
+    return any(result_names(folder.names) for folder in walk(path))
+
+
+def _describes_systems(folder: Folder) -> bool:
+    return os.path.basename(folder.path).lower() == SYSTEMS and any(name.endswith(".json") for name in folder.names)
