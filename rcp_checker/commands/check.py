@@ -100,7 +100,7 @@ def check(
     wanted = Wanted([session.catalog.benchmark(name).name for name in as_names(benchmark)], as_names(org))
     shown = Shown(as_names(status, "status", STATUSES), as_names(finding, "finding", codes()) if finding else [])
     paths = as_paths(path, *more)
-    review = _review(paths, since, decisions)
+    review = _review(session, paths, since, decisions)
     experiments = session.loader.load(paths)
     assessments, unwanted = _judged(session, filter(review.is_of_today, experiments) if review else experiments, wanted)
     assessments = with_layout(session, assessments, paths)
@@ -120,12 +120,12 @@ def check(
     return review.report(outcome, reviewed) if review and reviewed else outcome
 
 
-def _review(paths: list[str], since: PathLike | None, decisions: PathLike | None) -> "Review | None":
+def _review(session: Session, paths: list[str], since: PathLike | None, decisions: PathLike | None) -> "Review | None":
     if since is None and decisions is None:
         return None
     from rcp_checker.commands.review import Review  # A plain check need not load it.
 
-    return Review(paths, since, decisions)
+    return Review(paths, since, decisions, session.catalog)
 
 
 def _judged(

@@ -13,6 +13,7 @@ from rcp_checker.commands.filters import Wanted
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.results import Results
+from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
 from rcp_checker.review.changes import ResultChange, Side, changes_between
 from rcp_checker.review.decisions import Decision, read_decisions
@@ -36,14 +37,16 @@ class Reviewed(NamedTuple):
 class Review:
     """It reads the files that it is given at once, so that a malformed one is refused before any log is read."""
 
-    def __init__(self, roots: Sequence[str], since: PathLike | None, decisions: PathLike | None) -> None:
+    def __init__(
+        self, roots: Sequence[str], since: PathLike | None, decisions: PathLike | None, catalog: Catalog
+    ) -> None:
         self._roots = roots
         self._since = None if since is None else os.fspath(since)
         self._decisions_file = None if decisions is None else os.fspath(decisions)
         self._decisions = [] if self._decisions_file is None else read_decisions(self._decisions_file)
         if self._since is not None and not os.path.exists(self._since):
             raise UsageError(f"{self._since!r} does not exist. --since takes an earlier JSON report, or a checkout.")
-        self._report = None if self._since is None or os.path.isdir(self._since) else read_report(self._since)
+        self._report = None if self._since is None or os.path.isdir(self._since) else read_report(self._since, catalog)
 
     def is_of_today(self, experiment: Experiment) -> bool:
         """An earlier checkout may lie inside today's, and is then no part of it."""

@@ -13,6 +13,7 @@ from rcp_checker.mllog.run import Eval, Run, State
 from rcp_checker.reference.curve import Curve, Limit, Match, Source
 from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.stats.official import Method
+from rcp_checker.submission.disclosure import Seals, seals_of
 from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class RunRecord:
     "time_to_train_all number_of_models provisional required_runs method pruned rcp_batch_sizes rcp_source",
     "organisation system division weak_scaling settings shared_with runs findings leads explanation",
     "not_compliant seeds_accepted official_score_minutes energy_joules system_description runs_fingerprint",
-    "rules_source",
+    "rules_source seals",
 )
 @dataclass(frozen=True, kw_only=True)
 class Result(ShownInNotebooks):
@@ -138,6 +139,11 @@ class Result(ShownInNotebooks):
     def runs_fingerprint(self) -> str | None:
         """A decision that names this holds only for as long as the runs stay the same."""
         return self.experiment.fingerprint.of_events if self.runs else None
+
+    @property
+    def seals(self) -> Seals:
+        """What lets a later `--since` compare the settings that are not shown."""
+        return seals_of(self.assessment.runs)
 
     @property
     def rules_source(self) -> str | None:

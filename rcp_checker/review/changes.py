@@ -13,11 +13,11 @@ from rcp_checker.base.values import grouped
 from rcp_checker.judging.score import published_minutes
 from rcp_checker.judging.verdict import labelled
 from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.review.hidden_settings import changed_keys
 from rcp_checker.review.matching import findings_only_in, runs_only_in
 from rcp_checker.review.places import Place
 from rcp_checker.review.scores import score_against
 from rcp_checker.review.stored_results import StoredResult
-from rcp_checker.submission.settings import diff_settings
 from rcp_checker.submission.system import System, differing_fields
 
 Kind = Literal["added", "removed", "runs", "status", "score", "settings", "system", "findings"]
@@ -100,7 +100,7 @@ def _differences(
     if _score_moved(old, new):
         yield "score", _scores(old, old_rank), _scores(new, new_rank)
     settings = _settings(old, old), _settings(new, old)
-    if keys := diff_settings(settings, lambda each: each, absence_counts=True):
+    if keys := changed_keys(*settings, old.seals, new.seals):
         yield "settings", *_only(keys, *settings)
     if old.system_description is not UNSET and new.system_description is not UNSET:
         descriptions = old.system_description or {}, new.system_description or {}

@@ -11,6 +11,9 @@ from rcp_checker.base.files import parse_json, read_small
 from rcp_checker.base.findings import Finding, UsageError, codes
 from rcp_checker.base.outcome import SCHEMA_VERSION, plain
 from rcp_checker.judging.result import Result
+from rcp_checker.reference.catalog import Catalog
+from rcp_checker.review.hidden_settings import as_shown
+from rcp_checker.submission.disclosure import Seals
 
 MAX_REPORT_BYTES = 64 << 20
 
@@ -59,6 +62,7 @@ class StoredResult(msgspec.Struct, frozen=True):
     time_to_train_all: float | None = None
     runs_fingerprint: str | None = None
     settings: dict[str, Any] | UnsetType = UNSET
+    seals: Seals = {}
     system_description: dict[str, Any] | UnsetType | None = UNSET
     not_compliant: tuple[str, ...] | None = None
     checks: frozenset[str] | None = None
@@ -98,14 +102,21 @@ def _checks_of_old_report(result: StoredResult) -> frozenset[str]:
 
 
 def as_stored(result: Result) -> StoredResult:
-    return msgspec.convert(plain(result), StoredResult)
+    """The settings stay as they are, since the hidden ones can then be compared by value."""
+    return msgspec.structs.replace(msgspec.convert(plain(result), StoredResult), settings=result.settings)
 
 
 def stored_finding(finding: Finding) -> StoredFinding:
     return msgspec.convert(plain(finding), StoredFinding)
 
 
-def read_report(path: str) -> tuple[StoredResult, ...]:
+def _with_values_hidden(result: StoredResult, catalog: Catalog) -> StoredResult:
+    if result.settings is UNSET:
+        return result
+    return msgspec.structs.replace(result, settings=as_shown(result.settings, result.benchmark, catalog))
+
+
+def read_report(path: str, catalog: Catalog) -> tuple[StoredResult, ...]:
     """This raises UsageError for a file that is no JSON report of `rcp-check`."""
     content = parse_json(read_small(path, MAX_REPORT_BYTES), path, limit=MAX_REPORT_BYTES)
     try:
@@ -117,4 +128,6 @@ def read_report(path: str) -> tuple[StoredResult, ...]:
     if report.schema_version > SCHEMA_VERSION:
         raise UsageError(f"{path} has the schema_version {report.schema_version}, so it needs a newer rcp-check.")
     checks = report.checks or frozenset().union(*map(_checks_of_old_report, report.results[:1]))
-    return tuple(msgspec.structs.replace(result, checks=checks) for result in report.results)
+    return tuple(
+        msgspec.structs.replace(_with_values_hidden(result, catalog), checks=checks) for result in report.results
+    )

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 
+from rcp_checker.base.values import as_logged
 from rcp_checker.mllog.digest import EventsDigest
 from rcp_checker.mllog.run import Run
 
@@ -23,11 +24,12 @@ class Fingerprint:
     @functools.cached_property
     def of_figures(self) -> str:
         """Up to 1.2.0 the fingerprint covered only times, seeds, settings and evals. Files of decisions hold those."""
-        runs = (
-            (run.identity, run.state, run.batch_size, sorted(run.settings.items()), [each[:2] for each in run.evals])
-            for run in self._runs
-        )
-        return _short(map(json.dumps, runs))
+        return _short(json.dumps(_figures(run)) for run in self._runs)
+
+
+def _figures(run: Run) -> tuple[object, ...]:
+    settings = [(key, as_logged(run.settings[key])) for key in sorted(run.settings)]
+    return run.identity, run.state, run.batch_size, settings, [each[:2] for each in run.evals]
 
 
 def _short(parts: Iterable[str]) -> str:

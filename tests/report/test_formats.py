@@ -36,7 +36,16 @@ def test_json(tree):
     assert report["schema_version"] == 1
     assert (failing["path"], failing["status"], failing["mean"]) == ("./fails", "fail", 159_744)
     assert passing["runs"][0].items() >= {"file": "result_0.txt", "converged": False, "value": None}.items()
-    assert passing["findings"][-1].keys() == {"code", "severity", "message", "file", "line", "decision"}
+    assert passing["findings"][-1].keys() == {
+        "code",
+        "severity",
+        "message",
+        "file",
+        "line",
+        "decision",
+        "subject",
+        "logs",
+    }
     assert unread.keys() == passing.keys() and unread["mean"] is None
 
 
