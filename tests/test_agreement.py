@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,11 @@ def gate(filed):
     return tool("runs", filed.folder, "--gate", "--no-running")
 
 
+def gate_in_scratch(filed, folder):
+    """Outside a submission, a folder may hold more files than are submitted."""
+    return tool("runs", shutil.copytree(filed.folder, folder / "scratch"), "--gate", "--no-running")
+
+
 def entry_of(package):
     ((entry,),) = (row["entries"] for row in package.json["table"]["rows"])
     return entry
@@ -76,7 +82,7 @@ def page_of(filed):
 
 def selected_score(selection):
     (window,) = (each for each in selection.json["windows"] if each["selected"])
-    return window["minutes"] * selection.json["result"]["scaling_factor"]
+    return window["minutes"] * selection.json["result"]["score_minutes"] / selection.json["result"]["minutes"]
 
 
 def all_close(scores):
@@ -128,7 +134,7 @@ def test_the_page_and_the_changes_say_what_package_says(tmp_path, name):
 def test_a_dead_result_file_is_a_failed_run_only_among_n(tmp_path, name):
     filed = faulty(tmp_path, name)
     (plain,) = rcp_checker.check(filed.root, ruleset="5.1").to_dict()["results"]
-    selection, (group,) = tool("select", filed.folder).json, gate(filed).json["groups"]
+    selection, (group,) = tool("select", filed.folder).json, gate_in_scratch(filed, tmp_path).json["groups"]
     # `runs` also lists the launches that gave no run. Its score shows whether it counts them.
     assert group["expected_score_minutes"] == pytest.approx(plain["score_minutes"], rel=1e-9)
     counted = (run for run in group["runs"] if name in DEAD or run["state"] not in ("died", "empty"))
@@ -147,10 +153,10 @@ def test_a_dead_result_file_is_a_failed_run_only_among_n(tmp_path, name):
 @pytest.mark.parametrize("name", ["files/one-run-more", *EXTRA_DEAD])
 def test_with_more_files_than_n_only_the_selected_runs_are_accepted(tmp_path, name):
     filed, copy = faulty(tmp_path / "all", name), tmp_path / "Org"
-    assert (tool("package", filed.root).code, comply(filed).code) == (1, 1)
+    assert (tool("package", filed.root).code, comply(filed).code, gate(filed).code) == (1, 1, 1)
     write_system(copy)
     selection = tool("select", filed.folder, "--copy-to", copy / "results" / "box" / "llama31_8b")
-    package, runs = tool("package", copy), gate(filed)
+    package, runs = tool("package", copy), gate_in_scratch(filed, tmp_path)
     assert (selection.code, package.code, runs.code) == (0, 0, DONE)
     scores = {"package": entry_of(package)["score_minutes"], "window": selected_score(selection)}
     scores["gate"] = runs.json["groups"][0]["expected_score_minutes"]
@@ -197,7 +203,7 @@ def test_diff_starts_from_the_score_of_package(tmp_path, name):
     assert affected["old_score_minutes"] == pytest.approx(entry_of(package)["score_minutes"], rel=1e-9)
 
 
-def test_diff_and_since_rank_alike_where_a_filed_factor_would_turn_the_order(tmp_path):
+def test_diff_and_since_rank_alike_where_a_filed_factor_turns_the_order(tmp_path):
     for day, first_run in (("old", 60), ("new", 0)):
         filed = faulty(tmp_path / day, "scaling/stale-and-due", first_run=first_run)
         faulty(tmp_path / day, system="rack", first_run=first_run + 20)
@@ -206,7 +212,7 @@ def test_diff_and_since_rank_alike_where_a_filed_factor_would_turn_the_order(tmp
     by_diff = {Path(each["path"]).parent.name: each["old_rank"]["place"] for each in affected}
     scored = (each for each in changes if each["kind"] == "score")
     by_since = {Path(each["path"]).parent.name: each["after"]["rank"]["place"] for each in scored}
-    assert by_diff == by_since == {"box": 1, "rack": 2}
+    assert by_diff == by_since == {"box": 2, "rack": 1}
 
 
 def test_every_reader_takes_both_parts_of_a_rotated_log(tmp_path):

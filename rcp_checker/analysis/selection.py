@@ -13,7 +13,6 @@ from rcp_checker.judging.audits.runs import (
     differing_platforms,
     differing_settings,
     duplicate_runs,
-    missing_times,
     resumes,
 )
 from rcp_checker.judging.judge import Judge
@@ -59,7 +58,9 @@ def median_window(experiment: Experiment, judge: Judge) -> MedianWindow:
     windows = [_window(runs[first : first + size], benchmark.trim, by_rules) for first in range(len(runs) - size + 1)]
     median = sorted(range(len(windows)), key=lambda index: windows[index].minutes)[len(windows) // 2]
     windows[median] = replace(windows[median], selected=True)
-    return MedianWindow(tuple(runs), tuple(windows), judge(experiment.only(windows[median].files)), refused)
+    chosen = experiment.only(windows[median].files)
+    chosen = replace(chosen, whole=False) if experiment.dead_launches else chosen
+    return MedianWindow(tuple(runs), tuple(windows), judge(chosen), refused)
 
 
 def can_select_valid(failed: Sequence[bool], benchmark: Benchmark) -> bool:
@@ -72,7 +73,7 @@ def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
     verdict, benchmark = whole.verdict, experiment.benchmark
     causes = [error.finding for error in verdict.errors] if isinstance(verdict, Unchecked) else []
     causes += [verdict.cause] if isinstance(verdict, Invalid) and verdict.basis is None else []
-    for audit in (duplicate_runs, missing_times, resumes):
+    for audit in (duplicate_runs, resumes):
         causes += audit(experiment, benchmark) if benchmark else []
     causes += _other_machines(experiment) + _other_experiments(experiment)
     if causes:
