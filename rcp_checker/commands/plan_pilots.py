@@ -1,16 +1,18 @@
 """Read the pilot logs of `plan --from`: the speed at each batch size, and the runs that show how it converges."""
 
 import collections
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rcp_checker.analysis.forecast.plan import Candidate
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.mllog.machine import Machine, differing_keys, distinctions
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.timing import Timing, run_timing
 from rcp_checker.reference.benchmark import Benchmark
+from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.loading import Loader
 from rcp_checker.submission.scratch import Scratch
 from rcp_checker.submission.settings import usual_settings
@@ -24,7 +26,8 @@ def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[di
     experiments, ignored = Scratch(paths, loader).look()[:2]
     notes = [f"{each.file} is passed over. {each.reason}" for each in ignored[:3]]
     notes += [f"So are {len(ignored) - 3} more files."] if ignored[3:] else []
-    speeds: dict[float, list[Timing]] = collections.defaultdict(list)
+    _require_one_system([each for each in experiments if each.name in (benchmark.name, None) and each.runs])
+    speeds: dict[float, list[tuple[Machine, Timing]]] = collections.defaultdict(list)
     sets: dict[float | None, list[tuple[Run, ...]]] = collections.defaultdict(list)
     for experiment in experiments:
         if experiment.name not in (benchmark.name, None):
@@ -34,18 +37,38 @@ def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[di
         unmeasured = []
         for run in experiment.runs:
             if run.batch_size and (timing := run_timing(run, benchmark.eval_spec)):
-                speeds[run.batch_size].append(timing)
+                speeds[run.batch_size].append((run.machine, timing))
             else:
                 unmeasured.append(run.file)
         notes += [f"No speed can be measured in {listed(unmeasured, 3)}. {NEEDED}."] if unmeasured else []
     if not speeds:
         raise UsageError(" ".join([f"{listed(paths, 3)} gives no speed of {benchmark.name}.", *notes]))
     candidates = {}
-    for size, each in sorted(speeds.items()):
-        candidates[size] = Candidate(size, _typical(each), max(sets[size], key=_evidence, default=()))
+    for size, timed in sorted(speeds.items()):
+        pilots = max(sets[size], key=_evidence, default=())
+        each = _of_one_machine(timed, pilots)
+        candidates[size] = Candidate(size, _typical(each), pilots)
         notes += _caveats(size, each)
         notes += [_several_sets(candidates[size], len(sets[size]))] if len(sets[size]) > 1 else []
     return candidates, notes
+
+
+def _require_one_system(experiments: Sequence[Experiment]) -> None:
+    """The plan ranks batch sizes by their speed, and the largest machine would win whatever its batch size."""
+    machines = [each.machine.hardware for each in experiments]
+    if differing_keys(machines):
+        files = collections.defaultdict[str, list[str]](list)
+        for words, experiment in zip(distinctions(machines), experiments, strict=True):
+            files[words] += [run.file for run in experiment.runs]
+        cases = (f"{words} in {listed(own, 3)}" for words, own in files.items())
+        raise UsageError(f"The pilots are of several machines: {'; '.join(cases)}. Name the logs of one of them.")
+
+
+def _of_one_machine(timed: Sequence[tuple[Machine, Timing]], pilots: Sequence[Run]) -> list[Timing]:
+    """Another parallelism gives another speed. That of the pilots counts, or else that of the first which has one."""
+    own = Machine.merged(run.machine for run in pilots)
+    own = own if any(own.may_be(machine) for machine, _ in timed) else timed[0][0]
+    return [timing for machine, timing in timed if own.may_be(machine)]
 
 
 def broken_by_pilots(candidate: Candidate, rules: SettingRules) -> Iterator[Finding]:

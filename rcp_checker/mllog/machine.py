@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rcp_checker.base.values import canonical, normalised
+from rcp_checker.base.words import listed
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.log import Log
@@ -29,6 +30,11 @@ _PLACEHOLDER = re.compile(
 def is_placeholder(value: object) -> bool:
     """Whether a value of a system description is blank, or is what a launcher writes where nobody has set one."""
     return value is None or (isinstance(value, str) and bool(_PLACEHOLDER.search(value.strip())))
+
+
+def _is_known(value: object) -> bool:
+    """Reports show these values, and a list or an object may hold anything."""
+    return isinstance(value, str | int | float) and not is_placeholder(value)
 
 
 class Trait(NamedTuple):
@@ -61,9 +67,9 @@ class Machine:
                 said[key] = Trait(log.attempt.settings[key], log.attempt.setting_lines[key])
         described = log.description
         for key in (NODES, PER_NODE, MODEL):
-            if described and not is_placeholder(described.value.get(key)):
+            if described and _is_known(described.value.get(key)):
                 said[key] = Trait(normalised(described.value[key]), described.line)
-        traits = {key: trait for key, trait in said.items() if not is_placeholder(trait.value)}
+        traits = {key: trait for key, trait in said.items() if _is_known(trait.value)}
         return cls(traits, described.value if described else {})
 
     @classmethod
@@ -97,6 +103,12 @@ def differing_keys(machines: Collection[Machine]) -> list[str]:
     keys = [key for key, _ in frozenset().union(*(machine.stated for machine in machines))]
     differing = {key for key in set(keys) if keys.count(key) > 1}
     return sorted(differing - {PLATFORM_COUNT} if PLATFORM in differing else differing)
+
+
+def distinctions(machines: Sequence[Machine]) -> list[str]:
+    """For each machine, the words that tell it from the others. They are empty where all may be the same."""
+    keys = differing_keys(machines)
+    return [listed((f"{key} {machine.values.get(key, 'not logged')}" for key in keys), 4) for machine in machines]
 
 
 def identified(machines: Iterable[Machine]) -> dict[Machine, Machine]:

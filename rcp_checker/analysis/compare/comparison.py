@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from rcp_checker.analysis.compare.measure import CONVERGENCE, Better, Metric, RcpVerdict, Side, metric_label
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure
+from rcp_checker.mllog.machine import differing_keys, distinctions, identified
 from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
 from rcp_checker.submission.settings import configuration, diff_settings
 
@@ -164,15 +166,24 @@ def _match(base: Sequence[Side], candidate: Sequence[Side]) -> tuple[list[tuple[
     """Pair results by their place in the tree, and the rest by benchmark and system.
 
     Jobs have no fixed place, so they pair by all their settings, else by their hyperparameters, and else by their
-    batch size. A system whose own folder the user named does not have to be the same on both sides.
+    batch size. Where a folder holds several machines, sets of the same machine pair first. A system whose own folder
+    the user named does not have to be the same on both sides.
     """
     for_jobs: list[Callable[[Side], Hashable]] = [
         lambda side: (side.benchmark, side.batch_size, configuration(side.settings)),
         lambda side: (side.benchmark, side.batch_size, configuration(side.hyperparameters)),
         lambda side: (side.benchmark, side.batch_size),
     ]
+    known = identified(side.machine for side in (*base, *candidate))
+    on_machine: list[Callable[[Side], Hashable]] = [
+        lambda side: (known[side.machine], side.benchmark, side.batch_size, configuration(side.settings)),
+        lambda side: (known[side.machine], side.benchmark, side.batch_size, configuration(side.hyperparameters)),
+        lambda side: (known[side.machine], side.benchmark, side.batch_size),
+        lambda side: (known[side.machine], side.benchmark),
+    ]
     named_system = any(all(s.system not in s.relative.split(os.sep) for s in side) for side in (base, candidate))
     keys: list[Callable[[Side], Hashable]] = [
+        *(on_machine if any(map(_holds_several_machines, (base, candidate))) else ()),
         *(for_jobs if any(side.of_jobs for side in (*base, *candidate)) else ()),
         lambda side: (side.benchmark, side.relative),
         lambda side: (side.benchmark, side.system),
@@ -185,6 +196,11 @@ def _match(base: Sequence[Side], candidate: Sequence[Side]) -> tuple[list[tuple[
         taken = {id(side) for match in matches for side in match}
         base, candidate = ([side for side in sides if id(side) not in taken] for sides in (base, candidate))
     return matches, list(base), list(candidate)
+
+
+def _holds_several_machines(sides: Sequence[Side]) -> bool:
+    places = grouped(sides, lambda side: (side.benchmark, None if side.of_jobs else side.path))
+    return any(differing_keys([side.machine for side in alike]) for alike in places.values())
 
 
 def _unique(sides: Sequence[Side], key: Callable[[Side], Hashable]) -> dict[Hashable, Side]:
@@ -201,6 +217,8 @@ def _pair(base: Side, candidate: Side, gate: Threshold | None) -> Pair:
     if base.batch_size != candidate.batch_size:
         sizes = f"from {figure(base.batch_size)} to {figure(candidate.batch_size)}"
         remarks.append(Remark(f"The batch size goes {sizes}, which alters convergence by itself."))
+    if differing_keys(machines := [base.machine.hardware, candidate.machine.hardware]):
+        remarks.append(Remark("The machine goes from {} to {}.".format(*distinctions(machines))))
     shared = [metric for metric in base.values if metric in candidate.values]
     changes = tuple(_change(metric, base.values[metric], candidate.values[metric], gate) for metric in shared)
     if base.unreliable != candidate.unreliable:

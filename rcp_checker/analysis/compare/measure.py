@@ -13,6 +13,7 @@ from rcp_checker.judging.audits.runs import duplicate_runs
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.verdict import Provisional, Status
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
+from rcp_checker.mllog.machine import Machine, differing_keys, distinctions
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.settings import diff_settings, usual_settings
@@ -59,6 +60,7 @@ class Side:
     values: dict[Metric, list[float]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     hyperparameters: dict[str, Any] = field(default_factory=dict)
+    machine: Machine = field(default_factory=Machine)
     of_jobs: bool = False
     """Whether its runs were gathered from a folder for each job."""
     group: str | None = None
@@ -84,6 +86,7 @@ def unmeasured(experiment: Experiment, path: str, root: str) -> Side:
     result.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
     result.hyperparameters = experiment.benchmark.hyperparameters_in(result.settings) if experiment.benchmark else {}
     result.batch_size, result.of_jobs = experiment.usual_batch_size, experiment.in_scratch
+    result.machine = experiment.machine
     if dead := [run.file for run in experiment.dead_launches]:
         result.notes.append(f"These launches are left out, as they ended before their run_start: {listed(dead)}.")
     return result
@@ -97,8 +100,11 @@ def name_groups(results: Sequence[Side]) -> None:
 
     for alike in grouped(results, lambda result: result.path).values():
         keys = diff_settings(alike, stated, absence_counts=True)
-        for result in alike:
-            result.group = listed((f"{key} {stated(result).get(key, 'not logged')}" for key in keys), 4) or None
+        machines = [result.machine for result in alike]
+        own_keys = [key for key in keys if key not in differing_keys(machines)]
+        for result, machine in zip(alike, distinctions(machines), strict=True):
+            settings = listed((f"{key} {stated(result).get(key, 'not logged')}" for key in own_keys), 4)
+            result.group = ", ".join(filter(None, (machine, settings))) or None
 
 
 def _in_order(result: Side, experiment: Experiment) -> Sequence[Run]:

@@ -9,7 +9,7 @@ from rcp_checker.analysis.selection import median_window
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
 from rcp_checker.base.values import grouped
 from rcp_checker.judging.assessment import Assessment
-from rcp_checker.judging.audits.runs import differing_settings
+from rcp_checker.judging.audits.runs import differing_platforms, differing_settings
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.verdict import Invalid, Waiting
 from rcp_checker.submission.discovery import RESULT_NAME
@@ -35,7 +35,7 @@ class JudgedGroup(NamedTuple):
 
 
 def judged(experiments: Sequence[Experiment], judge: Judge) -> list[JudgedGroup]:
-    mixed = {place: list(_mixed_settings(each)) for place, each in grouped(experiments, _place).items()}
+    mixed = {place: list(_why_apart(each)) for place, each in grouped(experiments, _place).items()}
     return [judged_group(each, judge, mixed[_place(each)]) for each in experiments]
 
 
@@ -72,11 +72,11 @@ def _selected(everything: Assessment, judge: Judge) -> Assessment:
         return replace(everything, verdict=Waiting(reason), score=None, findings=())
 
 
-def _mixed_settings(siblings: Sequence[Experiment]) -> Iterator[Finding]:
+def _why_apart(siblings: Sequence[Experiment]) -> Iterator[Finding]:
     """The groups of a sweep differ on purpose, so only those that seem to be meant as one result get a warning."""
     if len(siblings) > 1 and (benchmark := siblings[0].benchmark) and _meant_as_one(siblings, benchmark.runs):
         together = replace(siblings[0], runs=tuple(run for each in siblings for run in each.runs))
-        for finding in differing_settings(together, benchmark):
+        for finding in (*differing_platforms(together), *differing_settings(together, benchmark)):
             yield replace(finding, message=f"{finding.message} So they stand in separate groups here.")
 
 

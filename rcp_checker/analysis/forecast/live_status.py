@@ -49,7 +49,7 @@ class RunStatus:
 
 @json_keys(
     "benchmark ruleset batch_size unit required_runs settings status rank mean min_mean chance_to_pass chance_basis",
-    "expected_score_minutes score_interval withheld peer_runs too_fast leads findings runs",
+    "expected_score_minutes score_interval withheld peer_runs too_fast leads findings runs machine",
 )
 @dataclass(frozen=True, kw_only=True)
 class Group:
@@ -73,7 +73,7 @@ class Group:
     """This is the check of the runs that count, which dead launches do not."""
     judged: JudgedGroup = field(repr=False, compare=False)
     rank: int = 1
-    """Its place among the groups of its benchmark."""
+    """Its place among the groups of its benchmark and machine."""
     too_fast: bool = False
     """Whether its runs, live or finished, show that it converges too fast or is on course to."""
     chance_basis: ChanceBasis | None = None
@@ -83,6 +83,11 @@ class Group:
     def mean(self) -> float | None:
         """The mean of the runs that have ended."""
         return self.result.mean
+
+    @property
+    def machine(self) -> dict[str, Any]:
+        """What the logs say of the machine."""
+        return self.experiment.machine.values
 
     @property
     def experiment(self) -> Experiment:

@@ -1,4 +1,4 @@
-"""Rank the groups of a sweep, which are the sets of one benchmark that differ in their settings."""
+"""Rank the groups of a sweep, which are the sets of one benchmark and machine that differ in their settings."""
 
 import math
 from collections.abc import Sequence
@@ -9,11 +9,12 @@ from rcp_checker.analysis.forecast.gate import GateOptions, decide
 from rcp_checker.analysis.forecast.live_status import LIKELY, Group
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.mllog.machine import CONFIG_FILE, identified
 from rcp_checker.submission.settings import diff_settings
 
 
 def ranked(groups: Sequence[Group], options: GateOptions) -> tuple[Group, ...]:
-    """The groups in the order given, each with its rank among those of its benchmark."""
+    """The groups in the order given, each with its rank in its sweep."""
     ranks: dict[int, int] = {}
     for alike in sweeps(groups):
         best_first = sorted(alike, key=lambda group: _standing(group, options))
@@ -22,7 +23,15 @@ def ranked(groups: Sequence[Group], options: GateOptions) -> tuple[Group, ...]:
 
 
 def sweeps(groups: Sequence[Group]) -> list[list[Group]]:
-    return list(grouped(groups, lambda group: group.benchmark).values())
+    return [sweep for alike in grouped(groups, lambda group: group.benchmark).values() for sweep in _by_machine(alike)]
+
+
+def _by_machine(groups: Sequence[Group]) -> list[list[Group]]:
+    """Where the logs show the same hardware, another configuration file or parallelism is a point of the sweep."""
+    stated = {id(group): group.experiment.machine for group in groups}
+    machines = {key: each.hardware if each.hardware_is_known else each for key, each in stated.items()}
+    known = identified(machines.values())
+    return list(grouped(groups, lambda group: known[machines[id(group)]]).values())
 
 
 def is_likely_to_pass(group: Group, options: GateOptions) -> bool:
@@ -38,8 +47,13 @@ def _standing(group: Group, options: GateOptions) -> tuple[bool, float, float]:
     return (False, score, -chance) if is_likely_to_pass(group, options) else (True, -round(chance, 2), score)
 
 
+def _stated(group: Group) -> dict[str, Any]:
+    launched = {BATCH_SIZE: group.batch_size, CONFIG_FILE: group.machine.get(CONFIG_FILE)}
+    return {key: value for key, value in launched.items() if value} | group.settings
+
+
 def differing(groups: Sequence[Group]) -> list[dict[str, Any]]:
     """For each group, its values of the settings that differ among them. One that it has not logged is None."""
-    stated = [({BATCH_SIZE: group.batch_size} if group.batch_size else {}) | group.settings for group in groups]
+    stated = [_stated(group) for group in groups]
     keys = sorted(diff_settings(stated, lambda settings: settings), key=lambda key: key != BATCH_SIZE)
     return [{key: settings.get(key) for key in keys} for settings in stated]

@@ -13,7 +13,14 @@ from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table,
 from rcp_checker.report.fitting import NAME_WIDTH
 from rcp_checker.report.views.evidence import chance_phrase, withheld_blocks
 from rcp_checker.report.views.leads import lead_blocks
-from rcp_checker.report.views.runs_answer import MOST_GROUPS_IN_FULL, answer_blocks, group_label, set_names, trouble
+from rcp_checker.report.views.runs_answer import (
+    MOST_GROUPS_IN_FULL,
+    answer_blocks,
+    group_label,
+    machine_names,
+    set_names,
+    trouble,
+)
 from rcp_checker.report.views.sweep import sweep_blocks
 
 _RUN_COLUMNS = ("run", "state", "at", "quality", "min", "age", "pace", "ends at", "90% within", "left")
@@ -22,14 +29,14 @@ MOST_SETS = 8
 
 
 def runs_blocks(outcome: Runs, verbose: bool = False) -> list[Block]:
-    blocks = answer_blocks(outcome)
+    blocks, machines = answer_blocks(outcome), machine_names(outcome.groups)
+    names = dict(zip(map(id, outcome.groups), set_names(outcome.groups), strict=True))
     for groups in sweeps(outcome.groups):
         if len(groups) > 1:
-            blocks += sweep_blocks(
-                groups, [found.remark if (found := trouble(each, outcome)) else "" for each in groups]
-            )
+            remarks = [found.remark if (found := trouble(each, outcome)) else "" for each in groups]
+            blocks += sweep_blocks(groups, remarks, machines[id(groups[0])])
         if verbose or len(groups) <= MOST_GROUPS_IN_FULL:
-            blocks += [block for group in groups for block in _group_blocks(group, groups, outcome)]
+            blocks += [block for group in groups for block in _group_blocks(group, names[id(group)], outcome)]
         else:
             blocks += _in_place_of_groups(groups)
     return [*blocks, *ignored_blocks(outcome)]
@@ -44,8 +51,8 @@ def _in_place_of_groups(groups: Sequence[Group]) -> list[Block]:
     ]
 
 
-def _group_blocks(group: Group, sweep: Sequence[Group], outcome: Runs) -> list[Block]:
-    name = set_names(sweep)[sweep.index(group)] if group.benchmark else group_label(group)
+def _group_blocks(group: Group, name: str, outcome: Runs) -> list[Block]:
+    name = name if group.benchmark else group_label(group)
     facts = list(_facts(group, outcome))
     return [
         Heading(name + (f", ruleset {group.ruleset}" if group.ruleset else "")),

@@ -11,6 +11,7 @@ from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.commands.runs import Runs
 from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.mllog.machine import Machine, distinctions
 from rcp_checker.report.document import Block, Para
 
 MOST_GROUPS_IN_FULL = 2
@@ -101,11 +102,12 @@ def _all_is_well(named: Sequence[tuple[Group, str]], outcome: Runs) -> str:
 
 
 def _best(named: Sequence[tuple[Group, str]], outcome: Runs) -> list[str]:
-    swept = {groups[0].benchmark for groups in sweeps(outcome.groups) if len(groups) > MOST_GROUPS_IN_FULL}
+    swept = {id(group) for groups in sweeps(outcome.groups) if len(groups) > MOST_GROUPS_IN_FULL for group in groups}
+    machines = machine_names(outcome.groups)
     return [
-        f"The best is {name}."
+        f"The best{' on its machine' * bool(machines[id(group)])} is {name}."
         for group, name in named
-        if group.benchmark in swept and group.rank == 1 and group.expected_score_minutes and not trouble(group, outcome)
+        if id(group) in swept and group.rank == 1 and group.expected_score_minutes and not trouble(group, outcome)
     ]
 
 
@@ -122,12 +124,22 @@ def group_label(group: Group) -> str:
     return (group.benchmark or "No benchmark logged yet") + size
 
 
+def machine_names(groups: Sequence[Group]) -> dict[int, str]:
+    """For the id of each group, words such as " on number_of_nodes 4", if its benchmark was run on several machines."""
+    names: dict[int, str] = {}
+    for alike in grouped(sweeps(groups), lambda sweep: sweep[0].benchmark).values():
+        machines = [Machine.merged(group.experiment.machine for group in sweep) for sweep in alike]
+        for sweep, words in zip(alike, distinctions(machines), strict=True):
+            names |= {id(group): f" on {words}" if words else "" for group in sweep}
+    return names
+
+
 def set_names(groups: Sequence[Group]) -> list[str]:
-    """Each group's label, with the settings that tell it from the others at its batch size."""
-    names = {}
-    for alike in grouped(groups, group_label).values():
+    """Each group's label, with the machine and the settings that tell it from the others."""
+    names, machines = {}, machine_names(groups)
+    for alike in grouped(groups, lambda group: (group_label(group), machines[id(group)])).values():
         for group, settings in zip(alike, differing(alike), strict=True):
             own = listed((f"{key}={value}" for key, value in settings.items() if key != BATCH_SIZE), 6)
-            label = group_label(group) if group.benchmark else "The set"
+            label = (group_label(group) if group.benchmark else "The set") + machines[id(group)]
             names[id(group)] = f"{label} with {own}" if own else label
     return [names[id(group)] for group in groups]

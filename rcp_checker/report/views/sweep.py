@@ -14,7 +14,7 @@ SETTINGS_WIDTH = 30
 LONGEST_VALUE = 24
 
 
-def sweep_blocks(groups: Sequence[Group], remarks: Sequence[str]) -> list[Block]:
+def sweep_blocks(groups: Sequence[Group], remarks: Sequence[str], machine: str) -> list[Block]:
     """Each group has a remark, which is empty unless the group is in trouble."""
     settings = [{key: _value(value) for key, value in each.items()} for each in differing(groups)]
     titles, legend = _titles(settings)
@@ -24,10 +24,9 @@ def sweep_blocks(groups: Sequence[Group], remarks: Sequence[str]) -> list[Block]
     ]
     header = ("rank", *titles, "runs", "mean", "chance", "score", "")
     first = groups[0]
+    ruleset = f", ruleset {first.ruleset}" if first.ruleset else ""
     return [
-        Heading(
-            f"Sweep of {first.benchmark or 'no known benchmark'}" + f", ruleset {first.ruleset}" * bool(first.ruleset)
-        ),
+        Heading(f"Sweep of {first.benchmark or 'no known benchmark'}{machine}{ruleset}"),
         Table(header, ">" * (len(header) - 1) + "<", rows),
         Para(" ".join(filter(None, [legend, *_explanations(groups)])), "dim"),
     ]
