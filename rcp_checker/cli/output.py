@@ -7,12 +7,13 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
+from rcp_checker.base.endings import format_for
 from rcp_checker.base.findings import UsageError
-from rcp_checker.base.words import listed, printable
+from rcp_checker.base.words import printable
 from rcp_checker.commands.options import OUTPUT, Option
 from rcp_checker.mllog.parallel import Progress
 from rcp_checker.report.document import Block, Tone
-from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report, format_for
+from rcp_checker.report.formats import FORMATS, TOOL_FORMATS, Report
 from rcp_checker.report.formats.text import to_text
 from rcp_checker.submission.writer import write_file
 
@@ -85,11 +86,7 @@ class Destination:
     def __init__(
         self, format: str | None, output: str | None, plot: str | None = None, offered: Collection[str] = TOOL_FORMATS
     ) -> None:
-        self.format, self._output, self._plot = format or format_for(output), output, plot
-        if self.format not in offered:
-            raise UsageError(
-                f"{output} asks for {self.format}, and this command writes {listed(offered)}. Give --format."
-            )
+        self.format, self._output, self._plot = format_for(output, format, offered), output, plot
 
     def show(self, outcome: Any, **details: Any) -> Any:
         """Write the outcome's report and plot, and hand the outcome back. `details` go to its view."""

@@ -194,15 +194,11 @@ def author(
     from rcp_checker.report.views.author import saved_blocks
 
     output, is_study = call.keywords["output"], call.keywords["pilot"] or len(call.keywords["target"] or ()) > 1
-    if format in ("text", "markdown") and not is_study:
+    if format not in (None, "json") and not is_study:
         raise UsageError(f"An RCP file is JSON. --format {format} goes with --pilot, or with several --target.")
     outcome = call()
     if not isinstance(outcome, Draft):
         Destination(format, None).show(outcome)
-        if output:
-            print(
-                printable(f"{output} is not written: this call makes a report, and not an RCP file."), file=sys.stderr
-            )
     elif output:
         emit_text(saved_blocks(outcome, output))
     else:

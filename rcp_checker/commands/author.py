@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
+from rcp_checker.base.endings import format_for
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
     from rcp_checker.authoring.target_choice import TargetChoice
 
 ORIGIN = "What the new RCPs say of their origin"
+_NO_FILE = (
+    "--output names an RCP file, and --pilot or several targets make a report instead. Leave --output out, and "
+    "redirect the report to keep it."
+)
 
 
 def author(
@@ -62,11 +67,14 @@ def author(
 ) -> "Draft | Pilot | TargetChoice":
     """Make an RCP file from reference logs. It is written only if `output` is given.
 
-    With `pilot`, or with several targets, the outcome is a report instead, and nothing is written.
+    With `pilot`, or with several targets, the outcome is a report instead, and `output` is refused.
     """
     paths, credits = as_paths(*logs), {"Creator": creator, "When": when, "Platform": platform, "Precision": precision}
     if rcps and not (merge or pilot):
         raise UsageError("--rcps goes with --merge or --pilot: it names the file to start from.")
+    if output and pilot:
+        raise UsageError(_NO_FILE)
+    format_for(os.fspath(output or ""), None, ["json"])
     with guarded([Output("--output", os.fspath(output), is_rcp_file=True)] if output else [], paths):
         session = Session.of(locals(), any_round=True)
         catalog, request = session.catalog, Request(merge, replace, commit, credits, session.checkout)
@@ -77,7 +85,9 @@ def author(
             raise UsageError("--steps-to-samples converts one RCP file, and changes nothing but its runs.")
         else:
             outcome = in_samples(read_records(paths[0]), catalog, ruleset, request.checkout)
-    if output and isinstance(outcome, Draft):
+    if output:
+        if not isinstance(outcome, Draft):
+            raise UsageError(_NO_FILE)
         _save(outcome, os.fspath(output), catalog, replace)
     return outcome
 

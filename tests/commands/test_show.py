@@ -3,6 +3,7 @@
 import pytest
 from scipy import stats
 
+from rcp_checker.base import words
 from tests.support import FAILING, PASSING, STEP, check_one, rcp_check, rcp_tool, write_result
 
 
@@ -95,3 +96,9 @@ def test_what_the_remaining_runs_must_reach(tmp_path):
 def test_a_result_that_can_no_longer_pass(tmp_path):
     outlook = check_one(write_result(tmp_path, FAILING[:9]), explain=True).explanation.outlook
     assert (outlook.can_pass, outlook.pass_probability) == (False, 0)
+
+
+def test_the_json_gives_the_chance_of_failing_that_the_text_shows():
+    (at,) = show("llama31_8b", "6.1", 32)["at"]
+    text = rcp_tool("show", "llama31_8b", "--ruleset", "6.1", "--batch-size", 32).out
+    assert at["fail_probability"] == at["fail_probability_averaged"] and words.chance(at["fail_probability"]) in text

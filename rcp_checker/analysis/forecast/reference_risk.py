@@ -52,7 +52,7 @@ def _with_risk(known: Forecast, fit: Fit, grid: Grid | None, test: RcpTest) -> F
         fit=fit,
         expected_mean=risk.expected_mean,
         expected_scaling_factor=risk.expected_scaling_factor,
-        fail_probability=risk.fail_probability,
+        fail_probability=risk.fail_averaged,
         fail_probability_interval=risk.fail_interval,
         fail_probability_averaged=risk.fail_averaged,
         notes=(*known.notes, assumed) if fit.stdev_assumed else known.notes,

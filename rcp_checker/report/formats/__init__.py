@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable
-from pathlib import PurePath
 
 from rcp_checker.report.view_table import Lazy, Report
 
-__all__ = ["FORMATS", "TOOL_FORMATS", "Report", "format_for"]
+__all__ = ["FORMATS", "TOOL_FORMATS", "Report"]
 
 FORMATS: dict[str, Callable[[Report], str]] = {
     "text": lambda report: Lazy("formats.text.to_text")(report.document()),
@@ -17,10 +16,3 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "html": lambda report: report.view.page(report),
 }
 TOOL_FORMATS = ("text", "json", "markdown", "html")
-
-_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".html": "html"}
-
-
-def format_for(output: str | None) -> str:
-    """What a file's name asks for."""
-    return _SUFFIXES.get(PurePath(output or "").suffix.lower(), "text")
