@@ -9,7 +9,7 @@ import msgspec
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
-from rcp_checker.base.values import to_number
+from rcp_checker.base.values import to_number, without_nested_text
 from rcp_checker.mllog.attempts import is_another_ranks_file
 from rcp_checker.mllog.events import DESCRIPTION, EVAL_KEYS, PROGRESS_KEYS, SEED, Event, setting_value
 from rcp_checker.mllog.log import BENCHMARK, DECLARED_KEYS, Attempt, Log, status_of
@@ -204,7 +204,7 @@ class Reader:
         if (value := event.value) is None:
             return
         source = event.metadata.get("file"), event.metadata.get("lineno")
-        text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        text = str(int(value) if isinstance(value, float) and value.is_integer() else without_nested_text(value))
         seed = Seed(text, None if None in source else "{}:{}".format(*source))
         if seed not in self.log.attempt.seeds:
             self._keep(event)

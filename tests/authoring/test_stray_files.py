@@ -52,6 +52,6 @@ def test_another_benchmarks_file_is_never_replaced(logs, tmp_path, merging):
     assert outcome.code == 2 and "llama31_8b" in outcome.err and file.read_bytes() == source.read_bytes()
 
 
-def test_a_pilot_for_another_target_does_not_promise_that_checks_use_it(logs, tmp_path):
-    outcome = rcp_tool("author", *sorted(logs.iterdir())[:5], "--pilot", "--target", "3.25", "--output", tmp_path / "p")
-    assert "need this target too" in outcome.words and "is not written" in outcome.err
+def test_a_pilot_for_another_target_does_not_promise_that_checks_use_it(logs):
+    outcome = rcp_tool("author", *sorted(logs.iterdir())[:5], "--pilot", "--target", "3.25")
+    assert "need this target too" in outcome.words

@@ -23,8 +23,8 @@ def pilot(folder, steps, **options):
 
 def test_each_target_has_the_figures_of_its_own_file(tmp_path):
     new = tmp_path / "new.json"
-    report = author(REFERENCE, "--target", 3.3, "--target", 3.25, "--target", 3.1, "--output", new, "--format", "json")
-    assert report.code == 0 and not new.exists()
+    report = author(REFERENCE, "--target", 3.3, "--target", 3.25, "--target", 3.1, "--format", "json")
+    assert report.code == 0
     *met, unmet = report.json["points"]
     assert (unmet["converged"], unmet["runs"], unmet["mean"]) == (0, 20, None)
     for candidate, target in zip(met, (3.3, 3.25), strict=True):
@@ -38,9 +38,10 @@ def test_each_target_has_the_figures_of_its_own_file(tmp_path):
 
 @pytest.mark.parametrize("count", [1, 2, 5, 20])
 @pytest.mark.parametrize("format", ["text", "markdown", "json"])
-def test_a_pilot_writes_nothing_and_exits_with_0(tmp_path, count, format):
+def test_a_pilot_writes_nothing_and_exits_with_0(tmp_path, monkeypatch, count, format):
+    monkeypatch.chdir(tmp_path)
     logs = sorted(REFERENCE.iterdir())[:count]
-    outcome = author(*logs, "--pilot", "--output", tmp_path / "new.json", "--format", format)
+    outcome = author(*logs, "--pilot", "--format", format)
     assert outcome.code == 0 and not list(tmp_path.iterdir())
     if format == "json":
         assert outcome.json == rcp_checker.author(logs, pilot=True, ruleset="5.1").to_dict()

@@ -55,7 +55,8 @@ def test_the_name_chooses_the_format(tmp_path, name, start):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("x.html", {}), ("x.md", {}), ("x.json", {"pilot": True}), ("x.json", {"target": [3.3, 3.25]})]
+    ("name", "options"),
+    [("x.html", {}), ("x.md", {}), ("x.json", {"pilot": True}), ("x.json", {"target": [3.3, 3.25]})],
 )
 def test_author_writes_an_rcp_file_or_refuses(tmp_path, name, options):
     with pytest.raises(rcp_checker.UsageError):

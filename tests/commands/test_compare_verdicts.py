@@ -5,7 +5,7 @@ import pytest
 import rcp_checker
 from rcp_checker.report.plot.changes import comparison_figure
 from tests.commands.test_compare import MINUTES, write_runs
-from tests.support import FAILING, PASSING, rcp_tool
+from tests.support import FAILING, PASSING, STEP, rcp_tool, write_result
 
 FASTER = [0.8 * time for time in MINUTES]
 
@@ -62,3 +62,12 @@ def test_a_rank_correlation_is_shown_only_with_verbose(tmp_path):
     sides = write_runs(tmp_path / "a"), write_runs(tmp_path / "b", [12 - 0.3 * number for number in range(10)])
     assert "drifts" in compare(*sides).words and "Kendall" not in compare(*sides).words
     assert "Kendall" in compare(*sides, "--verbose").words and "Kendall" in compare(*sides, "--format", "json").out
+
+
+@pytest.mark.parametrize(("evals", "batch_size", "void"), [(13, 32, True), (15, 32, False), (15, 4096, True)])
+def test_an_incomplete_candidate_that_cannot_pass_has_not_improved(tmp_path, evals, batch_size, void):
+    base = write_result(tmp_path / "base", [20 * STEP, 21 * STEP] * 5, batch_size=batch_size)
+    candidate = write_result(tmp_path / "candidate", [evals * STEP] * 9, batch_size=batch_size)
+    (pair,) = rcp_tool("compare", base, candidate, "--ruleset", "5.1", "--format", "json").json["pairs"]
+    assert (pair["candidate_rcp"]["status"], pair["metrics"][0]["void"]) == ("incomplete", void)
+    assert ("improved" in rcp_tool("compare", base, candidate, "--ruleset", "5.1").out) != void

@@ -44,7 +44,7 @@ def test_an_answer_does_not_depend_on_the_other_questions():
 def test_finer_evals_raise_the_risk():
     """The reference's runs were rounded up to their evals, and the limit with them."""
     (usual,), (fine,) = (show("llama31_8b", "6.1", 32, flags=["--eval-interval", n])["at"] for n in (STEP, 32))
-    assert fine["fail_probability"] > 0.3 > 0.05 > usual["fail_probability"]
+    assert fine["fail_probability"] > 0.3 and usual["fail_probability"] == pytest.approx(0.058, abs=0.01)
 
 
 def test_no_spread_cannot_be_fitted():

@@ -1,20 +1,23 @@
 """One side of a comparison: its results, each with its runs' measurements in start order."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from rcp_checker.analysis.forecast.pace import rcp_test_at
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.audits.runs import duplicate_runs
 from rcp_checker.judging.judge import Judge
-from rcp_checker.judging.verdict import Provisional, Status
+from rcp_checker.judging.verdict import Basis, Provisional, Status
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
 from rcp_checker.mllog.machine import Machine, differing_keys, distinctions
 from rcp_checker.mllog.run import Run
+from rcp_checker.stats.risk import needed_value
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.settings import diff_settings, usual_settings
 
@@ -40,11 +43,13 @@ class RcpVerdict:
     reason: str
     ruleset: str | None
     ruleset_assumed: bool
+    can_pass: bool = True
+    """This is False for an incomplete set that will be rejected, however its remaining runs end."""
 
     @property
     def rejected(self) -> bool:
         """Whether these runs could not be submitted, however fast they are."""
-        return self.status in ("fail", "missing-rcp", "invalid")
+        return self.status in ("fail", "missing-rcp", "invalid") or not self.can_pass
 
 
 @dataclass
@@ -170,11 +175,24 @@ def measure_training(result: Side, experiment: Experiment, judge: Judge) -> None
 
 
 def _rcp_verdict(experiment: Experiment, judge: Judge) -> RcpVerdict:
-    verdict = judge(experiment).verdict
-    reason = verdict.reason
+    assessment = judge(experiment)
+    verdict = assessment.verdict
+    reason, can_pass = verdict.reason, not isinstance(verdict, Provisional) or _can_pass(assessment.runs, verdict.basis)
     if isinstance(verdict, Provisional) and (limit := verdict.basis.limit) and not limit.passes(verdict.mean):
         reason += f" The mean so far, {figure(verdict.mean)}, is below the limit of {figure(limit.min_mean)}."
-    return RcpVerdict(verdict.status, reason, experiment.ruleset, experiment.ruleset_assumed)
+    if isinstance(verdict, Provisional) and not can_pass:
+        reason += (
+            " No further run can lift it to the limit." if verdict.basis.limit else " No RCP covers its batch size."
+        )
+    return RcpVerdict(verdict.status, reason, experiment.ruleset, experiment.ruleset_assumed, can_pass)
+
+
+def _can_pass(runs: Sequence[Run], basis: Basis) -> bool:
+    if basis.limit is None:
+        return False
+    test = rcp_test_at(basis.curve, basis.batch_size)
+    ended = [run.value for run in runs if not run.live]
+    return math.isfinite(needed_value(ended, replace(test, runs=max(test.runs, len(runs)))))
 
 
 def metric_label(name: str) -> str:

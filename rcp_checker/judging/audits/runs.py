@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.values import grouped
+from rcp_checker.base.values import Hidden, grouped
 from rcp_checker.base.words import figure, fixed, listed, quoted
 from rcp_checker.judging.audits.registry import of_every_experiment, of_runs
 from rcp_checker.mllog.attempts import seem_resumed
@@ -132,13 +132,15 @@ def likely_resumes(experiment: Experiment, benchmark: Benchmark) -> Iterator[Fin
 @of_runs
 def differing_settings(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     for key, variants in mixed_settings(experiment.runs, benchmark).items():
+        files = [run.file for each in variants[1:] for run in each.holders]
         odd, values = variants[-1].holders[0], listed((quoted(each.value) for each in variants), 4)
         cases = (f"{quoted(value)} in {listed(run.file for run in runs)}" for value, runs in variants[:4])
+        difference = f"{key}: {values}. It is {'; '.join(cases)}"
+        if all(isinstance(each.value, Hidden) for each in variants):
+            difference = f"{key}. It has another value than most in {listed(files)}"
         message = (
-            f"The runs differ in {key}: {values}. It is {'; '.join(cases)}. The rules ask for the same "
-            "hyperparameters in all runs of a result."
+            f"The runs differ in {difference}. The rules ask for the same hyperparameters in all runs of a result."
         )
-        files = (run.file for each in variants[1:] for run in each.holders)
         yield Finding.of("mixed-settings", message, odd.file, odd.config.setting_lines[key]).concerning(key, files)
 
 

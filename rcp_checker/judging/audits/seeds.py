@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Hashable, Iterator, Sequence
+from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
 from rcp_checker.base.findings import Finding, Severity
@@ -108,7 +109,8 @@ def _of_run(run: Run, holders: dict[Hashable, tuple[str, _Logged]]) -> Iterator[
 
 
 def _repeat(file: str, seed: _Logged, earlier_file: str, earlier: _Logged) -> _Objection:
-    where = f" from {seed.source}" if seed.source else ""
+    # The folders above the code are often someone's home, so only the file's name is shown.
+    where = f" from {PureWindowsPath(seed.source).name}" if seed.source else ""
     if earlier_file == file:
         return _Objection("form", file, seed.line, f"logs the seed {seed.value}{where} again")
     if to_number(seed.value) != to_number(earlier.value):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rcp_checker.analysis.compare.comparison import Change, ChangeVerdict, Comparison, Pair, SettingChange
 from rcp_checker.analysis.compare.measure import RcpVerdict, metric_label
-from rcp_checker.base.values import grouped
+from rcp_checker.base.values import Hidden, grouped
 from rcp_checker.base.words import compact, counted, figure, listed, quoted, signed_percent
 from rcp_checker.judging.verdict import Status
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, Tone, finding_items, note_items
@@ -108,9 +108,13 @@ def _opening(comparison: Comparison, shown: Sequence[Pair]) -> list[Block]:
 
 def _of_one_pair(pair: Pair) -> Iterator[str]:
     if pair.base_rcp and pair.candidate_rcp:
-        base, candidate = (_IN_THE_RCP_TEST[each.status] for each in (pair.base_rcp, pair.candidate_rcp))
+        base, candidate = map(_in_the_rcp_test, (pair.base_rcp, pair.candidate_rcp))
         yield f"Each side {base}." if base == candidate else f"The candidate {candidate}. The base {base}."
     yield from (_of_one_metric(change) for change in pair.metrics[:2])
+
+
+def _in_the_rcp_test(verdict: RcpVerdict) -> str:
+    return _IN_THE_RCP_TEST[verdict.status] if verdict.can_pass else "is incomplete, and cannot pass the RCP test"
 
 
 def _of_one_metric(change: Change) -> str:
@@ -199,6 +203,8 @@ def _remarks(pair: Pair, verbose: bool) -> list[str]:
 
 
 def _setting(change: SettingChange) -> str:
+    if isinstance(change.base, Hidden) and isinstance(change.candidate, Hidden):
+        return change.key
     base, candidate = ("not logged" if value is None else quoted(value) for value in (change.base, change.candidate))
     return f"{change.key} from {base} to {candidate}"
 

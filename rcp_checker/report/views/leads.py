@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from rcp_checker.base.values import Hidden
 from rcp_checker.base.words import counted, figure, listed, quoted
 from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
 
@@ -11,11 +12,13 @@ if TYPE_CHECKING:
 
 
 def lead_blocks(leads: Sequence["Lead"]) -> list[Block]:
-    lines = [
-        f"{lead.key} is {quoted(lead.value)}. Usual: {listed(map(quoted, lead.usual), 5)}, from {lead.source}."
-        for lead in leads
-    ]
-    return [Heading("Unusual settings (leads, not causes)", 3), *note_items(lines)] if leads else []
+    return [Heading("Unusual settings (leads, not causes)", 3), *note_items(list(map(_lead, leads)))] if leads else []
+
+
+def _lead(lead: "Lead") -> str:
+    if isinstance(lead.value, Hidden):
+        return f"{lead.key} differs from the value of {lead.source}."
+    return f"{lead.key} is {quoted(lead.value)}. Usual: {listed(map(quoted, lead.usual), 5)}, from {lead.source}."
 
 
 def peers_blocks(peers: "AgainstPeers | None", leads: Sequence["Lead"], unit: str) -> list[Block]:
