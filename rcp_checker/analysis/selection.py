@@ -82,6 +82,11 @@ def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
         raise UsageError(
             f"Still running: {listed(run.file for run in experiment.live)}. Every run counts, so wait for them."
         )
+    if unsure := [run.file for run in experiment.runs if run.doubt == "clock"]:
+        raise UsageError(
+            f"Perhaps still running on a slow clock, as they were written recently: {listed(unsure)}. Every run "
+            "counts, so wait for them, or give --no-running if their jobs have ended."
+        )
     if experiment.weak_scaling:
         raise UsageError("Weak scaling submits all of its runs, so there is nothing to select.")
     if benchmark and len(experiment.runs) < benchmark.runs:

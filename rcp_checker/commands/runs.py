@@ -145,5 +145,5 @@ class Monitor:
         judge = Judge(self._session.catalog, self._session.judging)  # A new one looks at a submission's files again.
         statuses = [live_status(each, peers, options.planned) for each in judged(contents.experiments, judge)]
         groups = ranked(statuses, options)
-        decision = decide_folder(groups, self._scratch.doubtful_files(), options)
+        decision = decide_folder(groups, contents.launches, options)
         return Runs(self._scratch.root, groups, tuple(contents.ignored), peers, decision, options, 0, self._comply)

@@ -65,5 +65,7 @@ def _is_settled(outcome: Runs, any_live: bool) -> bool:
     """Where the gate cannot tell, as in a sweep, the watch ends once the planned number of runs have ended."""
     if outcome.gate is not None:
         return outcome.gate != "go"
+    if outcome.decision.answer == "wait":
+        return False
     planned = outcome.options.planned or max((group.required_runs or 1 for group in outcome.groups), default=1)
     return not any_live and sum(group.jobs_that_trained for group in outcome.groups) >= planned

@@ -1,5 +1,6 @@
 """Read a log again and again while it grows, taking only the new bytes."""
 
+import collections
 import os
 from collections.abc import Collection
 from dataclasses import replace
@@ -14,6 +15,9 @@ from rcp_checker.mllog.scanner import Scanner
 from rcp_checker.mllog.source import CHUNK_BYTES, READ_ERRORS, LogSource
 
 MARK_BYTES = 256
+HOLE = bytes(8)
+"""NFS shows NUL bytes in place of text that has not arrived yet. The text comes later, and the size stays the same."""
+MOST_HOLES = 16
 
 
 class Follower:
@@ -34,14 +38,16 @@ class Follower:
         self._reader = Reader(self._empty_log(), self._counters, self._position_keys)
         self._scanner = Scanner([self._reader], self._request.rules)
         self._offset, self._marks, self._unread = 0, b"", self._request.source.earlier
+        self._holes = collections.deque[int](maxlen=MOST_HOLES)
 
     def poll(self) -> Log:
         """Read what is new. If the file has not changed, this returns the very same object as last time."""
         try:
             require_regular(self._path)
             status = os.stat(self._path)
-            if (stamp := (status.st_ino, status.st_size, status.st_mtime_ns)) != self._stamp:
-                if stamp[0] != self._stamp[0] or stamp[1] <= self._stamp[1]:
+            filled = self._a_hole_is_filled()
+            if (stamp := (status.st_ino, status.st_size, status.st_mtime_ns)) != self._stamp or filled:
+                if filled or stamp[0] != self._stamp[0] or stamp[1] <= self._stamp[1]:
                     self._restart()
                 self._stamp = stamp
                 self._log = self._read_on()
@@ -51,6 +57,16 @@ class Follower:
         except InputError as error:
             self._log = self._refused(error.finding)
         return self._log
+
+    def _a_hole_is_filled(self) -> bool:
+        if not self._holes:
+            return False
+        with open(self._path, "rb", buffering=0) as stream:
+            for start in self._holes:
+                stream.seek(start)
+                if stream.read(len(HOLE)) != HOLE:
+                    return True
+        return False
 
     def _refused(self, fault: Finding) -> Log:
         self._restart()
@@ -69,6 +85,8 @@ class Follower:
             while chunk := stream.read(CHUNK_BYTES):
                 if not self._offset and len(chunk) == CHUNK_BYTES and b"\0" in chunk and TOKEN not in chunk:
                     return replace(self._empty_log(), blank=False)  # This may be a huge checkpoint.
+                if b"\0" in chunk and HOLE in chunk:
+                    self._holes += (self._offset + chunk.find(HOLE), self._offset + chunk.rfind(HOLE))
                 self._scanner.feed(chunk)
                 self._offset += len(chunk)
             self._marks = self._read_marks(stream)
@@ -79,6 +97,7 @@ class Follower:
         reader = self._reader.copy()
         scanner = self._scanner.fork([reader])
         scanner.finish()
+        reader.log.has_hole = bool(self._holes)
         return reader.finish(scanner)
 
     def _read_marks(self, stream: BinaryIO) -> bytes:

@@ -1,9 +1,10 @@
-"""Whether a log without a run_stop is still being written. A copied file's date says nothing, so the events decide."""
+"""Whether a log without a run_stop is still being written. A copied file's date is new, so the events decide."""
 
 import itertools
 from typing import NamedTuple
 
 from rcp_checker.mllog.log import Log
+from rcp_checker.mllog.run import Doubt
 
 MINUTE_MS = 60_000
 HOUR_MS = 60 * MINUTE_MS
@@ -13,6 +14,8 @@ SILENCE_BEFORE_EVALS_MS = HOUR_MS
 GAPS = 3
 """A job may be silent for this many times the longest gap between its evals."""
 CLOCK_SKEW_MS = 24 * HOUR_MS
+SLOW_CLOCK_MS = 14 * HOUR_MS
+"""A node that is set to the wrong time zone is slow by up to this much. A file that is newer still is a copy."""
 
 
 class Clock(NamedTuple):
@@ -32,6 +35,25 @@ class Clock(NamedTuple):
         if self.running is not None or (last := last_event_ms(log)) is None:
             return bool(self.running)
         return -CLOCK_SKEW_MS <= self.now_ms - last <= self._allowed_silence_ms(log, last)
+
+    def is_still_written(self, log: Log) -> bool:
+        """Whether the file's date speaks for a live job, where the user has not said. It never sets a run's state."""
+        if self.running is not None or log.fault or log.attempt.stop:
+            return False
+        written, last = log.source.written_ms(), last_event_ms(log)
+        if last is None:
+            return self.now_ms - written <= SILENCE_BEFORE_EVALS_MS
+        return written - last <= SLOW_CLOCK_MS and self.now_ms - written <= self._allowed_silence_ms(log, last)
+
+    def doubt_about(self, log: Log) -> Doubt | None:
+        """Why what the log shows now may not be the last word."""
+        if log.has_hole and self.running is not False:
+            recent = self.now_ms - log.source.written_ms() <= LEAST_SILENCE_MS
+            if recent or self.is_live(log):
+                return "hole"
+        if self.is_live(log) or not self.is_still_written(log):
+            return None
+        return "clock" if log.has_events else "empty"
 
     def _allowed_silence_ms(self, log: Log, last: float) -> float:
         gaps = [after - before for before, after in itertools.pairwise([*_milestones(log), last])]

@@ -72,6 +72,8 @@ class Log:
     """The first line on which text follows an event."""
     damaged_line: int | None = None
     """The first line with a damaged event."""
+    has_hole: bool = False
+    """Whether it holds a stretch of NUL bytes. Only a log that is followed is searched for them."""
     fault: Finding | None = None
     compliance: "Compliance | None" = None
 

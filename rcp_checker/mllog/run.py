@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
 Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage"]
 """Something in a log that this checker tolerates, and the official tools do not."""
+Doubt = Literal["clock", "empty", "hole"]
+"""A file is newer than its events say, is new and still empty, or has NUL bytes where text may yet appear."""
 
 
 class Eval(NamedTuple):
@@ -174,6 +176,8 @@ class Run:
     anomalies: Anomalies
     compliance: "Compliance | None" = None
     """How the whole file stands against the compliance rules. It is None if that was not checked."""
+    doubt: Doubt | None = None
+    """Why the outcome may not be the last word. No verdict rests on this, but the gate waits."""
 
     @property
     def state(self) -> State:

@@ -14,6 +14,7 @@ CHUNK_BYTES = 96 << 10
 """This stays in the processor's cache. From 128 KiB on, the C allocator gets each chunk's memory from the system."""
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
+COMPRESSIONS = tuple(_UNPACKERS)
 
 
 def unpacked_name(name: str) -> str:
@@ -45,6 +46,13 @@ class LogSource(NamedTuple):
     def earlier(self) -> "LogSource":
         """What was logged before the newest file began."""
         return LogSource(self.parts[:-1])
+
+    def written_ms(self) -> float:
+        """The date of the newest file. It is 0 if that is gone."""
+        try:
+            return 1000 * os.path.getmtime(self.path)
+        except OSError:
+            return 0
 
     def chunks(self) -> Iterator[bytes]:
         """Files whose names end in .gz, .xz or .bz2 are unpacked. This may raise any of READ_ERRORS."""

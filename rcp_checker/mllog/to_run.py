@@ -56,6 +56,7 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
         _outcome(log, policy, evals, earlier, clock),
         Anomalies(log.attempts, attempt.stops_conflict, earlier, late, dict(_quirks(log, benchmark))),
         _compliance(log, clock),
+        clock.doubt_about(log),
     )
 
 

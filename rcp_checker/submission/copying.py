@@ -34,8 +34,10 @@ def planned_copies(runs: Sequence[Run], all_files: Sequence[str]) -> dict[str, R
 
 def _power_of(log: Path, runs_in_folder: int) -> Path | None:
     """The power logs of NAME.txt are in power/NAME. A job that has a folder of its own may also put them in power/."""
-    power = log.parent / POWER_NAME
-    if (named := power / Path(unpacked_name(log.name)).stem).is_dir():
+    power, plain = log.parent / POWER_NAME, log.with_name(unpacked_name(log.name))
+    if plain != log and plain.exists() and runs_in_folder > 1:
+        return None  # Those of that name are the plain log's, which is another run.
+    if (named := power / plain.stem).is_dir():
         return named
     return power if runs_in_folder == 1 and power.is_dir() else None
 

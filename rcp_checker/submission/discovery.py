@@ -47,6 +47,10 @@ class Folder:
     near_misses: tuple[Ignored, ...] = ()
     unreadable: bool = False
     """Whether the fault is that the folder cannot be opened, and not that it holds no result."""
+    unopened: tuple[str, ...] = ()
+    """The folders below it that cannot be opened, and so may hold any number of jobs."""
+    beside: tuple[str, ...] = ()
+    """The compressed files that stand beside a result's log of the same name. The official tools do not see them."""
     named: frozenset[str] = frozenset()
     """The names that are meant as runs: a result's, or those that the user gave one by one."""
     of_jobs: bool = False
@@ -88,7 +92,8 @@ def _results_below(root: str) -> list[Folder]:
             folders.append(folder)
         elif names:
             near_misses = (*folder.near_misses, *(Ignored(name, _HOW_TO_NAME) for name in nearly))
-            folders.append(Folder(folder.path, names, near_misses=near_misses, named=frozenset(names)))
+            beside = tuple(name for name in folder.names if name not in names and RESULT_NAME.fullmatch(name))
+            folders.append(Folder(folder.path, names, near_misses=near_misses, beside=beside, named=frozenset(names)))
         elif nearly:
             message = f"No log was read from {listed(nearly, 3)}. {_HOW_TO_NAME} Unpack or rename them."
             folders.append(Folder(folder.path, fault=Finding.of("no-result", message)))
@@ -120,7 +125,7 @@ def results_in(folder: str) -> tuple[str, ...]:
 
 
 def _without_archives(names: Sequence[str]) -> tuple[str, ...]:
-    """An archive beside its unpacked log is the same run."""
+    """Of two files that differ only in their compression, a result takes the plain one."""
     logs = {unpacked_name(name): name for name in sorted(names, reverse=True)}
     return tuple(sorted(logs.values(), key=natural_key))
 
@@ -235,13 +240,9 @@ def _any_files(paths: Sequence[str]) -> list[Folder]:
     folders = [replace(loose_files(files), named=frozenset())] if files else []
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
-            visible = [name for name in folder.names if not name.startswith(".")]
-            names = _without_archives(visible)
-            ignored = tuple(
-                Ignored(name, "It is a compressed copy of another log.") for name in sorted({*visible} - {*names})
-            )
+            names = tuple(name for name in folder.names if not name.startswith("."))
             if (names or folder.fault) and POWER_NAME not in Path(os.path.relpath(folder.path, path)).parts:
-                folders.append(Folder(folder.path, names, fault=folder.fault, ignored=ignored))
+                folders.append(Folder(folder.path, names, fault=folder.fault))
     return folders
 
 
@@ -258,5 +259,5 @@ def _joined(folders: Sequence[Folder], root: str) -> Folder:
         prefix = Path(os.path.relpath(folder.path, root) if root else os.path.normpath(folder.path))
         names |= {os.path.abspath(path): os.path.normpath(prefix / name) for path, name in folder.files}
         ignored += [Ignored(str(prefix), folder.fault.message)] if folder.fault else []
-        ignored += [Ignored(str(prefix / each.file), each.reason) for each in folder.ignored]
-    return Folder(root, tuple(names.values()), whole=False, ignored=tuple(ignored), of_jobs=True)
+    unopened = tuple(each.file for each in ignored if os.path.basename(each.file) != "lost+found")
+    return Folder(root, tuple(names.values()), whole=False, ignored=tuple(ignored), unopened=unopened, of_jobs=True)

@@ -6,6 +6,7 @@ It finds the files, reads them, sorts out those that are no jobs, and groups the
 import contextlib
 import functools
 import itertools
+import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -35,7 +36,7 @@ from rcp_checker.submission.package import NO_PACKAGE, read_package
 from rcp_checker.submission.params import SEED_BYPASS, TRAIN_SAMPLES, WERROR
 from rcp_checker.submission.patience import patient
 from rcp_checker.submission.rotation import with_parts_joined
-from rcp_checker.submission.run_filter import Classified, classify, without_dead_launches
+from rcp_checker.submission.run_filter import Classified, classify, other_runs_beside, without_dead_launches
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
@@ -148,6 +149,10 @@ class Loader:
     def _classified(self, folder: Folder, logs: list[Log], rules: "RuleSource | None", policy: Policy) -> Classified:
         logs, parts = with_parts_joined(logs, lambda source, name: self._read_one(LogRequest(source, name, rules)))
         folder = replace(folder, ignored=(*folder.ignored, *parts), named=folder.named - {each.file for each in parts})
+        if folder.beside:
+            sources = {name: LogSource.of(os.path.join(folder.path, name)) for name in folder.beside}
+            packed = [self._read_one(LogRequest(source, name)) for name, source in sources.items()]
+            folder = replace(folder, near_misses=(*folder.near_misses, *other_runs_beside(logs, packed)))
         return classify(folder, logs, self.clock(), policy.keep_unreadable)
 
     def _parts(self, files: Classified, policy: Policy) -> list[Classified]:

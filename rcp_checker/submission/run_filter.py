@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import itertools
 import os
 import re
 from collections.abc import Hashable, Sequence
@@ -12,11 +13,13 @@ from rcp_checker.base.values import grouped
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
+from rcp_checker.mllog.source import COMPRESSIONS, unpacked_name
 from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, results_in
 from rcp_checker.submission.experiment import Experiment
 
 DEAD_LAUNCH = "The launch ended before its run_start, so it is no run. Keep its log, as the committee may ask for it."
 EMPTY = "It is empty."
+NO_COPY = "It is no copy of the plain log of that name, which alone counts. If it is a run, unpack it to another name."
 _BUNDLE = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
 
 
@@ -48,6 +51,12 @@ def classify(folder: Folder, logs: Sequence[Log], clock: Clock, keep_unreadable:
     ignored = (Ignored(name, reason) for name, reason in reasons.items() if reason)
     others = [log for log in logs if reasons[log.name]]
     return Classified(replace(folder, ignored=(*folder.ignored, *ignored)), jobs, dead, others)
+
+
+def other_runs_beside(logs: Sequence[Log], packed: Sequence[Log]) -> list[Ignored]:
+    """Those compressed files of a result's folder that have the name of one of its logs, and are no copy of it."""
+    neighbours = _Neighbours([*logs, *packed])
+    return [Ignored(log.name, NO_COPY) for log in packed if not neighbours.is_compressed_copy(log)]
 
 
 def without_dead_launches(experiment: Experiment, files: Classified) -> Experiment:
@@ -84,6 +93,8 @@ def _why_no_job(log: Log, neighbours: "_Neighbours", named: bool, keep_unreadabl
     doubtful = not meant_as_run and neighbours.is_beside_results(log)
     if not meant_as_run and _BUNDLE.search(log.name):
         return "It is an archive of several files."
+    if not named and neighbours.is_compressed_copy(log):
+        return "It is a compressed copy of another log."
     if log.fault:
         return None if keep_unreadable and not doubtful else log.fault.message
     if log.blank:
@@ -125,10 +136,23 @@ class _Neighbours:
     @functools.cached_property
     def _originals(self) -> dict[Hashable, Log]:
         originals: dict[Hashable, Log] = {}
-        for log in sorted(self._logs, key=lambda log: (not has_result_name(log), os.path.islink(log.source.path))):
+        for log in sorted(self._logs, key=_precedence):
             if (launch := _launch_of(log)) and not _BUNDLE.search(log.name):
                 originals.setdefault(launch, log)
         return originals
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, Log]:
+        return {log.name: log for log in self._logs}
+
+    def is_compressed_copy(self, log: Log) -> bool:
+        """A name may have been used twice, so the events decide. The copy may have been made while the job ran."""
+        if not log.source.compressed or log.fault:
+            return False
+        stem = unpacked_name(log.name)
+        forms = (self._by_name.get(stem + ending) for ending in ("", *COMPRESSIONS))
+        earlier = filter(None, itertools.takewhile(lambda form: form is not log, forms))
+        return any(not form.fault and _is_same_launch(form, log) for form in earlier)
 
     def is_beside_results(self, log: Log) -> bool:
         return os.path.dirname(log.source.path) in self._result_folders
@@ -149,6 +173,17 @@ class _Neighbours:
             return False
         first = bisect.bisect_left(self._launches, launched - RANK_SKEW_MS)
         return first < bisect.bisect(self._launches, launched + RANK_SKEW_MS)
+
+
+def _precedence(log: Log) -> tuple[bool, bool, bool]:
+    """Of several forms of one run, one that has its end stands for it before one that was cut short."""
+    return not has_result_name(log), os.path.islink(log.source.path), log.attempt.stop is None
+
+
+def _is_same_launch(plain: Log, packed: Log) -> bool:
+    if launch := _launch_of(packed):
+        return launch == _launch_of(plain) and (packed.last_ms or 0) <= (plain.last_ms or 0)
+    return (packed.started_ms, packed.last_ms, packed.has_events) == (plain.started_ms, plain.last_ms, plain.has_events)
 
 
 def _launch_of(log: Log) -> Hashable:

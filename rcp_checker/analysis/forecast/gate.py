@@ -3,7 +3,6 @@
 Each decision is about a whole set. None asks for a run to be dropped or repeated, or for more runs than were planned.
 """
 
-import itertools
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,8 +14,8 @@ from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import counted, figure, forecast_chance, listed
 from rcp_checker.judging.audits.compliance import broken_rules
 from rcp_checker.judging.verdict import NEWER, Invalid, Unchecked
-from rcp_checker.mllog.run import Run
-from rcp_checker.submission.scratch import MOST_DEAD_LAUNCHES
+from rcp_checker.mllog.run import Doubt, Run
+from rcp_checker.submission.launches import Launches
 
 Answer = Literal["go", "stop", "done", "wait", "cannot tell"]
 Cause = Literal["rule", "missing-rcp", "failed-runs", "dead-launches", "chance", "verdict"]
@@ -24,9 +23,17 @@ Cause = Literal["rule", "missing-rcp", "failed-runs", "dead-launches", "chance",
 STOP_BELOW = 5.0
 LEAST_TELLING_RUNS = 2
 """To give up a set for the value of one run, and begin again, would be cherry-picking."""
+MOST_DEAD_LAUNCHES = 3
+"""After this many launches in a row that came to nothing, the next is not expected to do better."""
 
 _EXIT_CODES: dict[Answer, int] = {"go": 0, "stop": 1, "wait": 2, "cannot tell": 2, "done": 3}
 _NEW_SET = "Find the cause, and then start a new set in a new folder."
+_ASK_AGAIN = "Ask again later, or give --no-running if no job is running."
+_DOUBTS: dict[Doubt, str] = {
+    "clock": "was written recently, although its last event is old, so its job may be alive on a slow clock",
+    "empty": "is new and still empty, so its job may be starting",
+    "hole": "holds a stretch of NUL bytes, which a network file system may yet fill with text",
+}
 
 
 @dataclass(frozen=True)
@@ -59,24 +66,41 @@ class Decision(NamedTuple):
         return f"{self.reason} {self.advice}".strip()
 
 
-def decide_folder(groups: Sequence[Group], doubtful: Sequence[str], options: GateOptions) -> Decision:
-    """`doubtful` are the files that seem to be the logs of jobs, and from which no event can be read."""
-    decisions = [decide(group, options) for group in groups if group.jobs_that_trained]
+def decide_folder(groups: Sequence[Group], launches: Launches, options: GateOptions) -> Decision:
+    sets = [group for group in groups if group.jobs_that_trained]
+    decisions = [decide(group, options) for group in sets]
     if broken := next((each for each in decisions if each.cause == "rule"), None):
         return broken
     if len(decisions) > 1:
         reason = f"The runs make {len(decisions)} sets that differ in their benchmark, machine, batch size or settings."
         return Decision("cannot tell", reason, "The gate decides for one set, so give each a folder of its own.")
     decision = decisions[0] if decisions else Decision("go", "No run has started yet.")
+    if launches.doubtful and decision.answer in ("go", "done"):
+        reason = f"No event can be read from {listed(launches.doubtful, 3)}, so it is unknown how many runs there are."
+        return Decision("cannot tell", reason, "See why, and move away what holds no run.")
     if decision.answer != "go":
         return decision
-    if doubtful:
-        reason = f"No event can be read from {listed(doubtful, 3)}, so it is unknown how many runs have started."
-        return Decision("cannot tell", reason, "See why, and move away the files that are no runs.")
-    return _launches_keep_dying(groups) or decision
+    return _launches_keep_dying(launches) or _pending(launches, sets, options) or decision
 
 
 def decide(group: Group, options: GateOptions) -> Decision:
+    """No set is given up, or called done, while a log that this rests on may still change."""
+    decision = _as_it_stands(group, options)
+    for run in group.experiment.runs:
+        if run.doubt and _may_change(decision, run.doubt):
+            return Decision("wait", f"{run.file} {_DOUBTS[run.doubt]}.", _ASK_AGAIN)
+    return decision
+
+
+def _may_change(decision: Decision, doubt: Doubt) -> bool:
+    if doubt == "hole":
+        return decision.answer in ("stop", "cannot tell")
+    if doubt == "clock" and decision.cause in ("rule", "missing-rcp"):
+        return False
+    return decision.answer in ("stop", "done")
+
+
+def _as_it_stands(group: Group, options: GateOptions) -> Decision:
     """A set that is complete is judged as the official tools will judge it, and any other by its outlook."""
     planned = options.planned or group.required_runs
     runs = group.judged.assessment.runs
@@ -95,18 +119,26 @@ def decide(group: Group, options: GateOptions) -> Decision:
     )
 
 
-def _launches_keep_dying(groups: Sequence[Group]) -> Decision | None:
+def _launches_keep_dying(launches: Launches) -> Decision | None:
     """A launch that dies before its run_start is no run, so a loop would repeat it for ever."""
-    jobs = [run for group in groups for run in group.experiment.jobs]
-    launches = {run.file for group in groups for run in group.experiment.dead_launches}
-    newest_first = sorted(jobs, key=lambda run: run.timeline.began_ms or run.timeline.last_ms or 0, reverse=True)
-    dead = [run.file for run in itertools.takewhile(lambda run: run.file in launches, newest_first)]
-    if len(dead) < MOST_DEAD_LAUNCHES:
+    if len(dead := launches.fruitless) < MOST_DEAD_LAUNCHES:
         return None
-    reason = f"The last {len(dead)} launches died before their run_start: {listed(dead[::-1], 3)}."
+    reason = f"The last {len(dead)} launches died before they logged a run_start: {listed(dead, 3)}."
     return Decision(
         "stop", reason, "They are no runs. Find the cause, and start the next job by hand.", "dead-launches"
     )
+
+
+def _pending(launches: Launches, sets: Sequence[Group], options: GateOptions) -> Decision | None:
+    """A job that still pulls its container has started. One that has just died looks the same."""
+    if not (pending := launches.pending):
+        return None
+    started = len(pending) + sum(group.jobs_that_trained for group in sets)
+    planned = options.planned or next((group.required_runs for group in sets), None)
+    if started < (planned or math.inf) and len(pending) + len(launches.fruitless) < MOST_DEAD_LAUNCHES:
+        return None
+    reason = f"{counted(len(pending), 'job')} may be starting, with no run logged yet: {listed(pending, 3)}."
+    return Decision("wait", reason, _ASK_AGAIN)
 
 
 def _error(group: Group) -> Decision | None:
