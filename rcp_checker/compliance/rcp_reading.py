@@ -7,6 +7,7 @@ is accepted, even where it is not what the log means.
 
 import functools
 import json
+import re
 from typing import Any
 
 from rcp_checker.base.words import quoted
@@ -31,7 +32,10 @@ def _spec_of(benchmark: object, ruleset: str) -> EvalSpec:
 
 
 class RcpReader:
-    """It takes the text of every event, and reads the log both without and with --rcp-bert-train-samples."""
+    """It takes the text of events, and reads the log both without and with --rcp-bert-train-samples."""
+
+    pattern = re.compile(rb"_(?:accuracy|error|batch_size|benchmark|samples(?<=train_samples)|stop(?<=run_stop))")
+    """It finds each of the words that matter. Every event of a round is searched, and a fixed first letter is fast."""
 
     def __init__(self, ruleset: str) -> None:
         self._passes = [_Pass(ruleset, from_samples=False), _Pass(ruleset, from_samples=True)]
@@ -46,18 +50,6 @@ class RcpReader:
             each.add(text, event, line)
         if not self._passes[0].spec.samples_event:  # That flag is for bert alone.
             del self._passes[1:]
-
-    @staticmethod
-    def wants(data: bytes) -> bool:
-        """Every event of a round comes by here, and most hold none of these words."""
-        return (
-            b"eval_accuracy" in data
-            or b"eval_error" in data
-            or b"run_stop" in data
-            or b"global_batch_size" in data
-            or b"submission_benchmark" in data
-            or b"train_samples" in data
-        )
 
     def readings(self) -> tuple[RcpReading, RcpReading]:
         return self._passes[0].reading(), self._passes[-1].reading()

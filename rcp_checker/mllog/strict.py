@@ -6,6 +6,7 @@ that to be one JSON object with a time, a key, a value and metadata, whatever th
 """
 
 import json
+import re
 from collections.abc import Container
 from typing import Any, NamedTuple, Protocol
 
@@ -46,7 +47,8 @@ _decode = msgspec.json.Decoder().decode
 class TextReader(Protocol):
     """It takes events as text, whether or not they can be parsed."""
 
-    def wants(self, data: bytes) -> bool: ...
+    pattern: re.Pattern[bytes]
+    """It gets only the events in which this is found."""
 
     def add(self, data: bytes, line: int) -> None: ...
 
@@ -95,7 +97,7 @@ class StrictScanner:
             text, ended, _ = piece.partition(b"\n")
             if not ended:  # Another token follows on this line.
                 continue
-            is_wanted = reader is not None and reader.wants(text)
+            is_wanted = reader and reader.pattern.search(text)
             try:
                 outline = _decode_outline(text)
                 last_ms = outline.time_ms

@@ -52,6 +52,8 @@ def _run_power(result_folder: str, folder: str) -> RunPower | None:
     except OSError as error:
         return RunPower(folder, (), _fault(unreadable(folder, error).finding.message, folder).finding)
     try:
+        if "." in (name := os.path.basename(folder)):
+            raise _fault(f"The summarizer cuts the name {name} at its dot, and so misses the run's power logs.", folder)
         return RunPower(folder, names, _total_watts(result_folder, folder, names))
     except InputError as error:
         return RunPower(folder, names, error.finding)

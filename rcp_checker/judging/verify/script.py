@@ -13,9 +13,9 @@ from rcp_checker.base.words import counted, listed, natural_key, quoted
 from rcp_checker.judging.assessment import Case, Verification
 from rcp_checker.judging.audits.seeds import seed_finding, seeds_accepted
 from rcp_checker.judging.verify.organisation import OrganisationCheck, check_organisation
-from rcp_checker.judging.verify.power import PowerObjection, power_objections
+from rcp_checker.judging.verify.power import Power, PowerObjection, power_objections
 from rcp_checker.judging.verify.rcp_step import Flags, RcpStep, first_misreading, rcp_step
-from rcp_checker.judging.verify.summarizer import strong_summary, weak_summary
+from rcp_checker.judging.verify.summarizer import Summary, strong_summary, weak_summary
 from rcp_checker.mllog.compliance import RcpReading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
@@ -59,6 +59,8 @@ class VerifyScript:
 
 
 class _Folder:
+    """The steps for one result. Of a submitter's jobs, only the seeds are tested until the set is complete."""
+
     def __init__(
         self, case: Case, catalog: Catalog, requirements: Requirements, organisation: OrganisationCheck | None
     ) -> None:
@@ -84,42 +86,48 @@ class _Folder:
         return self._of_logs(general)
 
     def _of_logs(self, general: Sequence[Finding]) -> Verification:
-        experiment, runs = self._experiment, self._runs
+        experiment, is_due = self._experiment, self._is_complete or not self._experiment.in_scratch
         power = read_power(experiment.path, self._logs) if experiment.whole else None
         objections = power_objections(power) if power else []
-        rcps = self._rcp_step() if self._is_complete or not experiment.in_scratch else RcpStep()
-        if experiment.weak_scaling:
-            score, stops = weak_summary(runs, self._required or 1, power)
-        else:
-            filed = (
-                experiment.package.filed if experiment.whole and os.path.isfile(scaling_path(experiment.path)) else None
-            )
-            score, stops = strong_summary(runs, self._trim, power, filed, rcps.factor)
-        tested = self._is_closed or experiment.division == "closed"
+        rcps = self._rcp_step() if is_due else RcpStep()
+        score, stops = self._summary(power, rcps)
         findings = [
-            *self._compliance(objections),
-            *filter(None, [seed_finding(experiment, runs, self._is_closed) if tested else None]),
+            *(each.finding for each in objections),
+            *(self._compliance(objections) if is_due else ()),
+            *self._seeds(),
             *stops,
             *self._remarks(rcps),
             *self._wrong_folder(),
             *self._other_files(rcps),
-            *(general if self._is_complete or not experiment.in_scratch else ()),
+            *(general if is_due else ()),
         ]
-        # Where our own verdict already stands against the result, the script's adds nothing to read.
-        failure, count = [rcps.refusal] if rcps.refusal else [], list(self._count())
-        shown = [*failure * self._case.lets_through, *count * (self._case.status != "incomplete")]
-        evident = [each for each in (*failure, *count) if each not in shown]
-        seeds = seeds_accepted(runs) if self._is_closed else None
-        score = None if experiment.live else score
-        return Verification(self._logs, (*shown, *findings), tuple(evident), score, seeds, bool(self._organisation))
+        evident: list[Finding] = []
+        (findings if self._case.lets_through else evident).extend(filter(None, [rcps.refusal]))
+        (evident if self._case.status == "incomplete" else findings).extend(self._count())
+        seeds = seeds_accepted(self._runs) if self._is_closed else None
+        return Verification(self._logs, tuple(findings), tuple(evident), score, seeds, bool(self._organisation))
+
+    def _summary(self, power: Power | None, rcps: RcpStep) -> Summary:
+        experiment = self._experiment
+        if experiment.live:
+            return None, []
+        if experiment.weak_scaling:
+            return weak_summary(self._runs, self._required or 1, power)
+        is_filed = experiment.whole and os.path.isfile(scaling_path(experiment.path))
+        filed = experiment.package.filed if is_filed else None
+        return strong_summary(self._runs, self._trim, power, filed, rcps.factor)
+
+    def _seeds(self) -> Iterator[Finding]:
+        """We test them even where a misspelt division keeps the script from doing so."""
+        is_tested = self._is_closed or self._experiment.division == "closed"
+        if is_tested and (found := seed_finding(self._experiment, self._runs, by_script=self._is_closed)):
+            yield found
 
     @property
     def _is_closed(self) -> bool:
         """The script tests seeds and RCPs only if the description spells the division exactly so."""
-        system = self._organisation and self._organisation.organisation.systems.get(
-            str(self._experiment.package.system)
-        )
-        if isinstance(system, System):
+        systems = self._organisation.organisation.systems if self._organisation else {}
+        if isinstance(system := systems.get(str(self._experiment.package.system)), System):
             return system.fields.get("division") == "closed"
         return self._experiment.division != "open"
 
@@ -156,9 +164,6 @@ class _Folder:
 
     def _compliance(self, objections: Sequence[PowerObjection]) -> Iterator[Finding]:
         """A run fails by its log or by its power folder, and a few may. A job still has time to log what it lacks."""
-        yield from (each.finding for each in objections)
-        if self._experiment.in_scratch and not self._is_complete:
-            return
         live = {run.file for run in self._experiment.live}
         broken = {file for file, log in self._logs.items() if (log.so_far() if file in live else log.breaches)}
         failed = broken.union(each.log for each in objections)
