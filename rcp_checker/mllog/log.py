@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.values import without_nested_text
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.machine import CONFIG_FILE, PLATFORM
 from rcp_checker.mllog.run import RunIdentity, Seed
@@ -100,7 +101,7 @@ class Log:
     def text(self, key: str) -> str | None:
         """The value of a key in DECLARED_KEYS, as text."""
         event = self.declared.get(key)
-        return None if event is None or event.value is None else str(event.value).strip()
+        return None if event is None or event.value is None else str(without_nested_text(event.value)).strip()
 
 
 def status_of(stop: Event) -> str:

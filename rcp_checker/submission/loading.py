@@ -22,6 +22,7 @@ from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
+from rcp_checker.submission.disclosure import Disclosure
 from rcp_checker.submission.discovery import (
     Folder,
     find_jobs,
@@ -218,9 +219,10 @@ class Loader:
         package = package.granting(self.options.flags)
         policy = ValuePolicy(benchmark.eval_spec, TRAIN_SAMPLES in package.flags) if benchmark else None
         clock = patient(self.clock(), logs, benchmark)
+        shown = Disclosure(self.catalog, benchmark, self.options.rules)
         experiment = Experiment(
             path=folder.path,
-            runs=tuple(to_run(log, self.spelled(log), policy, clock) for log in logs),
+            runs=tuple(shown.of_run(to_run(log, self.spelled(log), policy, clock)) for log in logs),
             name=name,
             benchmark=benchmark,
             policy=policy,
