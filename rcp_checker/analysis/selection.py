@@ -105,9 +105,9 @@ def _other_machines(experiment: Experiment) -> list[Finding]:
 
 
 def _other_experiments(experiment: Experiment) -> list[Finding]:
-    """A window must not reach across a change of hyperparameters. With N runs there is no choice, and a check warns."""
+    """A window must not reach across a change of hyperparameters. N runs that are submitted already get a warning."""
     benchmark = experiment.benchmark
-    if benchmark is None or len(experiment.runs) <= benchmark.runs:
+    if benchmark is None or (experiment.is_submitted and len(experiment.runs) <= benchmark.runs):
         return []
     keys = mixed_settings(experiment.runs, benchmark)
     findings = zip(keys, differing_settings(experiment, benchmark), strict=True)

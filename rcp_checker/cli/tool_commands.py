@@ -77,8 +77,10 @@ def runs(
     last planned runs are still going.
 
     \b
-    A whole launch loop is:
-      while rcp-tool runs DIR --gate; do sbatch --wait job.sh; done
+    A whole launch loop, of at most 15 jobs, is:
+      for launch in $(seq 15); do
+        rcp-tool runs DIR --no-running --gate && sbatch --wait job.sh || break
+      done
 
     \b
     Example:

@@ -111,5 +111,5 @@ def _caveats(size: float, found: list[Timing]) -> Iterator[str]:
     if max(rates) > UNEVEN * min(rates):
         yield (
             f"The pilots at batch size {figure(size)} differ in speed by {max(rates) / min(rates) - 1:.0%}, and the "
-            "median one is used. If they are of several systems, name those of one."
+            "median one is used. If they are of systems that the logs do not tell apart, name those of one."
         )

@@ -2,13 +2,15 @@
 
 import gzip
 import os
+import re
+import subprocess
 import time
 
 import pytest
 
 import rcp_checker
 from tests.jobs import in_turn, job_lines, write_jobs
-from tests.support import check_one, codes, event, finding, rcp_tool, write_lines
+from tests.support import ROOT, check_one, codes, event, finding, rcp_tool, write_lines
 
 GO, STOP, WAIT, DONE = 0, 1, 2, 3
 
@@ -165,6 +167,13 @@ def test_with_a_jobs_folder_unreadable_the_gate_cannot_tell(tmp_path, monkeypatc
 def test_a_result_file_without_events_is_doubtful(tmp_path):
     dated(write_lines(ran(tmp_path, 2, "result_1{}.txt") / "result_0.txt", ["Killed"]), 999)
     assert rcp_checker.runs(tmp_path, ruleset="5.1").decision.answer == "cannot tell"
+
+
+def test_the_manuals_loop_ends_although_the_gate_always_says_go(tmp_path):
+    (recipe,) = re.findall(r"^```bash\n(.*?)^```$", (ROOT / "docs" / "runs.md").read_text(), re.M | re.S)
+    stand_ins = "rcp-tool() { true; }; sbatch() { echo >> launched; }\n"
+    ended = subprocess.run(["bash", "-c", stand_ins + recipe], cwd=tmp_path, timeout=30)
+    assert (ended.returncode, (tmp_path / "launched").read_text().count("\n")) == (1, 15)
 
 
 def pack(path, lines):

@@ -144,3 +144,9 @@ def test_a_description_that_makes_no_sense_does_no_harm(tmp_path, text):
     write_lines(tmp_path / "job.out", [f":::SYSJSON {text}", *lines_of(0)])
     (group,) = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--format", "json").json["groups"]
     assert (group["runs"][0]["state"], group["findings"]) == ("converged", [])
+
+
+def test_select_refuses_exactly_n_runs_of_two_learning_rates(tmp_path):
+    other = {"opt_base_learning_rate": 4e-4, "opt_end_learning_rate": 4e-5}
+    outcome = rcp_tool("select", write(tmp_path, *[{}, other] * 5), "--ruleset", "5.1")
+    assert outcome.code == 2 and "mixed-settings" in outcome.err
