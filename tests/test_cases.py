@@ -117,3 +117,28 @@ def test_system_refused(submissions):
         any("host_memory_capacity" in message for message in errors)
         and "host_memory_capacity" in package_of(case).words
     )
+
+
+def test_score_moved(submissions):
+    case = submissions / "score-moved"
+    changes = {each.kind: each for each in check(case / "tue", ruleset="5.1", comply=True, since=case / "mon").changes}
+    scores = changes["score"].before.score_minutes, changes["score"].after.score_minutes
+    assert scores == pytest.approx((15.675, 15.825)) and "runs" in changes
+
+
+def test_decision_too_wide(submissions):
+    case = submissions / "decision-too-wide"
+    (result,) = check(case / "tue", ruleset="5.1", comply=True, since=case / "mon", decisions=case / "d.toml")
+    settled = {each.message.split()[0]: bool(each.decision) for each in result.findings if each.code == "not-compliant"}
+    assert (result.exit_code(strict=True), settled) == (1, {"init": True, "train_samples": False})
+
+
+def test_organisation_lost(submissions):
+    outcome = rcp_tool("package", submissions / "organisation-lost" / "round", "--ruleset", "5.1")
+    assert outcome.code == 1 and "as they stand: Lost." in outcome.words
+
+
+def test_stray_log(submissions):
+    outcome = rcp_tool("package", submissions / "stray-log" / "round", "--ruleset", "5.1", "--format", "json")
+    (entry,) = next(row for row in outcome.json["table"]["rows"] if row["organisation"] == "Org")["entries"]
+    assert (entry["accepted"], entry["score_minutes"]) == (True, pytest.approx(15.675))

@@ -68,3 +68,12 @@ def test_stored_files_open_whole(release, tmp_path):
     assert (shown.required_runs, shown.target) == (10, "log perplexity at most 3.3")
     merged = rcp_checker.author(write_result(tmp_path, PASSING * 2, batch_size=24), merge=True, **files).to_dict()
     assert {name: merged[name] for name in stored} == stored
+
+
+def test_its_report_and_decisions_still_hold_for_the_same_runs(release, tmp_path):
+    """Today's samples log more settings than those that the releases before `--decisions` were given."""
+    decisions = next(release.glob("decisions.toml"), None)
+    package = lay_out_samples(tmp_path) / "Org"
+    results = rcp_checker.check(package, ruleset="5.1", since=release / "report.json", decisions=decisions)
+    assert [each for each in results.changes if decisions or each.kind != "settings"] == []
+    assert [each.state for each in results.decisions] == ["applied"] * bool(decisions)

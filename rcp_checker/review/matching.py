@@ -9,8 +9,11 @@ from rcp_checker.base.findings import codes
 from rcp_checker.mllog.run import RunIdentity
 from rcp_checker.review.stored_results import StoredFinding, StoredResult, StoredRun
 
-_VARY_WITH_COMPLY = ("no-seed", "official-differs", "bad-package-file")
-"""The verify script's steps raise these for further causes, or put another code in their place."""
+_VARY_WITH_COMPLY = ("no-seed", "seeds-refused", "official-differs", "bad-package-file")
+"""The verify script's steps raise these for further causes, or put another code in their place.
+
+They raised fewer in 1.2.0.
+"""
 
 
 def runs_only_in(result: StoredResult, other: StoredResult) -> list[str]:
@@ -62,7 +65,8 @@ def findings_unseen(result: StoredResult, earlier: StoredResult | None) -> set[S
 def _comparable(code: str, result: StoredResult, other: StoredResult) -> bool:
     if code not in codes() or codes()[code].about == "call" or not other.could_hold(code):
         return False
-    return result.complied == other.complied or code not in _VARY_WITH_COMPLY
+    same_steps = result.complied == other.complied and (result.has_digests == other.has_digests or not result.complied)
+    return same_steps or code not in _VARY_WITH_COMPLY
 
 
 def _marks(finding: StoredFinding, names: Mapping[str, str]) -> Iterator[Hashable]:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from rcp_checker.base.findings import Finding, codes
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
@@ -13,10 +15,11 @@ from rcp_checker.judging.assessment import Assessment
 from rcp_checker.review.decisions import Decision
 from rcp_checker.review.matching import findings_unseen
 from rcp_checker.review.places import Place
-from rcp_checker.review.stored_results import StoredResult, stored_finding
+from rcp_checker.review.stored_results import StoredDecision, StoredResult, stored_finding
 
 State = Literal["applied", "lapsed", "unmatched"]
 MOST_SUGGESTIONS = 20
+_NEEDS_SUBJECT = "The finding is new since the earlier check, and the entry may be about an older one with its code."
 
 
 @json_keys("path finding note runs subject line state reason")
@@ -42,14 +45,21 @@ class UnderReview(NamedTuple):
 
     assessment: Assessment
     new: Collection[Finding] = ()
+    unsettled: Collection[Finding] = ()
+    """Those that are new, and those that the earlier check left open."""
     earlier: StoredResult | None = None
     earlier_figures: str | None = None
     """The fingerprint that release 1.2.0 would have given the earlier runs, if that is known."""
 
     def since(self, today: StoredResult, earlier: StoredResult | None, figures: str | None) -> "UnderReview":
+        settled = earlier and replace(earlier, findings=tuple(each for each in earlier.findings if each.decision))
+        return UnderReview(
+            self.assessment, self._unseen(today, earlier), self._unseen(today, settled), earlier, figures
+        )
+
+    def _unseen(self, today: StoredResult, earlier: StoredResult | None) -> set[Finding]:
         unseen = findings_unseen(today, earlier)
-        new = {each for each in self.assessment.findings if stored_finding(each) in unseen}
-        return UnderReview(self.assessment, new, earlier, figures)
+        return {each for each in self.assessment.findings if stored_finding(each) in unseen}
 
     def named_by(self, decision: Decision) -> list[Finding]:
         findings = self.assessment.findings
@@ -60,8 +70,11 @@ class UnderReview(NamedTuple):
         return decision.runs is None or decision.runs in (fingerprint.of_events, fingerprint.of_figures)
 
     def settled_by(self, decision: Decision) -> list[Finding]:
+        """What an entry did not settle in the earlier check, it does not come to settle by waiting."""
         named = self.named_by(decision) if self.has_runs_of(decision) else []
-        return named if not self.new or self._saw_today(decision) else [each for each in named if each not in self.new]
+        entry = StoredDecision(str(decision.place), decision.finding, decision.note, decision.runs, decision.subject)
+        unseen = self.unsettled if self.earlier and entry in self.earlier.decisions else self.new
+        return named if not unseen or self._saw_today(decision) else [each for each in named if each not in unseen]
 
     def settled(self, decisions: Iterable[Decision]) -> Assessment:
         """Of two decisions on one finding, the later counts."""
@@ -88,7 +101,7 @@ def outcome_of(decision: Decision, there: Sequence[UnderReview]) -> DecisionOutc
         return DecisionOutcome.of(decision, "applied", f"It settles the finding.{rest}")
     if same_runs:
         now = same_runs[0].assessment.experiment.fingerprint.of_events
-        reason = f'The finding is new since the earlier check. If the committee has seen it, write runs = "{now}".'
+        reason = f'The finding may have come after the decision. If the committee has seen it, write runs = "{now}".'
         return DecisionOutcome.of(decision, "lapsed", reason if decision.runs != now else _NEEDS_SUBJECT)
     if raised:
         now = raised[0].assessment.experiment.fingerprint.of_events
@@ -97,10 +110,9 @@ def outcome_of(decision: Decision, there: Sequence[UnderReview]) -> DecisionOutc
     if decision.finding not in codes():
         hint = nearest_names(decision.finding, codes())
         return DecisionOutcome.of(decision, "unmatched", f"No finding has this code.{hint}")
+    if codes()[decision.finding].about == "compliance" and not any(each.assessment.verification for each in there):
+        return DecisionOutcome.of(decision, "unmatched", "This finding is looked for only with --comply.")
     return DecisionOutcome.of(decision, "unmatched", "The result does not have this finding now.")
-
-
-_NEEDS_SUBJECT = "The finding is new since the earlier check, and the entry may be about an older one with its code."
 
 
 class AbsentResults:

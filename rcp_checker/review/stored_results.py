@@ -37,6 +37,15 @@ class StoredFinding(msgspec.Struct, frozen=True):
     line: int | None = None
     subject: str | UnsetType | None = UNSET
     logs: tuple[str, ...] = ()
+    decision: str | None = None
+
+
+class StoredDecision(msgspec.Struct, frozen=True):
+    path: str
+    finding: str
+    note: str
+    runs: str | None = None
+    subject: str | None = None
 
 
 class StoredResult(msgspec.Struct, frozen=True):
@@ -67,6 +76,8 @@ class StoredResult(msgspec.Struct, frozen=True):
     not_compliant: tuple[str, ...] | None = None
     checks: frozenset[str] | None = None
     """The codes that were looked for. None stands for all that this release has."""
+    decisions: frozenset[StoredDecision] = frozenset()
+    """All that its check was given."""
 
     @property
     def complied(self) -> bool:
@@ -92,6 +103,7 @@ class _Report(msgspec.Struct):
     schema_version: int
     results: tuple[StoredResult, ...]
     checks: frozenset[str] | None = None
+    decisions: frozenset[StoredDecision] = frozenset()
 
 
 def _checks_of_old_report(result: StoredResult) -> frozenset[str]:
@@ -129,5 +141,6 @@ def read_report(path: str, catalog: Catalog) -> tuple[StoredResult, ...]:
         raise UsageError(f"{path} has the schema_version {report.schema_version}, so it needs a newer rcp-check.")
     checks = report.checks or frozenset().union(*map(_checks_of_old_report, report.results[:1]))
     return tuple(
-        msgspec.structs.replace(_with_values_hidden(result, catalog), checks=checks) for result in report.results
+        msgspec.structs.replace(_with_values_hidden(result, catalog), checks=checks, decisions=report.decisions)
+        for result in report.results
     )

@@ -56,9 +56,13 @@ def find_organisations(path: str) -> list[str]:
 
 def lost_in_round(path: str) -> list[Lost]:
     """What may be a submission in a round's folder, and is not among its organisations."""
-    if is_laid_out(path) or not any(map(is_laid_out, entries := _entries(path))):
-        return []
-    return [lost for each in entries if not _is_organisation(each) and (lost := lost_submission(each))]
+    return [lost for each in _round_entries(path) if not _is_organisation(each) and (lost := lost_submission(each))]
+
+
+def _round_entries(path: str) -> list[str]:
+    """It is empty unless the folder is a round's."""
+    entries = [] if is_laid_out(path) else _entries(path)
+    return entries if any(map(is_laid_out, entries)) else []
 
 
 def misplaced_organisations(path: str) -> list[Lost]:
@@ -68,7 +72,9 @@ def misplaced_organisations(path: str) -> list[Lost]:
         return any(name.lower() in (RESULTS, SYSTEMS) for name in _subfolders(folder))
 
     with contextlib.suppress(InputError):  # The check itself reports a folder that cannot be opened.
-        return [each for each in lost_in_round(path) if any(map(in_part, [each.path, *_entries(each.path)]))]
+        lost = [each for each in lost_in_round(path) if any(map(in_part, [each.path, *_entries(each.path)]))]
+        bare = (each for each in _round_entries(path) if _is_organisation(each) and not is_laid_out(each))
+        return [*lost, *(Lost(each, f"It has no folder {SYSTEMS}.") for each in bare)]
     return []
 
 
