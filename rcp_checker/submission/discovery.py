@@ -14,6 +14,7 @@ from rcp_checker.base.words import counted, listed, natural_key
 from rcp_checker.mllog.source import unpacked_name
 
 POWER_NAME = "power"
+RESULTS, SYSTEMS = "results", "systems"
 RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
 _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
 _HOW_TO_NAME = "A result's logs are named result_*.txt, and may be compressed as .gz, .xz or .bz2."
@@ -166,17 +167,25 @@ def walk(root: str) -> Iterator[Folder]:
             files,
             near_misses=tuple(Ignored(name, "It is a folder.") for name in folders if RESULT_NAME.fullmatch(name)),
         )
-        children = [entry for name, entry in folders.items() if _may_hold_results(name, folders.keys(), files)]
+        children = [entry for entry in folders.values() if _may_hold_results(entry, folders.keys(), files)]
         stack += [entry.path for entry in reversed(children) if not entry.is_symlink()]
         links += [entry.path for entry in children if entry.is_symlink() and not _leads_up(entry.path, path)]
 
 
-def _may_hold_results(name: str, folders: Collection[str], files: Sequence[str]) -> bool:
-    if "results" in folders and "systems" in folders:
-        return name == "results"  # The rest of an organisation's folder is source code.
-    if name == POWER_NAME:
+def _may_hold_results(entry: os.DirEntry[str], folders: Collection[str], files: Sequence[str]) -> bool:
+    if entry.name.startswith("."):
+        return False
+    if RESULTS in folders and SYSTEMS in folders:
+        # The rest of an organisation's folder is source code, unless it was unpacked into the folder of a round.
+        return entry.name == RESULTS or is_laid_out(entry.path)
+    if entry.name == POWER_NAME:
         return not result_names(files)
-    return name != "pruned_results" and not name.startswith(".")
+    return entry.name != "pruned_results"
+
+
+def is_laid_out(path: str) -> bool:
+    """Whether the folder has the two that make it an organisation's."""
+    return all(os.path.isdir(os.path.join(path, name)) for name in (RESULTS, SYSTEMS))
 
 
 def _leads_up(link: str, parent: str) -> bool:

@@ -199,10 +199,16 @@ class Loader:
                 yield files, stated, False
             else:
                 waiting.append((files, stated))
-        names = {self._name(files) for files, stated in waiting if not stated}
-        newest = self.catalog.newest_with(name for name in self.catalog.table if name in names)
+        unstated = [files for files, stated in waiting if not stated]
+        # A lone log among results may be a stray one, and must not take the others to its own round.
+        sets = [files for files in unstated if files.folder.of_jobs or len(files.jobs) > 1]
+        newest = self._newest_with(unstated) | self._newest_with(sets)
         for files, stated in waiting:
             yield files, stated or newest.get(self._name(files) or ""), not stated
+
+    def _newest_with(self, read: Iterable[Classified]) -> dict[str, str]:
+        names = set(map(self._name, read))
+        return self.catalog.newest_with(name for name in self.catalog.table if name in names)
 
     def _name(self, files: Classified) -> str | None:
         return most_common(map(self.spelled, files.runs or files.jobs))

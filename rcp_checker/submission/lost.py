@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.submission.discovery import Folder, result_names, walk
+from rcp_checker.submission.discovery import RESULTS, SYSTEMS, Folder, is_laid_out, result_names, walk
 
-RESULTS, SYSTEMS = "results", "systems"
 _ARCHIVE = re.compile(r"(.+?)\.(?:tar(?:\.\w+)*|tgz|txz|tbz2?|zip|7z)", re.IGNORECASE)
 _LAYOUT = f"An organisation's folder must stand directly in the round's, and hold {RESULTS} and {SYSTEMS}."
 
@@ -51,10 +50,6 @@ def _signs(root: str) -> Iterator[str]:
             yield f"It describes systems in {where}, but has no folder {RESULTS} with logs."
         elif where == "." and folder.names and all(map(_ARCHIVE.fullmatch, os.listdir(root))):
             yield f"It holds only archives, such as {folder.names[0]}, which are left out."
-
-
-def is_laid_out(path: str) -> bool:
-    return all(os.path.isdir(os.path.join(path, name)) for name in (RESULTS, SYSTEMS))
 
 
 def _has_logs(path: str) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import natural_key
-from rcp_checker.submission.discovery import result_names
-from rcp_checker.submission.lost import RESULTS as RESULTS
-from rcp_checker.submission.lost import SYSTEMS as SYSTEMS
-from rcp_checker.submission.lost import Lost, is_laid_out, lost_submission
+from rcp_checker.submission.discovery import RESULTS as RESULTS
+from rcp_checker.submission.discovery import SYSTEMS as SYSTEMS
+from rcp_checker.submission.discovery import is_laid_out, result_names
+from rcp_checker.submission.lost import Lost, lost_submission
 from rcp_checker.submission.system import System, read_system
 
 

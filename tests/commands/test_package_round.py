@@ -91,3 +91,4 @@ def test_a_stray_log_has_no_say_in_an_assumed_ruleset(checkout, name):
     write_lines(checkout / "Zed/results/box/old/result_0.txt", run_lines(24_576, 77, benchmark=name))
     after = package(checkout)
     assert (after.usage, after.ruleset, after.results[0]) == (before.usage, before.ruleset, before.results[0])
+    assert check(checkout)[0].ruleset == before.ruleset

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted
 from rcp_checker.judging.attention import Cause, Concern, causes
@@ -37,9 +38,15 @@ def statuses_first(shown: Results) -> list[Cause]:
     refused = by_status([each for each in shown if each.needs_attention and each.status not in ("pass", "skipped")])
     lists = [Cause(label, "error", [Concern(each, None) for each in own]) for label, own in reversed(refused.items())]
     for cause in causes(shown):
-        if rest := [each for each in cause.concerns if each.finding and each.finding.message != each.result.reason]:
+        if rest := [
+            each for each in cause.concerns if each.finding and not _is_reason(each.finding, each.result.reason)
+        ]:
             lists.append(cause._replace(concerns=rest))
     return lists
+
+
+def _is_reason(finding: Finding, reason: str) -> bool:
+    return reason in (finding.message, str(finding))
 
 
 def result_count(cause: Cause) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rcp_checker.base.findings import Finding
@@ -167,7 +167,7 @@ def decision_blocks(results: Results) -> list[Block]:
     blocks: list[Block] = []
     for title, found in groups:
         blocks += [title, Items([Para(" ".join([each.path, *each.texts])) for each in found])]
-    return [*([Para(headline.text, "dim")] if headline and not blocks else blocks), *entry_blocks(results)]
+    return [*([Para(headline.text, "dim")] if headline and not blocks else blocks), *entry_blocks(results, results)]
 
 
 def decisions_of(results: Results) -> Decisions:
@@ -205,9 +205,9 @@ def _decision(decision: DecisionOutcome, placed: Mapping[Place, list[Result]]) -
     return _about(decision.path, [text], [] if place is None else placed[place])
 
 
-def entry_blocks(results: Results) -> list[Block]:
+def entry_blocks(results: Results, about: Iterable[Result]) -> list[Block]:
     """For each finding that needs attention, an entry that settles just that finding, for just these runs."""
-    concerns = (each for cause in causes(results) for each in cause.concerns) if has_decisions(results) else ()
+    concerns = (each for cause in causes(about) for each in cause.concerns) if has_decisions(results) else ()
     entries = dict.fromkeys(
         _entry(place_of(result.experiment, results.paths), finding, result.runs_fingerprint)
         for result, finding in concerns

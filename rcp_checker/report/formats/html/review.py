@@ -41,7 +41,7 @@ def review_page(report: Report) -> str:
         choices=_choices(shown),
         changes=changes_of(shown),
         decisions=decisions_of(shown),
-        entries=entry_blocks(shown),
+        entries=lambda result: entry_blocks(shown, [result]),
         causes=statuses_first(shown),
         systems=_results_tables(shown),
         curves={curve_anchor(curve): curve for curve in on_curves(links)},
