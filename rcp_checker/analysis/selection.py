@@ -82,7 +82,7 @@ def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
         raise UsageError(
             f"Still running: {listed(run.file for run in experiment.live)}. Every run counts, so wait for them."
         )
-    if unsure := [run.file for run in experiment.runs if run.doubt == "clock"]:
+    if unsure := _perhaps_running(experiment.runs):
         raise UsageError(
             f"Perhaps still running on a slow clock, as they were written recently: {listed(unsure)}. Every run "
             "counts, so wait for them, or give --no-running if their jobs have ended."
@@ -94,6 +94,12 @@ def _require_selectable(whole: Assessment, experiment: Experiment) -> None:
             f"{experiment.path} has {counted(len(experiment.runs), 'run')}, and a result needs {benchmark.runs}. "
             f"`rcp-tool runs` shows the outlook for the rest.{_passed_over(experiment)}"
         )
+
+
+def _perhaps_running(runs: Sequence[Run]) -> list[str]:
+    """If another run began after a log's last event, the loop had moved on, and the file's new date is a copy's."""
+    last_start = max((run.timeline.began_ms or 0 for run in runs), default=0)
+    return [run.file for run in runs if run.doubt == "clock" and (run.timeline.last_ms or 0) >= last_start]
 
 
 def _other_machines(experiment: Experiment) -> list[Finding]:

@@ -172,7 +172,7 @@ def test_the_library_yields_each_change_until_the_gate_has_decided(tmp_path):
 
 
 def test_forty_jobs_fit_a_terminal_of_24_rows(tmp_path):
-    troubled = {"seen": 3, "age_minutes": 99, "submission_platform": "other"}
+    troubled = {"seen": 3, "age_minutes": 99, "step": 6144}
     jobs.write_jobs(tmp_path, *[{"seen": 7}] * 39, troubled, name="slurm-88123{:02}.out")
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
@@ -185,4 +185,4 @@ def test_forty_jobs_fit_a_terminal_of_24_rows(tmp_path):
         child.kill()
     screen = re.sub(r"\x1b\[[\d;?]*\w", "", shown.partition(b"\x1b[1A")[0].decode())
     assert screen.count("\n") < 24 and re.search(r"\d\d more", screen)
-    assert all(words in screen for words in ("40 runs in 1 group", "[mixed-platforms]", "slurm-8812339 "))
+    assert all(words in screen for words in ("40 runs in 1 group", "[eval-schedule]", "slurm-8812339 "))
