@@ -48,8 +48,8 @@ class Machine:
 
     traits: Mapping[str, Trait] = field(default_factory=dict, compare=False)
     """What tells it from other machines. No placeholder is among them."""
-    description: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    """All fields of the `:::SYSJSON` line as they were logged, with the placeholders."""
+    description: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """All fields of the `:::SYSJSON` line as they were logged, with the placeholders. No report may show them."""
     stated: frozenset[tuple[str, Hashable]] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

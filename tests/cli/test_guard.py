@@ -44,6 +44,7 @@ def files(tmp_path, monkeypatch):
     write_lines(scratch / "queued.out", ["Waiting for nodes."])
     os.symlink(tmp_path / "b.toml", "soft")
     os.link("b.toml", "hard")
+    os.symlink("own/benchmarks.toml", "own-table")  # The ending .toml would be refused by itself.
     os.symlink("p.svg", "dangling")
     os.mkdir("D")
     write_lines(tmp_path / "kept.txt", ["?"]).chmod(0o444)
@@ -62,10 +63,10 @@ def run(line):
         ("tool lint sound.json --logs scratch --output scratch/wide.txt", "reads"),
         ("tool diff sound.json wide.json --output wide.json", "reads"),
         *((f"tool plan llama31_8b --benchmarks b.toml --output {n}", "reads") for n in ("D/../b.toml", "soft", "hard")),
-        ("tool show --rcps own --output own/benchmarks.toml", "reads"),
+        ("tool show --rcps own --output own-table", "reads"),
         ("tool runs scratch --output scratch/wide.txt", "reads"),
         ("tool runs scratch --watch --output scratch/queued.out", "reads"),
-        ("tool author REFERENCE --benchmarks b.toml --replace --output b.toml", "reads"),
+        ("tool author REFERENCE --benchmarks b.toml --replace --output soft", "reads"),
         ("tool package Org --output Org/systems/unused.json", "reads"),
         ("check Org --write-scaling --output Org/systems/box.json", "reads"),
         (f"check Org --log_output {RESULT}/package_checker_params", "reads"),

@@ -15,10 +15,10 @@ from rcp_checker.submission import writer
 from tests.support import SAMPLES, snapshot, write_lines, write_result
 
 
-@pytest.mark.parametrize("output", ["logs/run_00.log", "link", "other/result_0.txt", "table.toml"])
+@pytest.mark.parametrize("output", ["logs/run_00.log", "link", "other/result_0.txt", "table.txt"])
 def test_author_replaces_neither_an_input_nor_a_log(tmp_path, output):
     logs = shutil.copytree(SAMPLES / "reference", tmp_path / "logs")
-    table = shutil.copy(SHIPPED / "benchmarks.toml", tmp_path / "table.toml")
+    table = shutil.copy(SHIPPED / "benchmarks.toml", tmp_path / "table.txt")
     os.link(logs / "run_01.log", tmp_path / "link")
     write_result(tmp_path / "other")
     before = snapshot(tmp_path)
