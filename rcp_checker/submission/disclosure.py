@@ -57,9 +57,9 @@ class Disclosure:
     def _is_named(self, key: str) -> bool:
         """The cheapest question comes first."""
         if (benchmark := self.benchmark) is None:
-            return key in _keys_of_rules(self.checkout)
+            return _is_in_rules(key, self.checkout)
         in_table = benchmark.is_hyperparameter(key) or any(key in (tie.key, tie.of) for tie in benchmark.tied_settings)
-        return in_table or key in _keys_of_rules(self.checkout) or key in self.catalog.keys_of(benchmark.name)
+        return in_table or _is_in_rules(key, self.checkout) or key in self.catalog.keys_of(benchmark.name)
 
 
 def _is_figures(value: object) -> bool:
@@ -69,13 +69,26 @@ def _is_figures(value: object) -> bool:
     return value.lower() in _HARMLESS_TEXTS if isinstance(value, str) else not isinstance(value, dict)
 
 
+@functools.lru_cache(maxsize=4096)
+def _is_in_rules(key: str, checkout: str | None) -> bool:
+    return any(key in _keys_in(path) for path in _rule_files(checkout))
+
+
 @functools.cache
-def _keys_of_rules(checkout: str | None) -> frozenset[str]:
-    """The keys that any rule file names. Parsing all their YAML would take longer than a whole check."""
+def _rule_files(checkout: str | None) -> list[str]:
+    """The newest round comes first, as it names most keys, and the older ones are then never opened."""
     folders = filter(None, (installed_folder(), checkout and package_folder(checkout)))
-    files = (path for each in folders for path in glob.glob(os.path.join(glob.escape(each), CHECKER, "*", "*.yaml")))
-    readable = (path for path in files if os.path.isfile(path) and os.access(path, os.R_OK))
-    return frozenset(key.decode() for path in readable for key in _RULE_KEY.findall(Path(path).read_bytes()))
+    patterns = (os.path.join(glob.escape(each), CHECKER, "*", "*.yaml") for each in folders)
+    return sorted((path for pattern in patterns for path in glob.glob(pattern)), reverse=True)
+
+
+@functools.cache
+def _keys_in(path: str) -> frozenset[str]:
+    """The keys that a rule file names. Parsing the YAML of all of them would take longer than a whole check."""
+    try:
+        return frozenset(key.decode() for key in _RULE_KEY.findall(Path(path).read_bytes()))
+    except OSError:  # The compliance check reports such a file, if a log needs it.
+        return frozenset()
 
 
 def seals_of(runs: Sequence[Run]) -> Seals:
