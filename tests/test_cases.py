@@ -142,3 +142,9 @@ def test_stray_log(submissions):
     outcome = rcp_tool("package", submissions / "stray-log" / "round", "--ruleset", "5.1", "--format", "json")
     (entry,) = next(row for row in outcome.json["table"]["rows"] if row["organisation"] == "Org")["entries"]
     assert (entry["accepted"], entry["score_minutes"]) == (True, pytest.approx(15.675))
+
+
+@pytest.mark.parametrize("format", ["text", "json", "markdown", "html", "csv", "junit"])
+def test_secret(submissions, format):
+    outcome = rcp_check(submissions / "secret", "--ruleset", "5.1", "--verbose", "--format", format)
+    assert outcome.code == 0 and outcome.out and "NOTAREALTOKEN" not in outcome.out + outcome.err
