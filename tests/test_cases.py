@@ -148,3 +148,15 @@ def test_stray_log(submissions):
 def test_secret(submissions, format):
     outcome = rcp_check(submissions / "secret", "--ruleset", "5.1", "--verbose", "--format", format)
     assert outcome.code == 0 and outcome.out and "NOTAREALTOKEN" not in outcome.out + outcome.err
+
+
+def test_two_machines_with_a_placeholder(submissions, tmp_path):
+    outcome = rcp_tool("select", submissions / "two-machines/logs", "--ruleset", "5.1", "--copy-to", tmp_path / "out")
+    assert (outcome.code, "mixed-platforms" in outcome.err, (tmp_path / "out").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("case", "code"), [("fruitless-launches", 1), ("compressed-other-run", 3), ("two-machines", 2)]
+)
+def test_the_gate_counts_launches_and_runs(submissions, case, code):
+    assert rcp_tool("runs", submissions / case, "--ruleset", "5.1", "--no-running", "--gate").code == code

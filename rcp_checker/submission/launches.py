@@ -64,6 +64,7 @@ class _Names:
 
     def __init__(self, jobs: Sequence[Log]) -> None:
         self._families = {_JOB_NUMBER.sub("0", path) for log in jobs for path in _with_folders(log.name)}
+        self._some_unnumbered = not jobs or not all(_JOB_NUMBER.search(log.name) for log in jobs)
         self._side_words = {word for log in jobs for word in _SIDE_FILE.findall(log.name.lower())}
 
     def is_output(self, log: Log) -> bool:
@@ -71,7 +72,7 @@ class _Names:
         name = unpacked_name(log.name)
         if _JOB_NUMBER.sub("0", name) in self._families:
             return True
-        numbered = name.endswith(".out") or _JOB_NUMBER.search(name)
+        numbered = _JOB_NUMBER.search(name) or (name.endswith(".out") and self._some_unnumbered)
         return bool(numbered and _OUTPUT.search(name)) and self._side_words.issuperset(_SIDE_FILE.findall(name.lower()))
 
 

@@ -111,6 +111,11 @@ def test_a_tenth_job_that_is_starting_is_waited_for(tmp_path, lines, logs, tenth
     assert gate(tmp_path) == gate(tmp_path, "--running") == WAIT
 
 
+def test_the_loops_own_output_is_no_tenth_job(tmp_path):
+    write_lines(ran(tmp_path, 9) / "nohup.out", ["go: 8 of 10"])
+    assert gate(tmp_path) == gate(tmp_path, "--running") == GO
+
+
 def test_a_tenth_job_that_died_long_ago_is_not_waited_for(tmp_path):
     dated(write_lines(ran(tmp_path, 9) / "job-9.out", ["Killed"]), 90)
     assert gate(tmp_path) == GO
