@@ -23,7 +23,7 @@ def score_against(result: StoredResult, other: StoredResult | None) -> StoredRes
 
 def _by_the_logs(result: StoredResult) -> StoredResult:
     plain = replace(result, official_score_minutes=None)
-    if result.status == "incomplete" or not result.has_digests:
+    if result.minutes is None or result.status == "incomplete" or not result.has_digests:
         return plain
     times = [run.minutes if run.converged else math.inf for run in result.runs]
     known, trim = [each for each in times if each is not None], sum(run.trimmed for run in result.runs) // 2

@@ -9,7 +9,7 @@ import pytest
 from rcp_checker import check
 from rcp_checker.mllog import source
 from tests.judging.verify.packages import replace_in, write_package, write_runs, write_system
-from tests.support import edit, event, rcp_check
+from tests.support import edit, event, rcp_check, write_result
 
 PLACE = "Org/results/box/llama31_8b"
 STATS = event("tracked_stats", {"loss": 4.25}, step=1)
@@ -145,3 +145,11 @@ def test_a_finding_stays_the_same_under_new_words_lines_and_names(days):
 def test_the_report_names_the_rules(days):
     plain, complied = (check(days[0], ruleset="5.1", comply=each).to_dict()["results"][0] for each in (False, True))
     assert plain["rules_source"] is None and complied["rules_source"].startswith("mlperf-logging ")
+
+
+def test_weak_scaling_has_no_mean_time_to_compare(tmp_path):
+    logs = {"benchmark": "deepcam", "batch_size": 128, "position": "epoch_num", "step": 1, "qualities": (0.7, 0.83)}
+    write_result(tmp_path / "mon" / "weak" / "deepcam", [7] * 5, **logs)
+    rcp_check(tmp_path / "mon", "--ruleset", "2.0", "--output", report := tmp_path / "mon.json")
+    results = check(tmp_path / "mon", ruleset="2.0", comply=True, since=report)
+    assert (results[0].number_of_models, results.changes) == (5, ())
