@@ -136,7 +136,7 @@ def key_paths(value, prefix=""):
     """The keys of a JSON report, as dotted paths. The names of settings are the user's data, and no keys."""
     if isinstance(value, list):
         return {path for item in value for path in key_paths(item, prefix)}
-    if not isinstance(value, dict) or prefix.endswith(("hyperparameters.", "settings.")):
+    if not isinstance(value, dict) or prefix.endswith(("hyperparameters.", "settings.", "machine.")):
         return set()
     return {path for key, item in value.items() for path in (prefix + key, *key_paths(item, f"{prefix}{key}."))}
 

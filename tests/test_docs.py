@@ -92,12 +92,13 @@ def test_every_option_is_described():
 
 def test_the_registry_holds_exactly_the_codes_that_are_raised():
     source = "\n".join(path.read_text() for path in (ROOT / "rcp_checker").rglob("*.py"))
+    fields = {"division", "encoding", "status"}  # judging/verify/systems.py yields these as the subjects of one code.
     raised = re.findall(
         r'(?:Finding\.of\(|\.finding\(|InputError\(|\.error\(|yield(?= "[a-z-]+", f?["\x27]))'
         r'\s*"([a-z]+(?:-[a-z]+)*)",',
         source,
     )
-    assert set(raised) <= set(codes())
+    assert set(raised) - fields <= set(codes())
     assert not {code for code in codes() if f'"{code}"' not in source}
 
 

@@ -7,7 +7,8 @@ import pytest
 from tests.support import ROOT, lay_out_samples, rcp_check, rcp_tool
 
 RELEASES = ROOT / "tests" / "releases"
-FREE_TO_CHANGE = ("tool_version", "message", "reason")
+FREE_TO_CHANGE = ("tool_version", "message", "reason", "runs_fingerprint")
+"""tests/test_promises.py shows that a decision with an earlier fingerprint still applies."""
 
 
 def assert_holds(written, stored, place="$"):
