@@ -119,7 +119,7 @@ def keys_of(value):
     if isinstance(value, list):
         return {key for item in value for key in keys_of(item)}
     if isinstance(value, dict):
-        logged = ("hyperparameters", "settings", "required_settings", "system_description")
+        logged = ("hyperparameters", "settings", "required_settings", "system_description", "machine")
         return set(value) | keys_of([item for key, item in value.items() if key not in logged])
     return set()
 
