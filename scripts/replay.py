@@ -12,13 +12,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
-from replayed_sets import Replay, cut, replays, with_offset
+from replayed_sets import Replay, cut, replays
 
 from rcp_checker import check
 from rcp_checker.analysis.forecast.gate import GateOptions, decide
 from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.plan import Candidate, option_for
-from rcp_checker.analysis.peers.band import compared
+from rcp_checker.analysis.peers.band import against_peers
 from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.timing import Timing
@@ -145,7 +145,7 @@ def plan_table(cases: Iterable[Replay]) -> pd.DataFrame:
         rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
         candidate = Candidate(result.batch_size, Timing(rate))
         option = option_for(candidate, result.curve, SettingRules.of(result.curve), case.peers)
-        against = compared(result.assessment.runs, result.assessment.basis, case.peers)
+        against = against_peers(result.assessment.runs, result.assessment.basis, case.peers)
         rows.append(
             {
                 "benchmark": case.name,
@@ -157,21 +157,6 @@ def plan_table(cases: Iterable[Replay]) -> pd.DataFrame:
         )
     grouped = _with_all(pd.DataFrame(rows))
     return grouped.mean().assign(**{"Median error": grouped["Median error"].median().map("{:.1%}".format)})
-
-
-def gap_table(cases: Iterable[Replay]) -> pd.DataFrame:
-    """Where the shape of the gap places a planted fault, whether or not the benchmark's table lets it be shown."""
-    rows = []
-    for case in cases:
-        basis = case.result.assessment.basis
-        offset = [with_offset(run, basis.curve.benchmark.eval_spec) for run in case.runs() if run.converged]
-        faults = {"Offset": (offset, "from-start", "drifts"), "At 0.8": (case.runs(FAST), "drifts", "from-start")}
-        row: dict[str, Any] = {"benchmark": case.name}
-        for name, (runs, right, wrong) in faults.items():
-            said = getattr(compared(runs, basis, case.peers), "departure", None)
-            row |= {f"{name}: right": said == right, f"{name}: wrong": said == wrong}
-        rows.append(row)
-    return pd.DataFrame(rows).groupby("benchmark").mean()
 
 
 def _with_all(table: pd.DataFrame) -> Any:
@@ -202,7 +187,6 @@ def show_totals(runs: pd.DataFrame, sets: pd.DataFrame) -> None:
 def main() -> None:
     cases = [case for path in sys.argv[1:] for case in replays(list(check(path)))]
     show("The gate", gate_table(cases))
-    show("The shape of a gap", gap_table(cases))
     show("Plans and unusual settings", plan_table(cases))
     runs, sets = cut_sets(cases)
     show("The intervals", interval_table(runs, sets))

@@ -10,7 +10,6 @@ from rcp_checker.analysis.forecast.live_status import Group, live_status
 from rcp_checker.analysis.peers.build_peers import peers_of
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import result_of
-from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Converged, Live, Run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
@@ -65,12 +64,3 @@ def cut(run: Run, position: float) -> Run:
         return run
     evals = tuple(each for each in run.evals if each.position <= position)
     return replace(run, evals=evals, outcome=Live("running"), timeline=replace(run.timeline, stop=None))
-
-
-def with_offset(run: Run, spec: EvalSpec) -> Run:
-    """The run as if its evaluation were at fault: it is better throughout, by what it lacked at 70% of its evals."""
-    target = spec.targets[0]
-    gain = target.distance(run.evals[int(0.7 * len(run.evals))].qualities[0])
-    evals = [e._replace(qualities=(target.quality_at(target.distance(e.qualities[0]) - gain),)) for e in run.evals]
-    met = spec.first_met(evals) or evals[-1]
-    return replace(run, evals=tuple(evals), outcome=Converged(met.position, met))

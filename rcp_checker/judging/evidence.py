@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 ChanceBasis = Literal["runs", "reference"]
 """What a chance to pass is based on. It is the reference until the runs themselves have shown something."""
-Figure = Literal["pace", "departure"]
+Figure = Literal["pace"]
 
 
 @json_keys("figure reason")
@@ -106,7 +106,7 @@ class AgainstPeers:
     runs: int
     median_value: float
     own_median_value: float | None
-    departure: Literal["none", "from-start", "drifts", "unclear"] | None = None
+    departure: Literal["none", "unclear"] | None = None
     position: float | None = None
     side: Literal["ahead", "behind"] | None = None
     withheld: tuple[Withheld, ...] = ()

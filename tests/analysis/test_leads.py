@@ -6,7 +6,6 @@ import rcp_checker
 from rcp_checker.analysis.peers.leads import unusual_settings
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import shipped_peers
-from rcp_checker.reference.rulesets import SHIPPED
 from tests.support import STEP, check_one, event, job_lines, rcp_check, rcp_tool, write_jobs, write_lines, write_result
 
 USUAL = {"opt_base_learning_rate": 0.0008, "eval_samples": 1024, "opt_adamw_weight_decay": 0.1, "opt_name": "adamw"}
@@ -77,15 +76,15 @@ def curve(evals):
     ("quality", "count", "expected"),
     [
         (curve, 9, ("none", None, None)),
-        (lambda at: curve(at) - 0.05, 9, ("from-start", "ahead", 4 * STEP)),
-        (lambda at: curve(at + 2), 9, ("from-start", "ahead", STEP)),
-        (lambda at: curve(at / 0.8), 9, ("drifts", "ahead", STEP)),
-        (lambda at: curve(at) + 0.03 * max(0, at - 5), 9, ("drifts", "behind", 7 * STEP)),
+        (lambda at: curve(at) - 0.05, 9, ("unclear", "ahead", 4 * STEP)),
+        (lambda at: curve(at + 2), 9, ("unclear", "ahead", STEP)),
+        (lambda at: curve(at / 0.8), 9, ("unclear", "ahead", STEP)),
+        (lambda at: curve(at) + 0.03 * max(0, at - 5), 9, ("unclear", "behind", 7 * STEP)),
         (lambda at: curve(at) - 1, 2, ("unclear", "ahead", STEP)),
     ],
     ids=["alike", "evaluation", "checkpoint", "faster", "falls behind", "two evals"],
 )
-def test_where_and_how_the_curve_leaves_the_band(tmp_path, quality, count, expected):
+def test_where_the_curve_leaves_the_band(tmp_path, quality, count, expected):
     peers = write_jobs(tmp_path / "peers", *({"needed": 13.5 + index / 4} for index in range(9)))
     lines = [event("eval_accuracy", quality(at), samples_count=at * STEP) for at in range(1, count + 1)]
     write_lines(tmp_path / "own" / "result_0.txt", [*job_lines(0, seen=0), *lines])
@@ -134,16 +133,3 @@ def test_a_value_that_the_rules_require_is_never_unusual(benchmark, batch_size, 
         return key in [lead.key for lead in found]
 
     assert unusual(other) and not unusual(required)
-
-
-def test_the_shape_of_a_gap_is_withheld_where_no_replay_supports_it(tmp_path):
-    table = tmp_path / "table.toml"
-    table.write_text((SHIPPED / "benchmarks.toml").read_text().replace("gap_shape = true", "gap_shape = false"))
-    write_jobs(tmp_path / "own", {"needed": 11.5}, name="result_{}.txt")
-    assert check_one(tmp_path / "own", explain=True).explanation.peers.departure == "drifts"
-    against = check_one(tmp_path / "own", explain=True, benchmarks=table).explanation.peers
-    assert (against.departure, against.side, against.withheld[0].figure) == ("unclear", "ahead", "departure")
-    assert (
-        "no replay of published llama31_8b results"
-        in rcp_check(tmp_path / "own", "--explain", "--benchmarks", table).words
-    )

@@ -44,12 +44,6 @@ def test_plans_and_leads(cases):
     assert table.loc["All", "Has an unusual setting"] < 0.2
 
 
-def test_a_gaps_shape_is_shown_only_where_it_places_planted_faults_rightly(cases):
-    table = replay.gap_table([case for case in cases if case.result.curve.benchmark.gap_shape])
-    assert list(table.index) == WITH_PACE
-    assert table.filter(like="right").min().min() >= 0.7 and table.filter(like="wrong").max().max() <= 0.11
-
-
 def test_fast_runs_finish_first(published, tmp_path):
     folder = published / "training_results_v5.1/NVIDIA/results/theia_ngpu512_ngc25.09_nemo/llama31_8b"
     for log in folder.glob("result_*.txt"):

@@ -8,17 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from rcp_checker.analysis.peers.traces import peer_curves, trace_of
-from rcp_checker.judging.evidence import AgainstPeers, Band, Withheld
+from rcp_checker.judging.evidence import AgainstPeers, Band
 from rcp_checker.judging.verdict import Basis
 from rcp_checker.mllog.eval_spec import Target
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.peers import Peers, batch_sizes
-from rcp_checker.stats.gap import LEAST_EVALS, gap_is_constant
 from rcp_checker.stats.progress import Curves, Trace
 
 MOST_POSITIONS = 100
-LATE = 0.3
-"""A first eval after this share of the way does not show the start."""
 STAYS_OUT = 0.8
 """A curve has left the band where it lies on one side of it at this share of all evals from there on."""
 
@@ -47,19 +44,7 @@ def _thinned(positions: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def against_peers(runs: Sequence[Run], basis: Basis, peers: Peers) -> AgainstPeers | None:
-    """The same as `compared`, but a gap's shape is told only for a benchmark on which the replay tells it rightly."""
-    found, benchmark = compared(runs, basis, peers), basis.curve.benchmark
-    if found is None or found.side is None or benchmark.gap_shape:
-        return found
-    reason = (
-        f"The shape of the gap is not used to point to a cause, because no replay of published {benchmark.name} "
-        "results shows that it tells a fault in the evaluation from one in training."
-    )
-    return replace(found, departure="unclear", withheld=(Withheld("departure", reason),))
-
-
-def compared(runs: Sequence[Run], basis: Basis, peers: Peers) -> AgainstPeers | None:
-    """Where and how the runs leave the peers' band. None without peers' curves near this batch size."""
+    """Where the runs leave the peers' band. None without peers' curves near this batch size."""
     near = peers.near(basis.curve.benchmark, basis.batch_size)
     if (curves := peer_curves(basis.curve, basis.batch_size, near)) is None:
         return None
@@ -92,14 +77,9 @@ def _with_departure(known: AgainstPeers, own: Trace, curves: Curves) -> AgainstP
     sides = [int(each) for each in (distances > high).astype(int) - (distances < low)]
     if (index := _leaves_at(sides)) is None:
         return replace(known, departure="none" if sides else None)
-    known = replace(known, position=float(positions[index]), side="ahead" if sides[index] < 0 else "behind")
-    if len(sides) < LEAST_EVALS or positions[0] > LATE * known.median_value:
-        return replace(known, departure="unclear")
-    typical = _typical_positions(curves)
-    median = curves.band(typical)[:, 1]
-    theirs = np.array(typical)[~np.isnan(median)], median[~np.isnan(median)]
-    early = gap_is_constant((positions, distances), theirs, high - low)
-    return replace(known, departure="unclear" if early is None else "from-start" if early else "drifts")
+    return replace(
+        known, departure="unclear", position=float(positions[index]), side="ahead" if sides[index] < 0 else "behind"
+    )
 
 
 def _leaves_at(sides: list[int]) -> int | None:

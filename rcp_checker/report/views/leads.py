@@ -33,18 +33,10 @@ def peers_blocks(peers: "AgainstPeers | None", leads: Sequence["Lead"], unit: st
         ("Median value", f"{figure(peers.median_value)} {unit} among them{own}"),
         ("Curve", _departure(peers, unit)),
     ]
-    withheld = [Para(each.reason, "dim") for each in peers.withheld]
-    return [Heading("Against the peers", 3), Facts(facts), *withheld, *(lead_blocks(leads) or [usual])]
+    return [Heading("Against the peers", 3), Facts(facts), *(lead_blocks(leads) or [usual])]
 
 
 def _departure(peers: "AgainstPeers", unit: str) -> str:
-    where = f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from {figure(peers.position)} {unit} on."
-    if peers.withheld:
-        return where
-    return {
-        None: "no eval can be compared with theirs",
-        "none": "within their band",
-        "from-start": f"{where} The gap is there from the first eval, which points to the evaluation or the checkpoint",
-        "drifts": f"{where} It drifts apart as it trains, which points to training",
-        "unclear": f"{where} Its evals do not tell whether the evaluation or training is the cause",
-    }[peers.departure]
+    if peers.side is None:
+        return "within their band" if peers.departure else "no eval can be compared with theirs"
+    return f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from {figure(peers.position)} {unit} on."
