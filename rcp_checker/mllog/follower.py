@@ -74,7 +74,7 @@ class Follower:
 
     def _read_on(self) -> Log:
         if self._request.source.compressed:
-            return read_log(self._request, self._counters)
+            return read_log(self._request, self._counters, self._position_keys)
         with open(self._path, "rb", buffering=0) as stream:
             if self._read_marks(stream) != self._marks:
                 self._restart()

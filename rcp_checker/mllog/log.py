@@ -13,6 +13,7 @@ from rcp_checker.mllog.source import LogSource
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
+    from rcp_checker.mllog.loss import LoggedLoss
 
 BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division", "global_batch_size"
 DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE, PLATFORM, CONFIG_FILE)
@@ -38,6 +39,8 @@ class Attempt:
     """Each key that the caller asked for has its last event before `stop` or, failing that, its first one after."""
     positions: dict[str, float] = field(default_factory=dict)
     """Each key of the metadata that the caller asked for has the furthest position logged since `start`."""
+    loss: "LoggedLoss | None" = None
+    """It is read from `start` to `stop`, and only by a reader that notes positions."""
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
@@ -45,9 +48,8 @@ class Attempt:
     """Each seed that is logged again from the same source maps to the line where it is."""
 
     def copy(self) -> "Attempt":
-        return Attempt(
-            **{name: copy.copy(value) if type(value) in (list, dict) else value for name, value in vars(self).items()}
-        )
+        own = {name: copy.copy(value) if type(value) in (list, dict) else value for name, value in vars(self).items()}
+        return Attempt(**own | {"loss": copy.copy(self.loss)})
 
 
 @dataclass

@@ -36,10 +36,10 @@ class LogRequest(NamedTuple):
     rules: "RuleSource | None" = None
 
 
-def read_log(request: LogRequest, counters: Collection[str] = ()) -> Log:
+def read_log(request: LogRequest, counters: Collection[str] = (), position_keys: Collection[str] = ()) -> Log:
     """Read one log, in one pass. `counters` are keys whose last event is wanted."""
     source, name, rules = request
-    reader = Reader(Log(source, name), counters)
+    reader = Reader(Log(source, name), counters, position_keys)
     scanner = Scanner([reader], rules)
     try:
         for chunk in source.chunks():
@@ -56,7 +56,7 @@ class Reader:
     """The sink that makes a Log of a file's events. It raises InputError if the log exceeds a limit."""
 
     def __init__(self, log: Log, counters: Collection[str] = (), position_keys: Collection[str] = ()) -> None:
-        """To note positions under `position_keys`, it must decode the frequent events that no verdict needs."""
+        """To note positions under `position_keys`, and the loss, it must decode events that no verdict needs."""
         self.log = log
         self.counters, self.position_keys = counters, position_keys
         self.ignored_keys = (PROGRESS_KEYS & _TELL_NO_POSITION if position_keys else PROGRESS_KEYS).difference(counters)
@@ -115,7 +115,10 @@ class Reader:
     def _position(self, event: Event) -> None:
         """Only the furthest position counts, since some jobs count an eval's own samples from 0 in the same events."""
         attempt = self.log.attempt
-        for key in self.position_keys if attempt.start and not attempt.stop else ():
+        if attempt.loss is None or attempt.stop:
+            return
+        attempt.loss.add(event)
+        for key in self.position_keys:
             if (position := to_number(event.metadata.get(key))) and position > attempt.positions.get(key, 0):
                 attempt.positions[key] = position
 
@@ -168,6 +171,10 @@ class Reader:
         if attempt.start or attempt.stop:
             self._relaunch()
         self.log.attempt.start, self.log.has_start = event, True
+        if self.position_keys:
+            from rcp_checker.mllog.loss import LoggedLoss  # A plain check does not load it.
+
+            self.log.attempt.loss = LoggedLoss()
         self._progress(None)
 
     def _is_another_ranks(self, start: Event, first: Event) -> bool:

@@ -1,7 +1,7 @@
 """One training run: all that later layers know of a log."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ from rcp_checker.mllog.source import LogSource
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
+    from rcp_checker.mllog.loss import LoggedLoss
 
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
 Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage"]
@@ -178,6 +179,8 @@ class Run:
     """How the whole file stands against the compliance rules. It is None if that was not checked."""
     doubt: Doubt | None = None
     """Why the outcome may not be the last word. No verdict rests on this, but the gate waits."""
+    logged_loss: "LoggedLoss | None" = field(default=None, compare=False, repr=False)
+    """Only a log that is followed has it. Ask `loss_of`, which reads any other when it is needed."""
 
     @property
     def state(self) -> State:

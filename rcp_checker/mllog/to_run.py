@@ -57,6 +57,7 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
         Anomalies(log.attempts, attempt.stops_conflict, earlier, late, dict(_quirks(log, benchmark))),
         _compliance(log, clock),
         clock.doubt_about(log),
+        attempt.loss,
     )
 
 
