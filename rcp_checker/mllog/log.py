@@ -1,7 +1,7 @@
 """What one file says about its last attempt, before its benchmark is known."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import Finding, InputError
@@ -49,7 +49,7 @@ class Attempt:
 
     def copy(self) -> "Attempt":
         own = {name: copy.copy(value) if type(value) in (list, dict) else value for name, value in vars(self).items()}
-        return Attempt(**own | {"loss": copy.copy(self.loss)})
+        return replace(Attempt(**own), loss=copy.copy(self.loss))
 
 
 @dataclass
