@@ -8,7 +8,7 @@ import msgspec
 
 from rcp_checker.base.values import Hidden
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.reference.curve import times_apart
+from rcp_checker.reference.curve import Curve, times_apart
 from rcp_checker.reference.rulesets import SHIPPED
 
 PEERS_FILE = SHIPPED / "peers.json"
@@ -37,10 +37,18 @@ class Peer(msgspec.Struct, frozen=True, eq=False, omit_defaults=True):
     score_minutes: float | None = None
     throughput: float | None = None
     """This is in the benchmark's unit per second, and includes the time that evals take."""
+    reference_mean: float | None = None
+    """What the reference needed at this batch size in the peer's own round, which may not be what it needs today."""
+    runs: tuple[Any, ...] = ()
+    """The runs themselves, where the peer was made from logs. They are never stored."""
 
     @property
     def values(self) -> list[float]:
         return [self.positions[len(curve) - 1] for curve in self.curves]
+
+    def stretch_to(self, curve: Curve, batch_size: float) -> float:
+        """The factor that carries its positions over to another batch size and round, as the reference's mean moves."""
+        return curve.typical_at(batch_size) / (self.reference_mean or curve.typical_at(self.batch_size))
 
 
 class Peers(msgspec.Struct, frozen=True, eq=False):
@@ -54,7 +62,8 @@ class Peers(msgspec.Struct, frozen=True, eq=False):
     def near(self, benchmark: Benchmark, batch_size: float) -> tuple[Peer, ...]:
         """The peers at the nearest batch size, and at the next nearest until there are enough.
 
-        Pooling all batch sizes would blur the curves.
+        Pooling all batch sizes would blur the curves. Too few results cannot show how much a curve changes with the
+        batch size, so they count only at their own.
         """
         found: list[Peer] = []
         reach = 0.0
@@ -64,7 +73,8 @@ class Peers(msgspec.Struct, frozen=True, eq=False):
                 break
             found.append(peer)
             reach = apart
-        return tuple(found)
+        farthest = FARTHEST if len(found) >= ENOUGH_RESULTS else ALIKE
+        return tuple(peer for peer in found if times_apart(peer.batch_size, batch_size) <= farthest)
 
 
 def goal_of(benchmark: Benchmark) -> str:
@@ -88,4 +98,4 @@ def dump_peers(source: str, credit: str, peers: Sequence[Peer]) -> bytes:
 
 def _encoded(peer: Peer) -> bytes:
     shown = {key: value for key, value in peer.settings.items() if not isinstance(value, Hidden)}
-    return msgspec.json.encode(msgspec.structs.replace(peer, settings=shown))
+    return msgspec.json.encode(msgspec.structs.replace(peer, settings=shown, runs=()))

@@ -44,6 +44,8 @@ def _peer(assessment: Assessment, runs: list[Run], benchmark: Benchmark, batch_s
         accelerator=package.machine.accelerator_model,
         score_minutes=_rounded(assessment.score_minutes) if assessment.status == "pass" else None,
         throughput=_rounded(statistics.median(speeds)) if speeds else None,
+        reference_mean=assessment.basis.curve.typical_at(batch_size) if assessment.basis else None,
+        runs=tuple(runs),
     )
 
 

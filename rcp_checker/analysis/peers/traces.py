@@ -17,10 +17,10 @@ ODD = 1.3
 
 @functools.lru_cache(maxsize=64)
 def peer_curves(curve: Curve, batch_size: float, peers: tuple[Peer, ...]) -> Curves | None:
-    """A peer at another batch size is stretched as the reference is between the two."""
+    """A peer of another batch size or round is stretched as the reference is between the two."""
     target, results = curve.benchmark.eval_spec.targets[0], []
     for peer in peers:
-        stretch = curve.typical_at(batch_size) / curve.typical_at(peer.batch_size)
+        stretch = peer.stretch_to(curve, batch_size)
         traces = (_trace(zip((x * stretch for x in peer.positions), own, strict=False), target) for own in peer.curves)
         results += [kept] if (kept := [trace for trace in traces if len(trace.positions) > 1]) else []
     usual = _without_odd(results)
