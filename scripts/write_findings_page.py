@@ -20,6 +20,7 @@ SECTIONS = {
     "unjudged": "In place of a verdict\n\nThese findings say why a result has the status `invalid` or `error`.",
     "compliance": "Compliance\n\nThese findings come from MLCommons' compliance rules.",
     "package": "About a submission package\n\nThese findings concern the other steps of MLCommons' package checker.",
+    "written": "The written rules\n\nNo official tool checks these rules, but the review committee may.",
     "running": "While the runs come in\n\n`rcp-tool runs` reports these findings, as well as those above.",
     "review": "During a review\n\nThese findings are for the committee that reviews a round.",
     "rcp_files": "About RCP files\n\n`rcp-tool lint` reports these findings.",

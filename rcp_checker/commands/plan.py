@@ -18,6 +18,7 @@ from rcp_checker.commands.options import Names, Option, as_names, require_interv
 from rcp_checker.commands.plan_pilots import broken_by_pilots, measured
 from rcp_checker.commands.session import Session
 from rcp_checker.compliance.setting_rules import SettingRules
+from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, times_apart
@@ -137,15 +138,17 @@ def plan(
         nearest=nearest,
         batch_sizes=tuple(_coverage(curve, allowed, others)),
         notes=tuple(notes),
-        findings=(*_forbidden(choices), *of_pilots, *findings),
+        findings=(*_forbidden(choices, allowed), *of_pilots, *findings),
     )
 
 
-def _forbidden(options: Iterable[BatchSizeOption]) -> Iterator[Finding]:
+def _forbidden(options: Iterable[BatchSizeOption], rules: SettingRules) -> Iterator[Finding]:
     for option in options:
         if option.broken_rule:
             message = f"Batch size {figure(option.batch_size)} cannot be submitted: {option.broken_rule}."
-            yield Finding.of("not-compliant", message)
+            yield Finding.of(rules.finding_code(BATCH_SIZE, option.batch_size, {}), message).concerning(
+                figure(option.batch_size)
+            )
 
 
 def _stated(throughput: Mapping[int, float] | str | Iterable[str] | None, benchmark: Benchmark) -> dict[float, Timing]:

@@ -73,13 +73,15 @@ def _of_one_machine(timed: Sequence[tuple[Machine, Timing]], pilots: Sequence[Ru
 
 def broken_by_pilots(candidate: Candidate, rules: SettingRules) -> Iterator[Finding]:
     """The option itself is marked if its batch size is forbidden."""
-    problems = rules.problems(candidate.batch_size, usual_settings(candidate.pilots, rules.benchmark))
-    for problem in (problem for key, problem in problems.items() if key != BATCH_SIZE):
+    size, settings = candidate.batch_size, usual_settings(candidate.pilots, rules.benchmark)
+    for key, problem in rules.problems(size, settings).items():
+        if key == BATCH_SIZE:
+            continue
         message = (
             f"In the pilots at batch size {figure(candidate.batch_size)}, {problem}. "
             "Change that before the real runs, which may then converge differently."
         )
-        yield Finding.of("not-compliant", message, candidate.pilots[0].file)
+        yield Finding.of(rules.finding_code(key, size, settings), message, candidate.pilots[0].file)
 
 
 def _evidence(runs: tuple[Run, ...]) -> tuple[int, int]:

@@ -9,6 +9,7 @@ MAX_SEEDS = 50_000
 _DECLARED = (
     "number_of_nodes",
     "accelerators_per_node",
+    "config_filename",
     *(f"lowest_numerical_precision_in_{part}" for part in ("linear", "attn", "comm")),
 )
 FACT_KEYS = frozenset((SEED, "run_start", "run_stop", *_DECLARED))

@@ -8,7 +8,7 @@ from rcp_checker.compliance import remedies, wording
 from rcp_checker.compliance.demands import time_limit
 from rcp_checker.compliance.rule_file import KeyRule, RuleFile
 from rcp_checker.compliance.snippet import LogLine, Snippet
-from rcp_checker.mllog.compliance import Breach
+from rcp_checker.mllog.compliance import MISSING, Breach
 from rcp_checker.mllog.events import EVAL_KEYS, Event
 
 MAX_ENQUEUED = 100
@@ -157,7 +157,7 @@ class KeyCheck:
         if least > 1:
             problem = f"The log gives {counted(self.count, f'{key} event')}, and must give at least {least}"
         due = least == 1 and _is_overdue(self.rule, logged)
-        return Breach(key, None, problem, "logged", remedy=remedies.for_missing(key), due=due)
+        return Breach(key, None, problem, MISSING, remedy=remedies.for_missing(key), due=due)
 
     def _short_of_target(self, target: Snippet, last: Event) -> Breach:
         key = self.rule.key

@@ -1,12 +1,13 @@
 """One log's compliance, from the bytes that the reader of its run is given too."""
 
 import copy
+from dataclasses import replace
 
 from rcp_checker.compliance import remedies
 from rcp_checker.compliance.evaluator import Evaluator
 from rcp_checker.compliance.facts import FACT_KEYS, FactCollector
 from rcp_checker.compliance.rules import Rules
-from rcp_checker.mllog.compliance import Breach, Compliance
+from rcp_checker.mllog.compliance import MISSING, Breach, Compliance
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.strict import StrictScanner, Unparsed
 
@@ -64,13 +65,23 @@ class LogCheck:
         return Compliance(
             usage=self._rules.usage,
             ruleset=self._rules.ruleset,
-            breaches=unparsed + breaches,
+            breaches=unparsed + self._dated(breaches),
             repeats=repeats,
             facts=self._facts.facts(unparsed[0].line if unparsed else None),
             init_limit=self._evaluator.init_limit(),
             last_ms=self._scanner.last_ms,
             source=self._rules.source,
             fault=self._evaluator.fault(),
+        )
+
+    def _dated(self, breaches: tuple[Breach, ...]) -> tuple[Breach, ...]:
+        """Mark the missing keys that this ruleset added. Earlier rule files are read only if several are missing."""
+        if sum(each.rule == MISSING for each in breaches) < 2:
+            return breaches
+        added = self._rules.added_keys(*(check.file.name for check in self._evaluator.chain))
+        return tuple(
+            replace(each, added_in=self._rules.ruleset) if each.rule == MISSING and each.key in added else each
+            for each in breaches
         )
 
 

@@ -5,6 +5,7 @@ import glob
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
@@ -39,6 +40,26 @@ class Rules:
     @functools.cache  # noqa: B019 (rules live as long as the process)
     def file(self, name: str) -> RuleFile:
         return read_rule_file(os.path.join(self.folder, name), name)
+
+    @functools.cache  # noqa: B019
+    def added_keys(self, *names: str) -> frozenset[str]:
+        """The keys that these files require, and that the same files of the ruleset before did not."""
+        known = known_rulesets(self.usage, self.checkout)
+        if not (place := known.index(self.ruleset)):
+            return frozenset()
+        earlier = load_rules(self.usage, known[place - 1], self.checkout)
+        pairs = [(self.file(name), earlier.file(earlier.name_of(PurePath(name).stem))) for name in names]
+        now, before = (
+            {
+                key
+                for pair in pairs
+                if not pair[1].fault
+                for key, rule in pair[side].rules.items()
+                if rule.occurrence.least
+            }
+            for side in (0, 1)
+        )
+        return frozenset(now - before)
 
     @functools.cache  # noqa: B019
     def choices(self, *rules: KeyRule) -> frozenset[str]:

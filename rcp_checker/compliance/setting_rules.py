@@ -57,8 +57,9 @@ class SettingRules:
 
     def only_written_problems(self, batch_size: float | None, settings: Settings) -> dict[str, str]:
         """The problems that no official tool checks. Where a rule file fixes or refuses a value, it decides."""
+        ties = {tie.key: f"{tie.times:g} times {tie.of}" for tie in self.benchmark.tied_settings}
         found = {
-            key: f"{key} is {quoted(settings[key])}, and the written rules require {wanted:.6g}"
+            key: f"{key} is {quoted(settings[key])}, and the written rules require {wanted:.6g}, which is {ties[key]}"
             for key, wanted in self._tied(settings).items()
             if wanted is not None and key in settings
             if not math.isclose(to_number(settings[key]) or 0, wanted, rel_tol=LOGGED_ROUNDING)
@@ -69,6 +70,10 @@ class SettingRules:
         outcomes = self._outcomes(batch_size, settings) if found else {}
         decided = {key for key, each in outcomes.items() if each.fixed or each.problem}
         return {key: problem for key, problem in found.items() if key not in decided}
+
+    def finding_code(self, key: str, batch_size: float | None, settings: Settings) -> str:
+        """The code under which a problem with this setting is reported."""
+        return "written-rule" if key in self.only_written_problems(batch_size, settings) else "not-compliant"
 
     def problems_as_stated(self, batch_size: float | None, stated: Settings) -> dict[str, str]:
         """For an RCP. A value that differs from an allowed one only in its spelling or its rounding breaks no rule."""

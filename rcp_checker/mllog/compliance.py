@@ -9,6 +9,9 @@ from msgspec import Struct
 from rcp_checker.base.findings import Finding
 from rcp_checker.mllog.events import Event
 
+MISSING = "logged"
+"""The `rule` of a breach by a key that is not logged, or not often enough."""
+
 
 @dataclass(frozen=True)
 class Breach:
@@ -27,6 +30,8 @@ class Breach:
     """This is False if the rest of a growing log may still mend the breach."""
     crashes: bool = False
     """Whether the official checker ends with a traceback here, and so gives no answer."""
+    added_in: str | None = None
+    """For a missing key that the ruleset before did not ask for, the ruleset that does."""
 
     @property
     def message(self) -> str:
@@ -88,7 +93,7 @@ class OfficialFacts(Struct, frozen=True):
     unparsed_line: int | None = None
     """The first line that the official parser refuses."""
     declared: Mapping[str, object] = {}
-    """The last value of each key that describes the system's size or the precisions."""
+    """The last value of each key that describes the system's size, the precisions or the configuration file."""
     rcp_readings: tuple[RcpReading, RcpReading] = (RcpReading(), RcpReading())
     """Without and with --rcp-bert-train-samples."""
 

@@ -1,14 +1,15 @@
 """A result's power logs: power/RUN/node_N.txt for each node's readings, and sw_N.txt for each switch's estimate."""
 
 import fnmatch
+import math
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError
-from rcp_checker.base.values import is_number
+from rcp_checker.base.values import grouped, is_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
@@ -17,6 +18,22 @@ from rcp_checker.mllog.strict import read_strictly
 POWER_FOLDER = "power"
 _START, _STOP, _READING = "power_measurement_start", "power_measurement_stop", "power_reading"
 _EFFICIENCY, _ESTIMATE = "conversion_eff", "interconnect_power_est"
+
+
+class PowerLog(Struct, frozen=True):
+    """The file of one node or switch."""
+
+    file: str
+    is_node: bool
+    watts: float
+    readings_ms: tuple[float, ...]
+    """The times of the readings between the measurement's start and its stop, in order."""
+    early_stop: Event | None
+    """A stop that is dated before the start."""
+    odd_efficiency: Event | None
+    """The first that is no fraction."""
+    odd_watts: Event | None
+    """The first reading or estimate that is negative or not finite."""
 
 
 class RunPower(Struct, frozen=True):
@@ -28,6 +45,8 @@ class RunPower(Struct, frozen=True):
     """The names of all files in the folder."""
     watts: float | Finding
     """The mean power of all nodes and switches together, or the reason why it is unknown."""
+    logs: tuple[PowerLog, ...] = ()
+    """It is empty where the power is unknown."""
 
 
 def read_power(result_folder: str, logs: Iterable[str]) -> Mapping[str, RunPower | None] | None:
@@ -54,19 +73,34 @@ def _run_power(result_folder: str, folder: str) -> RunPower | None:
     try:
         if "." in (name := os.path.basename(folder)):
             raise _fault(f"The summarizer cuts the name {name} at its dot, and so misses the run's power logs.", folder)
-        return RunPower(folder, names, _total_watts(result_folder, folder, names))
+        if not (nodes := fnmatch.filter(names, "node_*.txt")):
+            raise _fault("The folder holds no node_*.txt file.", folder)
+        files = (*nodes, *fnmatch.filter(names, "sw_*.txt"))
+        logs = tuple(_power_log(result_folder, os.path.join(folder, name), name.startswith("node")) for name in files)
+        return RunPower(folder, names, sum(log.watts for log in logs), logs)
     except InputError as error:
         return RunPower(folder, names, error.finding)
 
 
-def _total_watts(result_folder: str, folder: str, names: Sequence[str]) -> float:
-    def total(pattern: str, watts: Callable[[Sequence[Event], str], float]) -> float:
-        files = [os.path.join(folder, name) for name in fnmatch.filter(names, pattern)]
-        return sum(watts(_events(result_folder, file), file) for file in files)
-
-    if not fnmatch.filter(names, "node_*.txt"):
-        raise _fault("The folder holds no node_*.txt file.", folder)
-    return total("node_*.txt", node_watts) + total("sw_*.txt", switch_watts)
+def _power_log(result_folder: str, file: str, is_node: bool) -> PowerLog:
+    events = _events(result_folder, file)
+    watts = (node_watts if is_node else switch_watts)(events, file)
+    by_key = grouped(sorted(events, key=_time), lambda event: event.key)
+    start, stop = (by_key[key][-1] if key in by_key else None for key in (_START, _STOP))
+    first, last = (_time(by_key[key][0]) if key in by_key else math.inf for key in (_START, _STOP))
+    readings = [each for each in by_key.get(_READING, ()) if first <= _time(each) <= last]
+    powers = readings if is_node else by_key.get(_ESTIMATE, [])
+    return PowerLog(
+        file,
+        is_node,
+        watts,
+        readings_ms=tuple(map(_time, readings)),
+        early_stop=stop if start and stop and _time(stop) < _time(start) else None,
+        odd_efficiency=next(
+            (e for e in by_key.get(_EFFICIENCY, ()) if not (is_number(e.value) and 0 < e.value <= 1)), None
+        ),
+        odd_watts=next((each for each in powers if not (is_number(each.value) and each.value >= 0)), None),
+    )
 
 
 def _events(result_folder: str, file: str) -> list[Event]:

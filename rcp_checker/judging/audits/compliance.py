@@ -2,11 +2,12 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rcp_checker.base.findings import Finding
+from rcp_checker.base.findings import Finding, codes
 from rcp_checker.base.values import grouped
-from rcp_checker.base.words import listed
+from rcp_checker.base.words import counted, listed
 from rcp_checker.judging.audits.registry import of_every_experiment
 from rcp_checker.mllog.run import Failed, Run
 from rcp_checker.submission.experiment import Experiment
@@ -23,7 +24,21 @@ def broken_rules(run: Run) -> "tuple[Breach, ...]":
     if run.compliance is None:
         return ()
     unfinished = run.live or isinstance(run.outcome, Failed)
-    return run.compliance.so_far() if unfinished else run.compliance.breaches
+    return _added_keys_as_one(run.compliance.so_far() if unfinished else run.compliance.breaches)
+
+
+def _added_keys_as_one(breaches: "tuple[Breach, ...]") -> "tuple[Breach, ...]":
+    """A log of last round's container lacks every key that this round added, and that has one cause and one mend."""
+    if len(added := [each for each in breaches if each.added_in]) < 2:
+        return breaches
+    first, *others = keys = [str(each.key) for each in added]
+    problem = (
+        f"{first} and {counted(len(others), 'more event')} that the rules of {added[0].added_in} added are missing: "
+        f"{listed(others, 40)}"
+    )
+    remedy = "If the log is from last round's container, update its logging. For an earlier round, give --ruleset."
+    merged = replace(added[0], problem=problem, rule=" ".join(keys), remedy=remedy)
+    return (*(each for each in breaches if not each.added_in), merged)
 
 
 def refused_runs(runs: Sequence[Run], trim: int) -> frozenset[str]:
@@ -39,7 +54,9 @@ def refused_runs(runs: Sequence[Run], trim: int) -> frozenset[str]:
 
 def without_breaches(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """A command that checks compliance unasked does not let it change the exit code."""
-    return tuple(finding for finding in findings if finding.code != "not-compliant")
+    return tuple(
+        finding for finding in findings if finding.code != "not-compliant" and codes()[finding.code].group != "written"
+    )
 
 
 @of_every_experiment
@@ -49,7 +66,7 @@ def not_compliant(experiment: Experiment) -> Iterator[Finding]:
     for same in grouped(pairs, lambda pair: (pair[1].key, pair[1].rule)).values():
         (run, breach), files = same[0], list(dict.fromkeys(run.file for run, _ in same))
         alike = all(other.problem == breach.problem for _, other in same)
-        message = f"{breach.message} {_holds_for(files, experiment.runs, alike)}"
+        message = f"{breach.message} {holds_for(files, experiment.runs, alike)}"
         yield Finding.of("not-compliant", message.strip(), run.file, breach.line).concerning(_subject(breach), files)
     if not experiment.in_scratch:  # There, the state of a run already says that it failed.
         yield from _failed_runs(experiment)
@@ -60,7 +77,7 @@ def _subject(breach: "Breach") -> str:
     return f"{breach.key or 'log'}/{zlib.crc32(ascii(breach.rule).encode()):08x}"
 
 
-def _holds_for(files: Sequence[str], runs: Sequence[Run], alike: bool) -> str:
+def holds_for(files: Sequence[str], runs: Sequence[Run], alike: bool) -> str:
     if len(files) == 1:
         return ""
     where = f"all {len(files)} logs" if len(files) == len(runs) else listed(files, 3)
@@ -77,7 +94,7 @@ def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
     ]
     for same in grouped(ends, lambda pair: (pair[1].key, pair[1].rule)).values():
         (run, breach), files = same[0], [run.file for run, _ in same]
-        message = f"{breach.message} {_holds_for(files, experiment.runs, alike=False)}"
+        message = f"{breach.message} {holds_for(files, experiment.runs, alike=False)}"
         yield Finding.of("not-compliant", message.strip(), run.file, breach.line, "note").concerning(
             _subject(breach), files
         )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rcp_checker.base.files import is_plain_utf8, parse_json, read_small
@@ -10,11 +10,14 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import listed, nearest_names, quoted
 from rcp_checker.judging.verify.repo import repo_refusals
 from rcp_checker.judging.verify.systems import system_refusals
+from rcp_checker.judging.written.code import SubmittedCode
+from rcp_checker.judging.written.system import placeholders
 from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.submission.lost import Lost
 from rcp_checker.submission.organisation import RESULTS, SYSTEMS, Organisation, Place, read_organisation
 from rcp_checker.submission.params import PARAMS_NAME, read_params
 from rcp_checker.submission.requirements import Requirements
+from rcp_checker.submission.system import System
 
 ID_NAME = "privateid.json"
 _BRACKETS, _BRACES = r"\[.+\]", r"\{.*\}"
@@ -31,6 +34,9 @@ class Refusal(NamedTuple):
 class OrganisationCheck(NamedTuple):
     organisation: Organisation
     refusals: tuple[Refusal, ...]
+    remarks: Mapping[tuple[str, str], Sequence[Finding]] = {}
+    """For a system and a benchmark with logs, what the written rules ask of the description and of the code."""
+    code: SubmittedCode | None = None
 
     def against(self, system: str | None) -> list[Finding]:
         return [each.finding for each in self.refusals if each.system in (None, system)]
@@ -45,7 +51,20 @@ def check_organisation(path: str, requirements: Requirements) -> OrganisationChe
         *(Refusal(path, each) for each in general if facts_of(requirements.ruleset).full_verify_script),
         *(Refusal(path, each) for each in _pattern(path, f"{_BRACKETS}|{_BRACES}")),
     ]
-    return OrganisationCheck(organisation, tuple(refusals))
+    code = SubmittedCode(path, requirements.run_counts)
+    return OrganisationCheck(organisation, tuple(refusals), _remarks(organisation, code), code)
+
+
+def _remarks(organisation: Organisation, code: SubmittedCode) -> dict[tuple[str, str], list[Finding]]:
+    places = [place for place in organisation.places if place.has_logs and place.name in code.benchmarks]
+    of_code = {name: code.finding(name) for name in {place.name for place in places}}
+    of_systems = {
+        name: list(placeholders(each)) for name, each in organisation.systems.items() if isinstance(each, System)
+    }
+    return {
+        (place.system, place.name): [*filter(None, [of_code[place.name]]), *of_systems.get(place.system, ())]
+        for place in places
+    }
 
 
 def refuse_lost(lost: Lost) -> OrganisationCheck:

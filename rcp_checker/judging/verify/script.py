@@ -4,9 +4,10 @@ How much is looked at depends on the runs. Any that were held against the compli
 A whole folder also takes those about its other files, and a folder in a submission those about the organisation.
 """
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted, listed, natural_key, quoted
@@ -16,6 +17,9 @@ from rcp_checker.judging.verify.organisation import OrganisationCheck, check_org
 from rcp_checker.judging.verify.power import Power, PowerObjection, power_objections
 from rcp_checker.judging.verify.rcp_step import Flags, RcpStep, first_misreading, rcp_step
 from rcp_checker.judging.verify.summarizer import Summary, strong_summary, weak_summary
+from rcp_checker.judging.written.power import power_findings
+from rcp_checker.judging.written.settings import forbidden_settings
+from rcp_checker.judging.written.system import other_size
 from rcp_checker.mllog.compliance import RcpReading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
@@ -55,7 +59,9 @@ class VerifyScript:
         root = experiment.package.root if experiment.whole else None
         submitted = root and (os.path.abspath(root) in self._submissions or os.path.isdir(f"{root}/{SYSTEMS}"))
         organisation = self.organisation(root, requirements) if root and submitted else None
-        return _Folder(case, self.catalog, requirements, organisation).verification()
+        folder = _Folder(case, self.catalog, requirements, organisation)
+        found = folder.verification()
+        return replace(found, findings=(*found.findings, *folder.written_rules())) if found.is_seen else found
 
 
 class _Folder:
@@ -85,9 +91,26 @@ class _Folder:
             return Verification(self._logs, (*self._other_files(RcpStep()), *self._count(), *general))
         return self._of_logs(general)
 
+    def written_rules(self) -> Iterator[Finding]:
+        """What the script lets through, and the committee may not."""
+        experiment, organisation = self._experiment, self._organisation
+        yield from forbidden_settings(self._case)
+        yield from power_findings(experiment, self._power or {})
+        if organisation and organisation.code:
+            remarks = organisation.remarks.get((str(experiment.package.system), str(self._name)), ())
+            yield from remarks
+            if not any(each.code == "no-code" for each in remarks):
+                yield from organisation.code.unknown_configs(experiment.runs)
+        if organisation and experiment.package.described:
+            yield from other_size(experiment, experiment.package.described)
+
+    @functools.cached_property
+    def _power(self) -> Power | None:
+        return read_power(self._experiment.path, self._logs) if self._experiment.whole else None
+
     def _of_logs(self, general: Sequence[Finding]) -> Verification:
-        experiment, is_due = self._experiment, self._is_complete or not self._experiment.in_scratch
-        power = read_power(experiment.path, self._logs) if experiment.whole else None
+        is_due = self._is_complete or not self._experiment.in_scratch
+        power = self._power
         objections = power_objections(power) if power else []
         rcps = self._rcp_step() if is_due else RcpStep()
         score, stops = self._summary(power, rcps)

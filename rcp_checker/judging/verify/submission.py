@@ -37,7 +37,8 @@ class Submission:
     @property
     def findings(self) -> list[Finding]:
         """Those that belong to no one result."""
-        return [*self.disagreements, *(each.finding for each in self.files.refusals)]
+        remarks = dict.fromkeys(each for found in self.files.remarks.values() for each in found)
+        return [*self.disagreements, *(each.finding for each in self.files.refusals), *remarks]
 
     @property
     def refusals(self) -> list[Finding]:

@@ -7,6 +7,7 @@ from rcp_checker.base.findings import SEVERITIES, Finding, Severity
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.package import PackageCheck
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.attention import Cause, causes, note_counts
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Tone
@@ -35,7 +36,30 @@ def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
     if verbose:
         blocks += [block for result in package.results for block in result_blocks(result)]
         blocks += [block for step in package.official_steps or () for block in _official_messages(step, package.path)]
-    return [*blocks, Para(headline(package), tone)] if verbose or len(package.results) > LONG_REPORT else blocks
+    if verbose or len(package.results) > LONG_REPORT:
+        blocks.append(Para(headline(package), tone))
+    return [*blocks, *remaining_steps(package)]
+
+
+def remaining_steps(package: PackageCheck) -> list[Block]:
+    """They are the submitter's, so the report for a whole round has none."""
+    if not package.accepted or len(package.submissions) > 1:
+        return []
+    bypassed = [below(each.path, package.path) for each in package.results if _needs_bypass(each.assessment)]
+    needed = f"One is needed for {listed(bypassed)}." if bypassed else "No result needs one as it stands."
+    steps = (
+        "Pack and encrypt the folder with scripts/pack_submission.sh of mlcommons/logging.",
+        "Upload the tarball on MLCommons' submission page.",
+        "Confirm it on that page. A submission that is not confirmed is disregarded (submission rule 5.2).",
+        f"Tell the chair of any bypass. {needed}",
+    )
+    return [Heading("What remains for you to do"), Items([Para(step) for step in steps])]
+
+
+def _needs_bypass(assessment: Assessment) -> bool:
+    return assessment.bypassed or (
+        assessment.verification is not None and assessment.verification.seeds_accepted is False
+    )
 
 
 def headline(package: PackageCheck) -> str:
@@ -80,7 +104,9 @@ def _refused_parts(submission: Submission) -> str:
 
 def _caveat(package: PackageCheck) -> str:
     scored = sum(entry.score_minutes is not None for entry in package.table.entries)
-    warnings = sum(each.severity == "warning" for result in package.results for each in result.findings)
+    shared = package.findings
+    own = (each for result in package.results for each in result.findings if each not in shared)
+    warnings = sum(each.severity == "warning" for each in (*shared, *own))
     total = len(package.results)
     caveat = f", with {counted(warnings, 'warning')}" if warnings else ""
     if unscored := total - scored:

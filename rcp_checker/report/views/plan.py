@@ -64,7 +64,7 @@ def _row(option: BatchSizeOption, plan: Plan) -> Row:
 
 def _mark(option: BatchSizeOption, plan: Plan) -> str:
     if not option.can_be_submitted:
-        return "not-compliant" if option.broken_rule else "no RCP"
+        return next((each.code for each in plan.findings if each.subject == figure(option.batch_size)), "no RCP")
     return "tied" if option.batch_size in plan.tied_batch_sizes else "likely to fail" * option.likely_to_fail
 
 

@@ -49,9 +49,16 @@ def write_runs(folder, minutes=range(10, 20), broken=(), ruleset="5.1.0", benchm
     return folder
 
 
+def write_code(organisation, name="llama31_8b", files=("README.md", "generated")):
+    """The generated logs give "generated" as their config_filename."""
+    folder = organisation / "benchmarks" / name / "implementations" / "demo"
+    return [write_lines(folder / file, ["Generated."]) for file in files]
+
+
 def write_package(organisation, system="box", name="llama31_8b", **settings):
     """It returns the result's folder."""
     write_system(organisation, system, division=settings.get("division", "closed"))
+    write_code(organisation, name)
     return write_runs(organisation / "results" / system / name, **settings)
 
 
