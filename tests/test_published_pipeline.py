@@ -1,5 +1,6 @@
 """The published results, against what the official compliance checker, seed checker and summarizer say of them."""
 
+import collections
 import csv
 import os
 import shutil
@@ -8,6 +9,7 @@ import tarfile
 import pytest
 
 from rcp_checker import check
+from rcp_checker.base.findings import codes
 from tests.conftest import PUBLISHED
 
 POWER_LOGS = PUBLISHED.parent / "power_logs.tar.xz"
@@ -49,3 +51,29 @@ def test_where_the_summarizer_crashes_on_power_logs_the_cause_is_named(results):
     for result in crashing:
         assert result.official_score_minutes
         assert any("the measurement has no length" in finding.message for finding in result.findings)
+
+
+def test_what_the_written_rules_find(results):
+    """The code is left out of these rounds, so each organisation lacks it for each of its benchmarks."""
+    found = collections.defaultdict(dict)
+    for path, result in results.items():
+        for finding in (each for each in result.findings if codes()[each.code].group == "written"):
+            found[finding.severity, finding.code][path] = finding
+    no_code, blank = found.pop(("warning", "no-code")), found.pop(("note", "system-placeholder"))
+    assert (len(no_code), len(set(no_code.values())), len(blank), len(set(blank.values()))) == (480, 241, 423, 238)
+    power, v5 = "training_results_v4.0/smc-ac-power/results/", "training_results_v5.1/"
+    assert {key: set(paths) for key, paths in found.items()} == {
+        ("warning", "system-size"): {
+            "hpc_results_v1.0/NCSA/results/halv100_n16_pt1.7.1/strong/oc20",
+            v5 + "HPE/results/HPE-Cray-XD670-H200-SXM5-141GB_n8_25.09/llama31_8b",
+        },
+        ("note", "power-rule"): {
+            power + "1xSMC-H100-SXM-80GB/resnet",
+            power + "1xSMC-H100-SXM-80GB/ssd",
+            power + "8xSMC-H100-SXM-80GB/llama2_70b_lora",
+        },
+        ("note", "written-rule"): {
+            v5 + "NVIDIA/results/hsg_ngpu2560_ngc25.09_nemo/llama31_405b",
+            *(f"{v5}University-of-Florida/results/hpg.dgxb200x8.n{nodes}/llama31_405b" for nodes in (32, 56)),
+        },
+    }

@@ -25,7 +25,7 @@ def move(folder, *names, to):
 
 def pack(folder, into):
     shutil.make_archive(into, "gztar", folder, "results")
-    for name in ("results", "systems"):
+    for name in ("results", "systems", "benchmarks"):
         shutil.rmtree(folder / name)
 
 

@@ -7,6 +7,7 @@ import json
 from rcp_checker.compliance.log_check import LogCheck
 from rcp_checker.compliance.rules import load_rules
 from rcp_checker.compliance.settings_check import check_settings
+from rcp_checker.reference.catalog import Catalog
 
 START_MS = 1_700_000_000_000
 HOUR_MS = 3_600_000
@@ -92,6 +93,9 @@ def _required(benchmark, ruleset, usage, batch_size, given):
         settings.setdefault("num_prompts_per_step", batch_size // 16)
     while open_keys := _open_keys(rules, benchmark, settings):
         settings[open_keys[0]] = _choose(rules, benchmark, open_keys[0], settings)
+    for tie in entry.usual.tied_settings if (entry := Catalog().table.get(benchmark)) else ():
+        if tie.key not in json.loads(given) and isinstance(base := settings.get(tie.of), int | float):
+            settings[tie.key] = float(f"{tie.times * base:.12g}")
     fixed = {key: each.value for key, each in check_settings(rules, benchmark, settings).items() if each.fixed}
     order = ["global_batch_size", *(key for file in _files(rules, benchmark, "closed")[::-1] for key in file.rules)]
     merged = fixed | settings

@@ -17,9 +17,9 @@ from rcp_checker.submission.power import PowerLog, RunPower
 FEWEST_READINGS = 60
 SLOWEST_INTERVAL_MS = 1100
 """The rules ask for a reading each second, and a meter's clock is not exact."""
-SLACK_MS, SLACK_INTERVALS = 5000, 3
-DROPOUT_SHARE = 0.05
-"""In accepted results, a meter falls silent for up to 3.5% of a run."""
+SLACK_MS, SLACK_INTERVALS = 15_000, 3
+DROPOUT_SHARE = 0.1
+"""In accepted results, a meter's last reading comes up to 10 s early, and it falls silent for up to 6% of a run."""
 _COVER = "The power rules ask for readings from just before a run to just after it."
 
 

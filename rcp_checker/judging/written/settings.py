@@ -7,6 +7,7 @@ from rcp_checker.base.values import grouped
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.audits.compliance import holds_for
+from rcp_checker.mllog.log import BATCH_SIZE
 
 
 def forbidden_settings(case: Case) -> Iterator[Finding]:
@@ -28,5 +29,8 @@ def forbidden_settings(case: Case) -> Iterator[Finding]:
             f"In these runs, {problem}. No official tool checks this part of training rule 9.1, but the committee may. "
             f"Change the setting and repeat the runs, or ask the committee. {holds_for(files, experiment.runs, alike)}"
         )
+        # The RCP test has its own answer for a batch size under the smallest RCP, and committees have gone by that.
+        is_settled = key == BATCH_SIZE and case.status == "pass"
         line = run.config.setting_lines.get(key)
-        yield Finding.of("written-rule", message.strip(), run.file, line).concerning(key, files)
+        finding = Finding.of("written-rule", message.strip(), run.file, line, "note" if is_settled else None)
+        yield finding.concerning(key, files)

@@ -1,8 +1,9 @@
 """The lists of what needs attention, one for each cause."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.findings import codes as registered
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted
 from rcp_checker.judging.attention import Cause, Concern, causes
@@ -19,9 +20,23 @@ def attention_blocks(shown: Results, codes: Collection[str], root: str) -> list[
     for cause in causes(shown, codes):
         title = f"{cause_label(cause)}: {counted(result_count(cause), 'result')}"
         alike = grouped(cause.concerns, lambda concern: concern.finding.message if concern.finding else "").values()
-        items = [_item(concern, root, has_decisions(shown)) for each in alike for concern in each]
+        items = [item for each in alike for item in _items(each, root, has_decisions(shown))]
         blocks += [Heading(title, 3, SEVERITY_TONES[cause.severity]), Items(items)]
     return blocks
+
+
+def _items(concerns: Sequence[Concern], root: str, fingerprints: bool) -> Iterator[Para]:
+    """What the written rules ask of an organisation's file is said once. A decision needs each result's own line."""
+    for same in grouped(concerns, lambda each: _shared_file(each) or id(each)).values():
+        if len(same) > 1 and not fingerprints:
+            yield Para(f"{counted(len(same), 'result')}: {concern_line(same[0], root)}")
+        else:
+            yield from (_item(each, root, fingerprints) for each in same)
+
+
+def _shared_file(concern: Concern) -> str | None:
+    finding = concern.finding
+    return finding.file if finding and not finding.logs and registered()[finding.code].group == "written" else None
 
 
 def _item(concern: Concern, root: str, fingerprints: bool) -> Para:
