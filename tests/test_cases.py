@@ -160,3 +160,23 @@ def test_two_machines_with_a_placeholder(submissions, tmp_path):
 )
 def test_the_gate_counts_launches_and_runs(submissions, case, code):
     assert rcp_tool("runs", submissions / case, "--ruleset", "5.1", "--no-running", "--gate").code == code
+
+
+@pytest.mark.parametrize(
+    ("case", "warnings"),
+    [
+        ("complete", []),
+        ("no-code", [("no-code", "folder")]),
+        ("wrong-size", [("system-size", "number_of_nodes")]),
+        ("placeholder", [("system-placeholder", "system_name")]),
+        ("nodes-unmeasured", [("power-rule", "nodes")]),
+        ("efficiency", [("power-rule", "efficiency")]),
+        ("power-of-another-day", [("power-rule", "coverage")]),
+        ("end-rate", [("written-rule", "opt_end_learning_rate")]),
+    ],
+)
+def test_the_written_rules(submissions, case, warnings):
+    outcome = package_of(submissions / case, "--format", "json")
+    (result,) = outcome.json["results"]
+    assert [(each["code"], each["subject"]) for each in result["findings"] if each["severity"] != "note"] == warnings
+    assert (outcome.code, package_of(submissions / case, "--strict").code) == (0, len(warnings))
