@@ -1,6 +1,7 @@
 """`rcp-tool plan`."""
 
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -13,19 +14,39 @@ def plan(benchmark="llama31_8b", ruleset="5.1", **options):
     return rcp_checker.plan(benchmark, ruleset=ruleset, **options)
 
 
-def test_a_score_is_the_value_over_the_rate_times_the_factor():
+def test_the_score_is_the_rcps_mean_over_the_rate():
     (option,) = plan(throughput={64: 100}).options
     minutes = option.expected_value / 100 / 60
-    assert (option.match, option.basis, option.schedule.interval) == ("exact", "peers", STEP)
+    assert (option.match, option.basis, option.schedule.interval) == ("exact", "reference", STEP)
     assert option.expected_value == pytest.approx(226_645, rel=0.03)
-    assert option.expected_score_minutes == pytest.approx(minutes * option.expected_scaling_factor, rel=0.003)
+    assert option.expected_score_minutes == pytest.approx(226_645 / 100 / 60, rel=1e-5)
     assert option.score_interval[0] < option.expected_score_minutes < option.score_interval[1]
     assert option.cluster_minutes == pytest.approx(10 * minutes, rel=0.01)
     assert option.reference_settings.settings["opt_base_learning_rate"] == 0.0008
     assert option.peer_settings.settings["opt_name"] == "adamw"
 
 
-def test_with_too_few_peers_it_says_what_show_says():
+def test_the_interval_reaches_from_the_scaled_score_to_that_of_a_slower_implementation():
+    (option,) = plan(throughput={32: 100}).options
+    low, high = (end / option.expected_score_minutes for end in option.score_interval)
+    assert 0.98 < low < 1 and 1.1 < high < 1.16
+
+
+def test_peers_of_an_earlier_reference_do_not_move_the_plan():
+    (option,) = plan("flux1", "6.1", throughput={512: 100}).options
+    assert option.expected_score_minutes == pytest.approx(7_223_524 / 100 / 60)
+    assert option.expected_value == pytest.approx(7_223_524, rel=0.01)
+
+
+def test_the_factor_has_an_interval_that_ends_at_the_limit():
+    (wide,), (bounded,) = (
+        plan(name, throughput={size: 9}).options for name, size in (("llama31_405b", 1152), ("flux1", 512))
+    )
+    assert wide.scaling_factor_interval[0] == 1 and 1.13 < wide.scaling_factor_interval[1] < 1.25
+    assert bounded.scaling_factor_interval[1] == pytest.approx(8_170_155 / bounded.min_mean)
+
+
+def test_without_pilots_it_says_what_show_says():
     (option,), (shown,) = (
         plan(throughput="96=100").options,
         rcp_checker.show("llama31_8b", ruleset="5.1", batch_size=96).at,
@@ -40,7 +61,7 @@ def test_a_faster_batch_size_can_lose_by_needing_more_samples():
 
 
 def test_options_that_cannot_be_told_apart():
-    outcome = rcp_tool("plan", "llama31_8b", "--ruleset", "5.1", "--throughput", "32=100", "--throughput", "64=124")
+    outcome = rcp_tool("plan", "llama31_8b", "--ruleset", "5.1", "--throughput", "32=100", "--throughput", "64=130")
     assert "Batch size 64 is best" in outcome.words and "cannot be told apart from 32" in outcome.words
 
 
@@ -92,14 +113,14 @@ def test_pilots_give_the_rate_and_the_cost_of_an_eval_whatever_their_schedule(tm
     outcome = plan(from_=tmp_path)
     (option,) = outcome.options
     assert (option.throughput, option.eval_seconds, outcome.notes) == (pytest.approx(100), 20, ())
-    seconds = 30 + option.expected_value / 100 + 20 * option.expected_value / STEP
-    assert option.expected_score_minutes == pytest.approx(seconds / 60 * option.expected_scaling_factor, rel=0.003)
+    seconds = 30 + 178_859 / 100 + 20 * 178_859 / STEP
+    assert option.expected_score_minutes == pytest.approx(seconds / 60, rel=0.003)
 
 
 def test_evals_that_the_rules_skip_cost_nothing(tmp_path):
     (option,) = plan("llama2_70b_lora", from_=pilot(tmp_path / "p", 2, 1536, 384, "llama2_70b_lora", 8)).options
-    seconds = 30 + option.expected_value / 100 + 20 * (option.expected_value / 384 - 3)
-    assert option.expected_score_minutes == pytest.approx(seconds / 60 * option.expected_scaling_factor, rel=0.005)
+    seconds = 30 + 3179 / 100 + 20 * (3179 / 384 - 3)
+    assert option.expected_score_minutes == pytest.approx(seconds / 60, rel=0.01)
 
 
 @pytest.mark.parametrize(("evals", "note"), [(0, "leaves out the evals"), (1, "Two are better")])
@@ -139,15 +160,33 @@ def test_with_no_option_it_shows_what_is_known():
 def test_the_plot_draws_each_score(tmp_path):
     outcome = plan(throughput={32: 100, 64: 180, 256: 500})
     points = {line.get_label(): line.get_xydata().tolist() for line in plan_figure(outcome).axes[0].lines}
-    scores = [[[option.batch_size, option.expected_score_minutes]] for option in outcome.options]
+    scores = [[[place, option.expected_score_minutes]] for place, option in enumerate(outcome.options)]
     assert [points[label] for label in ("option", "best", "no RCP")] == scores
     assert rcp_tool("plan", "llama31_8b", "--throughput", "32=5", "--plot", tmp_path / "p.svg").code == 0
     assert "expected score" in (tmp_path / "p.svg").read_text()
 
 
+@pytest.mark.parametrize(
+    ("benchmark", "sizes"), [("flux1", (512, 2048, 2304, 4096)), ("llama31_8b", (16, 32, 36, 128))]
+)
+def test_the_labels_of_close_batch_sizes_stand_apart(benchmark, sizes):
+    figure = plan_figure(plan(benchmark, throughput=dict.fromkeys(sizes, 100)))
+    figure.draw_without_rendering()
+    labels = figure.axes[0].get_xticklabels()
+    assert [label.get_text() for label in labels] == [f"{size:,}" for size in sizes]
+    assert all(right.get_window_extent().x0 > left.get_window_extent().x1 + 5 for left, right in pairwise(labels))
+
+
+def test_the_plot_marks_an_option_that_is_likely_to_fail(tmp_path):
+    outcome = plan(from_=write_jobs(tmp_path, *[{}] * 3, needed=11.5), throughput={32: 100, 64: 50})
+    marks = {line.get_label(): line.get_marker() for line in plan_figure(outcome).axes[0].lines}
+    assert marks == {"likely to fail": "X", "best": "*"}
+
+
 def test_rarer_evals_raise_the_value():
     usual, rare = (plan(throughput={64: 100}, eval_interval=interval).options[0] for interval in (None, 6 * STEP))
     assert rare.expected_value > usual.expected_value + STEP and rare.schedule.interval == 6 * STEP
+    assert rare.expected_score_minutes > 1.05 * usual.expected_score_minutes
 
 
 def test_what_follows_the_run_stop_or_has_no_time_is_not_measured(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rcp_checker.analysis.forecast import suggested_settings
-from rcp_checker.analysis.forecast.pace import grid_at, model_at, rcp_test_at
+from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, forecast
 from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
 from rcp_checker.analysis.forecast.suggested_settings import Usual
@@ -17,14 +17,19 @@ from rcp_checker.base.outcome import json_keys
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.run import Live, Run
 from rcp_checker.mllog.timing import Timing
-from rcp_checker.reference.curve import Curve, Match, times_apart
-from rcp_checker.reference.peers import ALIKE, ENOUGH_RESULTS, Peers
+from rcp_checker.reference.curve import Curve, Match
+from rcp_checker.reference.peers import Peers
 from rcp_checker.reference.schedule import EvalSchedule
+from rcp_checker.stats import sampling
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.sampling import Floats, speed_noise
+from rcp_checker.stats.risk import RcpTest
+from rcp_checker.stats.sampling import Floats, olympic_means, speed_noise
 from rcp_checker.submission.settings import usual_settings
 
 LIKELY_TO_FAIL = 0.5
+OTHER_IMPLEMENTATION = 0.05
+"""The stdev of a submitter's convergence about the reference's, as a share. It is fitted to the results of v5.1."""
+OFTEN_SCALED = 0.25
 
 
 class Candidate(NamedTuple):
@@ -39,6 +44,7 @@ class Candidate(NamedTuple):
     "batch_size throughput eval_seconds match rcp_batch_sizes min_mean schedule basis peer_results pilot_runs",
     "expected_value expected_scaling_factor expected_score_minutes score_interval fail_probability cluster_minutes",
     "extra_minutes extra_percent gain_percent broken_rule reference_settings peer_settings required_settings notes",
+    "scaling_factor_interval",
 )
 @dataclass(frozen=True, kw_only=True)
 class BatchSizeOption:
@@ -55,6 +61,7 @@ class BatchSizeOption:
     peer_results: int
     expected_value: float
     expected_scaling_factor: float
+    scaling_factor_interval: tuple[float, float]
     expected_score_minutes: float
     score_interval: tuple[float, float]
     fail_probability: float | None
@@ -82,7 +89,7 @@ class _Convergence(NamedTuple):
     """Simulated submissions, and how many peers and pilots they rest on."""
 
     values: Floats
-    peer_results: int
+    peer_results: int = 0
     pilot_runs: int = 0
 
 
@@ -92,11 +99,10 @@ def option_for(
     batch_size, timing = candidate.batch_size, candidate.timing
     grid, test = grid_at(curve, batch_size, interval), rcp_test_at(curve, batch_size)
     known = forecast(curve, batch_size, expected_grid(curve, batch_size, interval))
-    drawn = _like_pilots(candidate, curve, peers, grid) or _like_others(batch_size, curve, peers, grid)
-    minutes = _minutes(drawn.values, timing, grid) * speed_noise(LEAST_SPEED_SPREAD, drawn.values.shape)
-    ending = Draws(drawn.values, minutes, test).forecast
-    assert ending.score_minutes is not None and ending.score_interval is not None
-    # Peers are results that passed, so without pilots the risk is the reference's wherever that can be fitted.
+    drawn = _like_pilots(candidate, curve, peers, grid) or _like_reference(batch_size, curve, grid)
+    means, minutes = olympic_means(drawn.values, test.trim), _minutes(drawn.values, timing, grid)
+    ending = Draws(drawn.values, minutes * speed_noise(LEAST_SPEED_SPREAD, minutes.shape), test).forecast
+    assert ending.score_interval is not None
     risk = None if drawn.pilot_runs else known.fail_probability_averaged
     samples = curve.benchmark.samples_in_a_unit(batch_size)
     of_peers = suggested_settings.of_peers(rules, batch_size, peers.near(curve.benchmark, batch_size))
@@ -115,7 +121,8 @@ def option_for(
         pilot_runs=drawn.pilot_runs,
         expected_value=ending.mean,
         expected_scaling_factor=ending.scaling_factor,
-        expected_score_minutes=ending.score_minutes,
+        scaling_factor_interval=_factor_interval(means, test),
+        expected_score_minutes=_likeliest_score(means, minutes, test),
         score_interval=ending.score_interval,
         fail_probability=None if known.min_mean is None else 1 - ending.chance_to_pass if risk is None else risk,
         cluster_minutes=float(minutes.sum(axis=1).mean()),
@@ -127,13 +134,12 @@ def option_for(
     )
 
 
-def _like_others(batch_size: float, curve: Curve, peers: Peers, grid: Grid) -> _Convergence:
-    """Peers at another batch size tell less than the reference's own curve, so only those at this one count."""
-    near = peers.near(curve.benchmark, batch_size)
-    alike = tuple(peer for peer in near if peer.curves and times_apart(peer.batch_size, batch_size) <= ALIKE)
-    model = model_at(curve, batch_size, alike if len(alike) >= ENOUGH_RESULTS else (), grid)
-    draws = simulate((), curve.benchmark, model._replace(fault_chance=0), grid, rcp_test_at(curve, batch_size))
-    return _Convergence(draws.values, len(alike) if model.curves else 0)
+def _like_reference(batch_size: float, curve: Curve, grid: Grid) -> _Convergence:
+    """Peers would add nothing here: in the replay they miss a result's score by more than the RCP's mean does."""
+    population = reference_population(curve, batch_size, grid)
+    between = max(math.hypot(population.between, OTHER_IMPLEMENTATION), curve.benchmark.spread_between_results)
+    model = Model(replace(population, between=between), None, fault_chance=0)
+    return _Convergence(simulate((), curve.benchmark, model, grid, rcp_test_at(curve, batch_size)).values)
 
 
 def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -> _Convergence | None:
@@ -162,6 +168,17 @@ def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
     return np.asarray(
         (np.maximum(training + timing.fixed_seconds, training / 2) + evals * (timing.eval_seconds or 0)) / 60
     )
+
+
+def _likeliest_score(means: Floats, minutes: Floats, test: RcpTest) -> float:
+    """All submissions that need no more than the RCP's mean are scaled up to it, so they share one score."""
+    scores, scaled = olympic_means(minutes, test.trim) * test.factors(means), means <= test.rcp_mean
+    return float(np.median(scores[scaled] if scaled.mean() >= OFTEN_SCALED else scores))
+
+
+def _factor_interval(means: Floats, test: RcpTest) -> tuple[float, float]:
+    """A submission that fails gets no factor, so the limit bounds it."""
+    return sampling.interval(test.factors(np.maximum(means, test.limit)))
 
 
 def best_of(options: Sequence[BatchSizeOption]) -> BatchSizeOption | None:
