@@ -10,7 +10,9 @@ from rcp_checker.mllog.events import Event
 SAMPLES = "samples_count"
 BIN_WIDTH = 0.02
 """Losses whose positions differ by less than this share are averaged. No number that we read makes 2,100 bins."""
-LATEST = 5
+LATEST = 3
+RISE = 0.75
+"""A loss has diverged once it has risen by this share. Near 0 a share says nothing, so the level counts as 1 there."""
 _FIELDS = ("reduced_train_loss", "train_loss", "loss")
 _STEP_KEYS = ("step", "step_num")
 
@@ -29,6 +31,24 @@ class LossCurve(NamedTuple):
     losses: tuple[float, ...] = ()
     latest: tuple[Reading, ...] = ()
     """The last few as they were logged. Of NaNs in a row only the first is kept."""
+
+    @property
+    def nan(self) -> Reading | None:
+        """Where the loss turned NaN, if it still is."""
+        return self.latest[-1] if self.latest and math.isnan(self.latest[-1].loss) else None
+
+    @property
+    def diverged(self) -> Reading | None:
+        """The latest reading, if the loss is far above where it began, or has stayed far above its lowest level.
+
+        Accepted runs have spikes, but those pass within a few bins.
+        """
+        if len(self.losses) < LATEST or self.nan:
+            return None
+        lowest = min(max(self.losses[end - LATEST : end]) for end in range(LATEST, len(self.losses) + 1))
+        now = min(each.loss for each in self.latest)
+        rises = ((now, self.losses[0]), (min(now, *self.losses[-LATEST:]), lowest))
+        return self.latest[-1] if any(high - low > RISE * max(low, 1) for high, low in rises) else None
 
 
 @dataclass

@@ -52,6 +52,7 @@ class Benchmark:
     tied_settings: tuple[TiedSetting, ...] = ()
     spread_between_results: float = 0
     gap_shape: bool = False
+    loss_spread: float = 0
     working_names: tuple[str, ...] = ()
     """What the reference's own logs call the benchmark. A submission may not use these names."""
 
