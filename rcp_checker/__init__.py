@@ -9,6 +9,7 @@ from rcp_checker.base.version import __version__
 if TYPE_CHECKING:
     from rcp_checker import compat as compat
     from rcp_checker.base.findings import Finding, UsageError
+    from rcp_checker.commands.assemble import assemble
     from rcp_checker.commands.author import author
     from rcp_checker.commands.check import check
     from rcp_checker.commands.compare import compare
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Finding", "Result", "Results", "Run", "UsageError", "__version__",
-    "author", "check", "compare", "diff", "lint", "package", "plan", "runs", "select", "show", "watch",
+    "assemble", "author", "check", "compare", "diff", "lint", "package", "plan", "runs", "select", "show", "watch",
 ]  # fmt: skip
 
 _CLASSES = {

@@ -11,7 +11,7 @@ from rcp_checker.cli import tool_commands
 from rcp_checker.cli.signatures import Version, app_of, new_app
 
 USERS = {
-    "For submitters, in the order of their work": ("plan", "runs", "select", "package"),
+    "For submitters, in the order of their work": ("plan", "runs", "select", "assemble", "package"),
     "For submitters and reviewers": ("show", "compare"),
     "For reference owners": ("author", "lint", "diff"),
 }

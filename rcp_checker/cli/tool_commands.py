@@ -115,6 +115,24 @@ def select(call: Call, strict: Strict = False, format: Format = None, output: Ou
     return int(Destination(format, output).show(call()).exit_code(strict))
 
 
+def assemble(call: Call, format: Format = None, output: Output = None) -> int:
+    """Turn a folder of job outputs into a submission.
+
+    It splits the runs by machine, benchmark and settings, lays out each complete set, and drafts the systems'
+    descriptions. Called again, it only adds what is new. It exits as `package` does, but with 1 if a complete set is
+    held back or there is none, and with 2 if a log cannot be read.
+
+    \b
+    Examples:
+      rcp-tool assemble sample_logs/extra_runs --ruleset 5.1
+      rcp-tool assemble logs --into MyOrg --ruleset 5.1
+    """
+    to = Destination(format, output)
+    with progress_bar("Assembling", least=2) as progress:
+        outcome = call(progress=progress)
+    return int(to.show(outcome).exit_code())
+
+
 def package(
     call: Call,
     verbose: Annotated[bool, verbosity("Show every result in full, and every message of --official.")] = False,

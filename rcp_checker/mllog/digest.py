@@ -26,7 +26,7 @@ class EventsDigest:
         """This is None if the log cannot be read, or is no longer the one that was checked."""
         digest = hashlib.sha256()
         try:
-            for lines in _whole_lines(self._source.chunks()):
+            for lines in whole_lines(self._source.chunks()):
                 digest.update(_events(lines))
         except READ_ERRORS:
             return None
@@ -40,12 +40,12 @@ def _stamp(source: LogSource) -> list[tuple[int, int]] | None:
         return None
 
 
-def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Pieces that end with a line. A line that is longer than any event is not held back for ever."""
+def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Pieces that end with a line, with LF for each CR. A line that is longer than any event comes in several."""
     held = b""
     for chunk in chunks:
-        lines, _, held = (held + chunk.replace(b"\r", b"\n")).rpartition(b"\n")
-        yield lines
+        lines, ending, held = (held + chunk.replace(b"\r", b"\n")).rpartition(b"\n")
+        yield lines + ending
         if len(held) > 2 * MAX_EVENT_BYTES:
             last = held.rfind(TOKEN, -MAX_EVENT_BYTES)
             cut = last if last >= 0 else -len(TOKEN)

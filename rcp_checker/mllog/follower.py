@@ -2,6 +2,7 @@
 
 import collections
 import os
+import sys
 from collections.abc import Collection
 from dataclasses import replace
 from typing import BinaryIO
@@ -9,6 +10,7 @@ from typing import BinaryIO
 from rcp_checker.base.files import require_regular, unreadable
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.mllog.events import TOKEN
+from rcp_checker.mllog.launch_offsets import Launch, launches_of
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import LogRequest, Reader, read_log
 from rcp_checker.mllog.scanner import Scanner
@@ -37,7 +39,7 @@ class Follower:
     def _restart(self) -> None:
         self._reader = Reader(self._empty_log(), self._counters, self._position_keys)
         self._scanner = Scanner([self._reader], self._request.rules)
-        self._offset, self._marks, self._unread = 0, b"", self._request.source.earlier
+        self._offset, self._marks, self._unread = self._request.source.start, b"", self._request.source.earlier
         self._holes = collections.deque[int](maxlen=MOST_HOLES)
 
     def poll(self) -> Log:
@@ -73,16 +75,17 @@ class Follower:
         return replace(self._empty_log(), fault=fault)
 
     def _read_on(self) -> Log:
-        if self._request.source.compressed:
+        source = self._request.source
+        if source.compressed or (source.shares_file and source.earlier.parts):
             return read_log(self._request, self._counters, self._position_keys)
         with open(self._path, "rb", buffering=0) as stream:
-            if self._read_marks(stream) != self._marks:
+            if self._marks and self._read_marks(stream) != self._marks:
                 self._restart()
             for chunk in self._unread.chunks():
                 self._scanner.feed(chunk)
             self._unread = LogSource(())
             stream.seek(self._offset)
-            while chunk := stream.read(CHUNK_BYTES):
+            while chunk := stream.read(min(CHUNK_BYTES, (source.end or sys.maxsize) - self._offset)):
                 if not self._offset and len(chunk) == CHUNK_BYTES and b"\0" in chunk and TOKEN not in chunk:
                     return replace(self._empty_log(), blank=False)  # This may be a huge checkpoint.
                 if b"\0" in chunk and HOLE in chunk:
@@ -115,12 +118,23 @@ class Followers:
     def __init__(self, counters: Collection[str], position_keys: Collection[str]) -> None:
         self._counters, self._position_keys = counters, position_keys
         self._followers: dict[LogRequest, Follower] = {}
+        self._launches: dict[str, tuple[object, list[Launch]]] = {}
 
     def poll(self, request: LogRequest) -> Log:
         if request not in self._followers:
             self._followers[request] = Follower(request, self._counters, self._position_keys)
         return self._followers[request].poll()
 
+    def launches_of(self, log: Log) -> list[Launch]:
+        """A growing file is searched again only when it has gained a launch, or is another file."""
+        state = log.source, log.attempts, log.attempt.launched_ms, log.attempt.start, log.description
+        if log.name not in self._launches or self._launches[log.name][0] != state or log.has_hole:
+            self._launches[log.name] = None if log.has_hole else state, launches_of(log.source)
+        return self._launches[log.name][1]
+
     def keep_only(self, names: Collection[str]) -> None:
         """Forget the files that are gone."""
-        self._followers = {request: each for request, each in self._followers.items() if request.name in names}
+        for request in list(self._followers):
+            if (file := request.name.rpartition("#")[0] if request.source.shares_file else request.name) not in names:
+                del self._followers[request]
+                self._launches.pop(file, None)

@@ -38,7 +38,7 @@ class Clock(NamedTuple):
 
     def is_still_written(self, log: Log) -> bool:
         """Whether the file's date speaks for a live job, where the user has not said. It never sets a run's state."""
-        if self.running is not None or log.fault or log.attempt.stop:
+        if self.running is not None or log.fault or log.attempt.stop or log.source.end:
             return False
         written, last = log.source.written_ms(), last_event_ms(log)
         if last is None:
@@ -65,7 +65,7 @@ class Clock(NamedTuple):
 
 def has_ended(log: Log) -> bool:
     """Whether the log itself shows that no job is writing to it, whatever the time."""
-    return bool(log.attempt.stop or log.attempt.damaged_stop or not log.has_events)
+    return bool(log.attempt.stop or log.attempt.damaged_stop or log.source.end or not log.has_events)
 
 
 def is_dead_launch(log: Log, clock: Clock) -> bool:

@@ -1,9 +1,10 @@
-"""A log's bytes, whether it is compressed or was rotated into several files."""
+"""A log's bytes, whether it is compressed, was rotated into several files, or is one of several runs in a file."""
 
 import hashlib
 import importlib
 import lzma
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -28,10 +29,20 @@ class LogSource(NamedTuple):
 
     parts: tuple[str, ...]
     """The paths of its files, oldest first. Only a rotated log has several, and its lines count through all of them."""
+    start: int = 0
+    end: int | None = None
+    """One of several runs in a file has only this range of the unpacked bytes. The last one may still grow."""
 
     @classmethod
     def of(cls, path: str) -> "LogSource":
         return cls((path,))
+
+    def between(self, start: int, end: int | None) -> "LogSource":
+        return LogSource(self.parts, start, end)
+
+    @property
+    def shares_file(self) -> bool:
+        return self.start > 0 or self.end is not None
 
     @property
     def path(self) -> str:
@@ -56,11 +67,15 @@ class LogSource(NamedTuple):
 
     def chunks(self) -> Iterator[bytes]:
         """Files whose names end in .gz, .xz or .bz2 are unpacked. This may raise any of READ_ERRORS."""
+        skip, left = self.start, sys.maxsize if self.end is None else self.end - self.start
         for path in self.parts:
             require_regular(path)
             module = _UNPACKERS.get(os.path.splitext(path)[1], "io")
             with importlib.import_module(module).open(path, "rb") as stream:
-                while chunk := stream.read(CHUNK_BYTES):
+                if skip:
+                    skip -= stream.seek(min(skip, os.path.getsize(path)) if module == "io" else skip)
+                while chunk := stream.read(min(CHUNK_BYTES, left)):
+                    left -= len(chunk)
                     yield chunk
 
     def digest(self) -> str:

@@ -65,6 +65,7 @@ VIEWS = {
     ),
     "Plan": View(Lazy("views.plan.plan_blocks"), Lazy("plot.plan.plan_figure"), lambda plan: plan.options),
     "Selection": View(Lazy("views.select.selection_blocks")),
+    "Assembly": View(Lazy("views.assemble.assembly_blocks"), summary=Lazy("views.assemble.summary_with_answer")),
     "Listing": View(Lazy("views.show.listing_blocks")),
     "Overview": View(
         Lazy("views.show.overview_blocks"),

@@ -27,13 +27,16 @@ def planned_copies(runs: Sequence[Run], all_files: Sequence[str]) -> dict[str, R
         names = [f"result_{index}.txt" for index in range(len(names))]
     parents = [os.path.dirname(file) for file in all_files]
     return {
-        run.file: RunCopy(run.source, _power_of(Path(run.source.path), parents.count(os.path.dirname(run.file))), name)
+        run.file: RunCopy(run.source, _power_of(run.source, parents.count(os.path.dirname(run.file))), name)
         for run, name in zip(runs, names, strict=True)
     }
 
 
-def _power_of(log: Path, runs_in_folder: int) -> Path | None:
+def _power_of(source: LogSource, runs_in_folder: int) -> Path | None:
     """The power logs of NAME.txt are in power/NAME. A job that has a folder of its own may also put them in power/."""
+    if source.shares_file:
+        return None  # Nothing says which of the file's runs they are of.
+    log = Path(source.path)
     power, plain = log.parent / POWER_NAME, log.with_name(unpacked_name(log.name))
     if plain != log and plain.exists() and runs_in_folder > 1:
         return None  # Those of that name are the plain log's, which is another run.

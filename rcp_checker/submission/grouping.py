@@ -33,7 +33,7 @@ def _folder_of(log: Log) -> str:
 def _in_own_folder(files: Classified) -> Classified:
     """Name the logs from the innermost folder that holds the runs."""
     path = common_folder([log.source.path for log in files.runs or files.jobs])
-    names = {log.name: os.path.relpath(log.source.path, path) for log in files.jobs}
+    names = {log.name: os.path.relpath(os.path.join(files.folder.path, log.name), path) for log in files.jobs}
     jobs = [
         replace(log, name=names[log.name], fault=log.fault and replace(log.fault, file=names[log.name]))
         for log in files.jobs

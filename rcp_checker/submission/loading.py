@@ -12,12 +12,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from rcp_checker.base.files import unreadable
 from rcp_checker.base.values import most_common
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.parallel import Progress, read_logs
 from rcp_checker.mllog.reader import LogRequest, read_log
-from rcp_checker.mllog.source import LogSource
+from rcp_checker.mllog.source import READ_ERRORS, LogSource
 from rcp_checker.mllog.to_run import to_run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.catalog import Catalog
@@ -25,6 +26,7 @@ from rcp_checker.reference.rulesets import stated_ruleset
 from rcp_checker.submission.disclosure import Disclosure
 from rcp_checker.submission.discovery import (
     Folder,
+    Ignored,
     find_jobs,
     find_one_set,
     find_results,
@@ -37,7 +39,13 @@ from rcp_checker.submission.package import NO_PACKAGE, read_package
 from rcp_checker.submission.params import SEED_BYPASS, TRAIN_SAMPLES, WERROR
 from rcp_checker.submission.patience import patient
 from rcp_checker.submission.rotation import with_parts_joined
-from rcp_checker.submission.run_filter import Classified, classify, other_runs_beside, without_dead_launches
+from rcp_checker.submission.run_filter import (
+    Classified,
+    classify,
+    has_result_name,
+    other_runs_beside,
+    without_dead_launches,
+)
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import RuleSource
@@ -56,12 +64,14 @@ class Policy(NamedTuple):
     """Whether a file that may be a run, and cannot be read, stays among the runs so that it stops the command."""
     every_file: bool = False
     """Whether each file is taken for a run, whatever it holds. Only the stand-ins for official functions do that."""
+    splits: bool = False
+    """Whether a file that holds several runs is split into them. A result's log is one run in any case."""
 
 
 RESULTS = Policy(find_results)
-ONE_SET = Policy(find_one_set)
-JOBS = Policy(find_jobs, "settings", keep_unreadable=False)
-RESULTS_OR_JOBS = Policy(find_results_or_jobs, "folder")
+ONE_SET = Policy(find_one_set, splits=True)
+JOBS = Policy(find_jobs, "settings", keep_unreadable=False, splits=True)
+RESULTS_OR_JOBS = Policy(find_results_or_jobs, "folder", splits=True)
 
 
 _OPTIONS = {TRAIN_SAMPLES: "--bert-train-samples", SEED_BYPASS: "--seed-checker-bypass", WERROR: "--strict"}
@@ -150,11 +160,29 @@ class Loader:
     def _classified(self, folder: Folder, logs: list[Log], rules: "RuleSource | None", policy: Policy) -> Classified:
         logs, parts = with_parts_joined(logs, lambda source, name: self._read_one(LogRequest(source, name, rules)))
         folder = replace(folder, ignored=(*folder.ignored, *parts), named=folder.named - {each.file for each in parts})
+        if policy.splits:
+            pieces = [self._split(log, rules) if log.name not in folder.named else ([log], []) for log in logs]
+            logs = [log for own, _ in pieces for log in own]
+            folder = replace(folder, ignored=(*folder.ignored, *(each for _, own in pieces for each in own)))
         if folder.beside:
             sources = {name: LogSource.of(os.path.join(folder.path, name)) for name in folder.beside}
             packed = [self._read_one(LogRequest(source, name)) for name, source in sources.items()]
             folder = replace(folder, near_misses=(*folder.near_misses, *other_runs_beside(logs, packed)))
         return classify(folder, logs, self.clock(), policy.keep_unreadable)
+
+    def _split(self, log: Log, rules: "RuleSource | None") -> tuple[list[Log], list[Ignored]]:
+        if log.attempts == 1 or has_result_name(log):
+            return [log], []
+        from rcp_checker.mllog.launch_offsets import launches_of  # A plain check needs neither.
+        from rcp_checker.submission.splitting import split
+
+        try:
+            launches = self.followers.launches_of(log) if self.followers else launches_of(log.source)
+        except READ_ERRORS as error:
+            return [Log(log.source, log.name, fault=unreadable(log.name, error).finding)], []
+        entry = self.catalog.table.get(self.spelled(log) or "")
+        spec = entry.under(self.options.ruleset).eval_spec if entry else None
+        return split(log, launches, lambda source, name: self._read_one(LogRequest(source, name, rules)), spec)
 
     def _parts(self, files: Classified, policy: Policy) -> list[Classified]:
         if not (policy.group and files.folder.of_jobs and files.jobs):
@@ -181,7 +209,9 @@ class Loader:
             right = rules is None or log.fault is not None
         else:
             right = rules is not None and (log.compliance.usage, log.compliance.ruleset) == (rules.usage, rules.ruleset)
-        return log if right else self._read_one(LogRequest(log.source, log.name, rules))
+        if right:
+            return log
+        return replace(self._read_one(LogRequest(log.source, log.name, rules)), description=log.description)
 
     def _stated_ruleset(self, folder: Folder) -> str | None:
         return stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])

@@ -21,6 +21,8 @@ DEAD_LAUNCH = "The launch ended before its run_start, so it is no run. Keep its 
 EMPTY = "It is empty."
 NO_COPY = "It is no copy of the plain log of that name, which alone counts. If it is a run, unpack it to another name."
 _BUNDLE = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
+_CHECKS_OUTPUT = re.compile(r"(^|/)(compliance|audit)[^/]*$|_env\.log[^/]*$")
+"""The usual launcher runs MLCommons' checkers after each run, and they quote its events."""
 
 
 class Classified(NamedTuple):
@@ -101,6 +103,8 @@ def _why_no_job(log: Log, neighbours: "_Neighbours", named: bool, keep_unreadabl
         return None if has_result_name(log) else EMPTY
     if not log.has_events:
         return None if keep_unreadable and meant_as_run else "It holds no events."
+    if not meant_as_run and neighbours.only_quotes(log):
+        return "It is a launcher's side file, which only quotes events."
     if not meant_as_run and (original := neighbours.original_of(log)):
         return f"It is the same run as {original.name}."
     if log.began_training:
@@ -137,9 +141,19 @@ class _Neighbours:
     def _originals(self) -> dict[Hashable, Log]:
         originals: dict[Hashable, Log] = {}
         for log in sorted(self._logs, key=_precedence):
-            if (launch := _launch_of(log)) and not _BUNDLE.search(log.name):
+            if (launch := _launch_of(log)) and not (_BUNDLE.search(log.name) or self.only_quotes(log)):
                 originals.setdefault(launch, log)
         return originals
+
+    @functools.cached_property
+    def _starts(self) -> set[float | None]:
+        return {log.started_ms for log in self._logs if not _CHECKS_OUTPUT.search(log.name)}
+
+    @functools.cached_property
+    def _own_files(self) -> dict[float | None, Log]:
+        """The files of single runs, by the time at which each of their attempts was launched."""
+        own = (log for log in self._logs if not (log.source.shares_file or self.only_quotes(log)))
+        return {each.launched_ms: log for log in own for each in (log.attempt, log.earlier) if each}
 
     @functools.cached_property
     def _by_name(self) -> dict[str, Log]:
@@ -154,6 +168,11 @@ class _Neighbours:
         earlier = filter(None, itertools.takewhile(lambda form: form is not log, forms))
         return any(not form.fault and _is_same_launch(form, log) for form in earlier)
 
+    def only_quotes(self, log: Log) -> bool:
+        """Whatever its name, a file stays if it holds a whole run that no other has."""
+        is_whole = log.has_start and log.attempt.evals and BENCHMARK in log.declared
+        return bool(_CHECKS_OUTPUT.search(log.name)) and (not is_whole or log.started_ms in self._starts)
+
     def is_beside_results(self, log: Log) -> bool:
         return os.path.dirname(log.source.path) in self._result_folders
 
@@ -163,8 +182,11 @@ class _Neighbours:
         A plain copy with the same ending is none of these. It stays, to be reported as a repeated run.
         """
         original = self._originals.get(_launch_of(log), log)
+        if original is log and log.source.shares_file and log.attempt.launched_ms and not log.attempt.stop:
+            return self._own_files.get(log.attempt.launched_ms)
         other_ending = os.path.splitext(original.name)[1] != os.path.splitext(log.name)[1]
         other_form = other_ending or os.path.islink(log.source.path) or has_result_name(original)
+        other_form = other_form or log.source.shares_file or original.source.shares_file
         return original if original is not log and other_form else None
 
     def is_another_ranks(self, log: Log) -> bool:
@@ -175,9 +197,9 @@ class _Neighbours:
         return first < bisect.bisect(self._launches, launched + RANK_SKEW_MS)
 
 
-def _precedence(log: Log) -> tuple[bool, bool, bool]:
+def _precedence(log: Log) -> tuple[bool, ...]:
     """Of several forms of one run, one that has its end stands for it before one that was cut short."""
-    return not has_result_name(log), os.path.islink(log.source.path), log.attempt.stop is None
+    return not has_result_name(log), os.path.islink(log.source.path), log.attempt.stop is None, log.source.shares_file
 
 
 def _is_same_launch(plain: Log, packed: Log) -> bool:

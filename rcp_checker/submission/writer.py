@@ -271,10 +271,11 @@ def _require_room(target: str, names: Iterable[str]) -> None:
 
 def _write(path: Path, content: Content) -> None:
     """Links are followed, since a submission must hold the files themselves. It must hold no hidden file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     if not isinstance(content, Path):
         write_file(path, content if isinstance(content, str) else content.chunks())
     elif content.is_dir():
-        path.mkdir(parents=True)
+        path.mkdir()
         for entry in (each for each in content.iterdir() if not each.name.startswith(".")):
             _write(path / entry.name, entry)
     else:

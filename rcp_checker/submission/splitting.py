@@ -1,0 +1,57 @@
+"""Split a file that holds several runs, as the output of a job does that loops over them."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from rcp_checker.mllog.attempts import continues, is_another_ranks_file
+from rcp_checker.mllog.eval_spec import EvalSpec
+from rcp_checker.mllog.evals import evals_of
+from rcp_checker.mllog.launch_offsets import Launch
+from rcp_checker.mllog.log import BENCHMARK, Log, succeeded
+from rcp_checker.mllog.source import LogSource
+from rcp_checker.submission.discovery import Ignored
+
+REQUEUED = "It is an attempt that was cut off and launched again, so it is no run of its own."
+
+
+def split(
+    whole: Log, launches: Sequence[Launch], read: Callable[[LogSource, str], Log], spec: EvalSpec | None
+) -> tuple[list[Log], list[Ignored]]:
+    """The launches as logs named FILE#1, FILE#2 and so on, and a remark on each attempt that was requeued.
+
+    A file stays whole unless a launch follows a run_stop. It is then one job's, whose last attempt counts.
+    """
+    logs: list[Log] = []
+    ends = [*(each.offset for each in launches[1:]), None]
+    for launch, end in zip(launches, ends, strict=True):
+        log = read(whole.source.between(launch.offset, end), f"{whole.name}#{len(logs) + 1}")
+        if logs and _is_one_run(logs[-1], log, spec):
+            first = logs.pop()
+            log = read(whole.source.between(first.source.start, end), first.name)
+        # A job may describe its machine only once.
+        logs.append(replace(log, description=logs[-1].description) if logs and not log.description else log)
+    if not any(log.attempt.stop or log.attempt.damaged_stop for log in logs[:-1]):
+        return [whole], []
+    cut_off = {end for launch, end in zip(launches, ends, strict=True) if launch.requeued}
+    requeued = [log.name for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
+    return [log for log in logs if log.name not in requeued], [Ignored(name, REQUEUED) for name in requeued]
+
+
+def _is_one_run(first: Log, then: Log, spec: EvalSpec | None) -> bool:
+    """The two may be a slow rank's start, the files of two ranks, training and its evals, or the legs of one run."""
+    if not first.began_training:
+        return not (BENCHMARK in first.declared and BENCHMARK in then.declared)
+    if (then.began_training and not then.has_start) or is_another_ranks_file(then.attempt, first.attempt):
+        return True
+    if spec is None or (succeeded(first.attempt) and not spec.evaluates_later):
+        return False
+    earlier, later = (evals_of(log.attempt.evals, log.attempt.start, spec) for log in (first, then))
+    return continues([each.position for each in earlier], [each.position for each in later])
+
+
+def _is_requeued(log: Log, after: Log, cut_off: set[int | None]) -> bool:
+    """Without the scheduler's word, or the same seed again, a launch that just ends is a run that failed."""
+    if not log.began_training or log.attempt.stop or log.attempt.damaged_stop:
+        return False
+    return log.source.end in cut_off or (bool(log.identity.seeds) and log.identity.seeds == after.identity.seeds)

@@ -1,0 +1,128 @@
+"""A file that holds several runs, as a job's own output does."""
+
+import gzip
+import json
+
+import pytest
+
+from rcp_checker import check, runs, select
+from rcp_checker.commands.watch import monitor_for
+from tests.compliance.logs import compliant_lines
+from tests.support import HOUR_MS, START_MS, STEP, codes, event, run_lines, write_lines
+
+
+def trial(number, lines=None, **settings):
+    described = ":::SYSJSON " + json.dumps({"accelerator_model_name": "Chip"})
+    lines = lines or compliant_lines(number=number, **{"evals": 16} | settings)
+    return [
+        f"Beginning trial {number}",
+        described,
+        *lines,
+        event("status", "ended", START_MS + (number + 0.5) * HOUR_MS),
+        f"Ended {number}",
+    ]
+
+
+def text_of(*trials):
+    return "".join(f"{line}\n" for lines in trials for line in lines)
+
+
+def states(folder, running=False):
+    groups = runs(folder, ruleset="5.1", running=running).groups
+    return {run.file: run.state for group in groups for run in group.runs}
+
+
+@pytest.mark.parametrize("form", ["plain", "compressed", "crlf", "rotated"])
+def test_each_run_is_copied_with_its_own_lines(tmp_path, form):
+    texts = [text_of(trial(n)).replace("\n", "\r\n" if form == "crlf" else "\n").encode() for n in range(10)]
+    whole, logs = b"".join(texts), tmp_path / "logs"
+    logs.mkdir()
+    if form == "compressed":
+        (logs / "slurm-7.out.gz").write_bytes(gzip.compress(whole))
+    elif form == "rotated":
+        cut = whole.index(b"\n", len(whole) - len(texts[-1]) // 4) + 1
+        (logs / "slurm-7.out.1").write_bytes(whole[:cut])
+        (logs / "slurm-7.out").write_bytes(whole[cut:])
+    else:
+        (logs / "slurm-7.out").write_bytes(whole)
+    assert select(logs, ruleset="5.1", copy_to=tmp_path / "out").exit_code() == 0
+    assert [(tmp_path / "out" / f"result_{n}.txt").read_bytes() for n in range(10)] == texts
+    assert list(states(logs).values()) == ["converged"] * 10
+
+
+def test_a_results_log_is_one_run(tmp_path):
+    write_lines(tmp_path / "result_0.txt", [*trial(0), *trial(1)])
+    assert list(states(tmp_path)) == ["result_0.txt"]
+    assert "multiple-attempts" in codes(check(tmp_path, ruleset="5.1")[0])
+
+
+def test_a_runs_own_file_is_preferred_unless_it_is_cut_short(tmp_path):
+    write_lines(tmp_path / "a.out", [*trial(0), *trial(1), *trial(2)])
+    write_lines(tmp_path / "b_1.out", trial(0))
+    write_lines(tmp_path / "b_2.out", trial(1)[:-9])
+    assert set(states(tmp_path)) == {"b_1.out", "a.out#2", "a.out#3"}
+
+
+@pytest.mark.parametrize(
+    ("middle", "found"),
+    [
+        (trial(1)[:-9], "died"),
+        (
+            [line.replace('"success"', '"aborted"') for line in trial(1, run_lines(STEP * 3, 1, qualities=(4, 4)))],
+            "not-converged",
+        ),
+        (trial(1, seed=102)[:-9], None),
+        ([*trial(1)[:-9], "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-01-01 DUE TO JOB REQUEUE ***"], None),
+    ],
+)
+def test_a_failed_run_counts_and_a_requeued_attempt_does_not(tmp_path, middle, found):
+    write_lines(tmp_path / "j.out", [*trial(0), *middle, *trial(2)])
+    wanted = {"j.out#1": "converged", "j.out#3": "converged"} | ({"j.out#2": found} if found else {})
+    assert states(tmp_path, running=True) == wanted
+
+
+def test_a_requeued_job_is_one_run(tmp_path):
+    requeued = [*trial(1)[:-9], *trial(2)]
+    write_lines(tmp_path / "1_02.log", requeued)
+    write_lines(tmp_path / "slurm-1.out", [*trial(0), *requeued])
+    assert set(states(tmp_path)) == {"slurm-1.out#1", "1_02.log"}
+
+
+def test_a_dead_launch_is_kept_out_of_the_next_run(tmp_path):
+    trials = [trial(0), trial(1)[:12], *map(trial, range(2, 11))]
+    write_lines(tmp_path / "logs" / "j.out", [line for lines in trials for line in lines])
+    assert select(tmp_path / "logs", ruleset="5.1", copy_to=tmp_path / "out").exit_code() == 0
+    assert (tmp_path / "out" / "result_1.txt").read_text() == text_of(trial(2))
+
+
+def test_a_resumed_run_is_not_taken_for_a_fast_one(tmp_path):
+    first = run_lines(8 * STEP, 1, qualities=(4, 4), status="aborted")
+    second = run_lines(10 * STEP, 2)
+    second[-3] = second[-3].splitlines()[-1]
+    write_lines(tmp_path / "j.out", [*run_lines(15 * STEP), *first, *second])
+    (group,) = runs(tmp_path, ruleset="5.1", running=False).groups
+    assert len(group.runs) == 2 and "resumed-run" in {each.code for each in group.findings}
+
+
+def test_side_files_that_quote_events_are_no_runs(tmp_path):
+    write_lines(tmp_path / "9_01.log", trial(0))
+    write_lines(tmp_path / "compliance_9.out", [line for line in trial(0) if '"run_st' in line])
+    write_lines(tmp_path / "1_env.log", trial(0))
+    write_lines(tmp_path / "compliance_test.log", trial(1))
+    assert set(states(tmp_path)) == {"9_01.log", "compliance_test.log"}
+
+
+def test_a_growing_file_is_followed(tmp_path):
+    monitor, text = monitor_for(tmp_path, ruleset="5.1", running=True), text_of(*map(trial, range(3)))
+    for start in range(0, len(text), 3001):
+        with (tmp_path / "j.out").open("a") as stream:
+            stream.write(text[start : start + 3001])
+        seen = {run.file: run.state for group in monitor.refresh().groups for run in group.runs}
+        assert seen == states(tmp_path, running=True)
+    assert seen == {f"j.out#{n}": "converged" for n in (1, 2, 3)}
+
+
+def test_a_job_that_is_starting_counts_once(tmp_path):
+    write_lines(tmp_path / "slurm-1.out", [*trial(0), *trial(1)[:12]])
+    write_lines(tmp_path / "1_02.log", trial(1)[:12])
+    assert states(tmp_path, running=True) == {"slurm-1.out#1": "converged", "1_02.log": "starting"}
