@@ -41,6 +41,10 @@ def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[di
             else:
                 unmeasured.append(run.file)
         notes += [f"No speed can be measured in {listed(unmeasured, 3)}. {NEEDED}."] if unmeasured else []
+        if misnamed := [run.file for run in experiment.runs if "name" in run.anomalies.quirks]:
+            notes.append(
+                f'A submission must log the name "{benchmark.name}", unlike the pilots in {listed(misnamed, 3)}.'
+            )
     if not speeds:
         raise UsageError(" ".join([f"{listed(paths, 3)} gives no speed of {benchmark.name}.", *notes]))
     candidates = {}

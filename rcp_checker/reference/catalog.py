@@ -169,8 +169,8 @@ class Catalog:
                 message = f"{name} is newer than the benchmark table. {installed} {_DESCRIBE_IT.format(name=name)}"
             if real := self.with_working_name(name):
                 message = (
-                    f"{name} is the reference's working name for {real}. Only the logs of `rcp-tool author` and "
-                    f'`rcp-tool lint` may use it. Everywhere else, and in a submission, the name must be "{real}".'
+                    f"{name} is the reference's working name for {real}. Only the logs of `rcp-tool author`, `lint`, "
+                    f'`runs` and `plan` may use it. Everywhere else, and in a submission, the name must be "{real}".'
                 )
             raise InputError("unknown-benchmark", message, file)
         return self.table[name].under(ruleset)

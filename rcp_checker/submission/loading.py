@@ -110,6 +110,8 @@ class Loader:
     progress: Progress | None = None
     followers: "Followers | None" = None
     """With these, a second call reads only what the files have gained."""
+    working_names: bool = False
+    """Whether a reference's working name is read as its benchmark's real one."""
 
     def load(self, paths: Sequence[str], policy: Policy = RESULTS) -> Iterator[Experiment]:
         """The experiments at or below the paths. They come one by one, so one can be judged while others are read."""
@@ -142,7 +144,10 @@ class Loader:
         return Clock(1000 * time.time(), self.options.running)
 
     def spelled(self, log: Log) -> str | None:
-        return self.catalog.spelled(name) if (name := log.text(BENCHMARK)) is not None else None
+        name = self.catalog.spelled(logged) if (logged := log.text(BENCHMARK)) is not None else None
+        if name and self.working_names and name not in self.catalog.table:
+            return self.catalog.with_working_name(name) or name
+        return name
 
     @functools.cached_property
     def counters(self) -> frozenset[str]:

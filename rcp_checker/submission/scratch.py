@@ -33,7 +33,7 @@ class Scratch:
         if absent := [path for path in paths if not os.path.exists(path)]:
             raise UsageError(f"{absent[0]} does not exist.")
         self._followers = Followers(loader.counters, _position_keys(loader))
-        self._paths, self._loader = paths, replace(loader, followers=self._followers)
+        self._paths, self._loader = paths, replace(loader, followers=self._followers, working_names=True)
         self._last: tuple[object, Contents] | None = None
         self.root = common_folder(paths)
 

@@ -100,7 +100,8 @@ def _basis(option: BatchSizeOption) -> str:
 
 def _details(option: BatchSizeOption, plan: Plan) -> Iterator[tuple[str, str]]:
     if option.min_mean is not None:
-        yield "Scaling factor", f"{fixed(option.expected_scaling_factor, 3)}, which the score includes"
+        low, high = (fixed(end, 3) for end in option.scaling_factor_interval)
+        yield "Scaling factor", f"{low} to {high} (95% interval), which the score includes"
     if option.schedule:
         cost = "" if option.eval_seconds is None else f"; each takes {compact(option.eval_seconds)} s"
         yield "Schedule", schedule_phrase(option.schedule, plan.unit) + cost
