@@ -3,7 +3,8 @@
 Usage: python scripts/reassemble_round.py ROUND [ORG...]
 
 A published result comes back if one assembled result holds exactly its runs and has its score. Otherwise the report
-must say that something is open. A result that is neither is wrong, and the script then exits with 1.
+must say that something is open, or its logs are those of another published result, which count once. Any other result
+is wrong, and the script then exits with 1.
 """
 
 import collections
@@ -36,16 +37,19 @@ def lay_out_as_launched(results: list[Result], logs: Path) -> list[set[str]]:
 
 
 def outcomes(organisation: Path, ruleset: str | None = None) -> Iterator[tuple[str, Result, str]]:
-    """For each published result: `same`, `open` or `wrong`, and what the report says."""
+    """For each published result: `same`, `open`, `copy` or `wrong`, and what the report says."""
     published = package(organisation, ruleset=ruleset)
     with tempfile.TemporaryDirectory() as folder:
         names = lay_out_as_launched(list(published.results), Path(folder, "logs"))
         assembly = assemble(Path(folder, "logs"), into=Path(folder, "Org"), ruleset=published.ruleset, running=False)
     scores = {each.path: each.score_minutes for each in assembly.package.results} if assembly.package else {}
+    seen = set()
     for result, own in zip(published.results, names, strict=True):
         sets = [each for each in assembly.sets if own & set(each.files)]
         said = "; ".join(f"{len(each.files)} runs, {each.fate}. {each.reason}" for each in sets)
-        yield _judged(result, own, sets, scores), result, said
+        runs = frozenset(run.identity for run in result.assessment.runs)
+        yield "copy" if runs in seen and not sets else _judged(result, own, sets, scores), result, said
+        seen.add(runs)
 
 
 def _judged(result: Result, own: set[str], sets: list[AssembledSet], scores: dict[str, float | None]) -> str:
@@ -63,7 +67,7 @@ def main(root: str, *names: str) -> int:
                 counts[outcome] += 1
                 if outcome != "same":
                     print(f"{outcome}: {Path(result.path).relative_to(root)}: {said}", flush=True)
-    print(f"{counts['same']} of {counts.total()} results come back, {counts['open']} are said to be open.")
+    print(f"{counts.total()} results: {', '.join(f'{count} {outcome}' for outcome, count in counts.most_common())}.")
     return int(counts["wrong"] > 0)
 
 
