@@ -56,6 +56,7 @@ class _Finder:
         self._first_key: str | None = None
         self._began: Event | None = None  # The last init_start or run_start.
         self._trained_ms: float | None = None  # This is None until the present launch has a run_start.
+        self._stopped = False
 
     def may_open(self, offset: int) -> None:
         self._opening = offset if self._opening is None else self._opening
@@ -64,12 +65,13 @@ class _Finder:
         self._first_key, time_ms = self._first_key or event.key, event.time_ms or 0
         if event.key in ("init_start", "run_start"):
             self._begin(event, offset)
-        elif event.key in (self._first_key, "cache_clear") and time_ms >= (self._trained_ms or 0):
+        elif event.key == self._first_key or (event.key == "cache_clear" and time_ms >= (self._trained_ms or 0)):
             self.may_open(offset)
         elif self._trained_ms is None:
             self._opening = None
         elif event.key in _TRAINING:
             self._opening, self._trained_ms = None, max(time_ms, self._trained_ms)
+            self._stopped |= event.key == "run_stop"
 
     def _begin(self, event: Event, offset: int) -> None:
         """The other ranks of a job log these events too, at about the same time."""
@@ -77,10 +79,10 @@ class _Finder:
         if self._trained_ms is None:
             is_new = is_new and event.key == "init_start"
         elif self._began:
-            is_new = is_new or (event.time_ms or 0) > self._trained_ms > (self._began.time_ms or 0)
+            is_new = is_new or self._stopped or (event.time_ms or 0) > self._trained_ms > (self._began.time_ms or 0)
         if is_new and (start := self._opening or offset) > self.launches[-1].offset:
             self.launches.append(Launch(start))
-            self._trained_ms = None
+            self._trained_ms, self._stopped = None, False
         if self._trained_ms is None:
             self._began, self._trained_ms = event, (event.time_ms or 0) if event.key == "run_start" else None
         self._opening = None

@@ -143,6 +143,7 @@ class _Neighbours:
         for log in sorted(self._logs, key=_precedence):
             if (launch := _launch_of(log)) and not (_BUNDLE.search(log.name) or self.only_quotes(log)):
                 originals.setdefault(launch, log)
+                originals.setdefault(log.identity.times or launch, log)
         return originals
 
     @functools.cached_property
@@ -182,6 +183,8 @@ class _Neighbours:
         A plain copy with the same ending is none of these. It stays, to be reported as a repeated run.
         """
         original = self._originals.get(_launch_of(log), log)
+        if original is log:  # A file that joins several ranks' logs has more seeds than the first rank's own.
+            original = self._originals.get(log.identity.times, log)
         if original is log and log.source.shares_file and log.attempt.launched_ms and not log.attempt.stop:
             return self._own_files.get(log.attempt.launched_ms)
         other_ending = os.path.splitext(original.name)[1] != os.path.splitext(log.name)[1]

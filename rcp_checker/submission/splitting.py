@@ -22,6 +22,8 @@ def split(
 
     A file stays whole unless a launch follows a run_stop. It is then one job's, whose last attempt counts.
     """
+    if not launches[1:]:
+        return [whole], []
     logs: list[Log] = []
     ends = [*(each.offset for each in launches[1:]), None]
     for launch, end in zip(launches, ends, strict=True):
@@ -42,12 +44,19 @@ def _is_one_run(first: Log, then: Log, spec: EvalSpec | None) -> bool:
     """The two may be a slow rank's start, the files of two ranks, training and its evals, or the legs of one run."""
     if not first.began_training:
         return not (BENCHMARK in first.declared and BENCHMARK in then.declared)
-    if (then.began_training and not then.has_start) or is_another_ranks_file(then.attempt, first.attempt):
+    if (then.began_training and not then.has_start) or _are_ranks(first, then):
         return True
     if spec is None or (succeeded(first.attempt) and not spec.evaluates_later):
         return False
     earlier, later = (evals_of(log.attempt.evals, log.attempt.start, spec) for log in (first, then))
     return continues([each.position for each in earlier], [each.position for each in later])
+
+
+def _are_ranks(first: Log, then: Log) -> bool:
+    """Runs that were made side by side overlap in time too, but reach other qualities."""
+    qualities = ({repr(event.value) for event in log.attempt.evals} for log in (first, then))
+    fewer, more = sorted(qualities, key=len)
+    return fewer <= more and is_another_ranks_file(then.attempt, first.attempt)
 
 
 def _is_requeued(log: Log, after: Log, cut_off: set[int | None]) -> bool:

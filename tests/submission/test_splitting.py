@@ -126,3 +126,9 @@ def test_a_job_that_is_starting_counts_once(tmp_path):
     write_lines(tmp_path / "slurm-1.out", [*trial(0), *trial(1)[:12]])
     write_lines(tmp_path / "1_02.log", trial(1)[:12])
     assert states(tmp_path, running=True) == {"slurm-1.out#1": "converged", "1_02.log": "starting"}
+
+
+def test_runs_that_were_made_side_by_side_are_not_taken_for_ranks(tmp_path):
+    logs = [run_lines(15 * STEP, n / 30, qualities=(3.5, 3.2 - n / 100)) for n in range(3)]
+    write_lines(tmp_path / "j.out", [*run_lines(15 * STEP, -5), *logs[0], *logs[1], *logs[1], *logs[2]])
+    assert list(states(tmp_path).values()) == ["converged"] * 4
