@@ -1,198 +1,218 @@
-"""Replay published rounds as if their jobs were still going, and print the tables of docs/peers.md.
+"""Replay published rounds as if their jobs were still going, and write the tables of docs/replay.md.
 
-Usage: python scripts/replay.py ROUND...
+Usage: python scripts/replay.py TEST_ROUND FITTED_ROUND...
 
-Each organisation is left out of its own peers. Sets that are too fast or slow are made by scaling the positions.
+The model's constants were chosen on the later arguments, and never on the first. Each organisation is left out of its
+own peers. Sets that are too fast are made by scaling the positions.
 """
 
 import math
+import re
 import statistics
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from replayed_sets import Replay, cut, replays
+from replayed_sets import Replay, at_minute, replays
 
 from rcp_checker import check
-from rcp_checker.analysis.forecast.gate import GateOptions, decide
-from rcp_checker.analysis.forecast.live_status import Group
-from rcp_checker.analysis.forecast.plan import Candidate, option_for
-from rcp_checker.analysis.peers.band import against_peers
-from rcp_checker.analysis.peers.leads import leads_of
-from rcp_checker.compliance.setting_rules import SettingRules
-from rcp_checker.mllog.timing import Timing
+from rcp_checker.analysis.forecast.gate import LEAST_TELLING_RUNS, GateOptions, decide
+from rcp_checker.analysis.forecast.live_status import STOP_BELOW, Group
+from rcp_checker.mllog.run import Run
+from rcp_checker.reference.peers import Peers
+from rcp_checker.stats import censored_forecast
+from rcp_checker.stats.sampling import failing, generator, olympic_means
 
-CUTS = (0, 0.25, 0.5, 0.75, 0.9)
-"""The shares of the reference's mean at which all runs of a set are cut."""
-SCALES = (0.8, 0.9, 0.95, 1, 1.25)
-FAST, SLOW = 0.8, 1.25
+PAGE = Path(__file__).parent.parent / "docs" / "replay.md"
+ACCEPTED, BORDERLINE, UNDER_5, UNDER_10 = KINDS = ("accepted", "borderline", "5% under", "10% under")
+BORDERLINE_MEANS = (0.98, 0.99, 1.01, 1.02)
+"""The means that borderline sets get in turn, as shares of the limit."""
+CLOCK = (0.1, 0.25, 0.5, 0.75, 0.9)
+"""The shares of the median run's time at which a set is looked at, besides whenever a run ends."""
+MOST_ENDS = 10
+DRAWS = 1000
+"""This is fewer than the product takes, to save time."""
+NO_PEERS = Peers("none", ())
 ROUNDED = 1e-3
+Row = dict[str, Any]
 
 
-def stops_for_its_chance(group: Group) -> bool:
-    return decide(group, GateOptions()).cause == "chance"
+def plain_chance(runs: Sequence[Run], case: Replay) -> float:
+    """The model to beat: the other runs have the finished runs' mean, with the RCP's stdev."""
+    basis = case.result.assessment.basis
+    benchmark, done = basis.curve.benchmark, [run.value for run in runs if not run.live]
+    if not (converged := list(filter(math.isfinite, done))):
+        return math.nan
+    rng, stdev = generator(), basis.limit.stdev
+    means = rng.normal(statistics.fmean(converged), stdev / math.sqrt(len(converged)), (DRAWS, 1))
+    others = rng.normal(means, stdev, (len(means), benchmark.runs - len(done)))
+    values = np.hstack([np.tile(done, (len(means), 1)), others])
+    return 1 - float(failing(olympic_means(values, benchmark.trim), basis.limit.min_mean).mean())
 
 
-def holds(interval: tuple[float, float], value: float) -> bool:
+def made_sets(cases: Iterable[Replay], kinds: Sequence[str]) -> Iterator[tuple[Replay, list[Run], Row]]:
+    for number, case in enumerate(cases):
+        means = {BORDERLINE: BORDERLINE_MEANS[number % len(BORDERLINE_MEANS)], UNDER_5: 0.95, UNDER_10: 0.9}
+        for kind in kinds:
+            runs = case.runs(means[kind] * case.result.min_mean / case.result.mean if kind in means else 1)
+            passed = case.verdict(runs).status == "pass"
+            yield case, runs, {"benchmark": case.name, "set": number, "kind": kind, "passed": passed}
+
+
+def _ends(count: int) -> list[int]:
+    """The numbers of finished runs at which a set is looked at."""
+    return sorted({math.ceil(count * step / MOST_ENDS) for step in range(1, MOST_ENDS)} - {count})
+
+
+def _said(group: Group, runs: Sequence[Run], case: Replay) -> Row:
+    plain = plain_chance(runs, case)
+    return {
+        "chance": group.chance_to_pass,
+        "alarm": group.too_fast,
+        "stopped": decide(group, GateOptions()).cause == "chance",
+        "plain chance": plain,
+        "plain alarm": 100 * plain < STOP_BELOW,
+        "plain stopped": 100 * plain < STOP_BELOW and sum(not run.live for run in runs) >= LEAST_TELLING_RUNS,
+    }
+
+
+def in_sequence(cases: Iterable[Replay], kinds: Sequence[str] = KINDS) -> pd.DataFrame:
+    """The runs finish one after another, as in a launch loop. There is a row for each look at a set."""
+    return pd.DataFrame(
+        known | _said(case.status(runs[:count]), runs[:count], case) | {"by half": count <= math.ceil(len(runs) / 2)}
+        for case, runs, known in made_sets(cases, kinds)
+        for count in _ends(len(runs))
+    )
+
+
+def by_the_clock(
+    cases: Iterable[Replay], kinds: Sequence[str] = (ACCEPTED, UNDER_10), ends: bool = True
+) -> pd.DataFrame:
+    """All runs start at the same time. There is a row for each look at a set."""
+    rows = []
+    for case, whole, known in made_sets(cases, kinds):
+        times = sorted(run.minutes or 0 for run in whole if run.converged)
+        looks = [(share, share * statistics.median(times)) for share in CLOCK]
+        if ends and known["kind"] == ACCEPTED:
+            looks += [(math.nan, times[count - 1]) for count in _ends(len(times))]
+        for share, minute in looks:
+            runs = [at_minute(run, minute) for run in whole]
+            group = case.status(runs)
+            rows.append(known | _said(group, runs, case) | _held(group, whole, case) | {"share": share})
+    return pd.DataFrame(rows)
+
+
+def _held(group: Group, whole: Sequence[Run], case: Replay) -> Row:
+    """How the live runs' paces and intervals, and the score's interval, stand against what happened."""
+    values, live = {run.file: run.value for run in whole}, [run for run in group.runs if run.live]
+    intervals = [_holds((run.predicted.low, run.predicted.high), values[run.file]) for run in live if run.predicted]
+    score = _holds(group.score_interval, case.result.score_minutes) if live and group.score_interval else math.nan
+    paces = [run.pace for run in live]
+    counts = {"live": len(live), "paced": sum(map(bool, paces)), "ahead": paces.count("ahead")}
+    return counts | {"intervals": len(intervals), "held": sum(intervals), "score held": float(score)}
+
+
+def _holds(interval: tuple[float, float], value: float) -> bool:
     return interval[0] * (1 - ROUNDED) <= value <= interval[1] * (1 + ROUNDED)
 
 
-def gate_table(cases: Iterable[Replay]) -> pd.DataFrame:
-    """The runs finish one after another, as in a launch loop, and the gate is asked after each."""
-
-    def is_stopped(case: Replay, scale: float, most: int) -> bool:
-        runs = case.runs(scale)
-        return any(stops_for_its_chance(case.status(runs[:count])) for count in range(1, most + 1))
-
-    rows = []
-    for case in cases:
-        count = len(case.result.runs)
-        fails = case.verdict(case.runs(FAST)).status == "fail"
-        rows.append(
-            {
-                "benchmark": case.name,
-                "Accepted results": 1,
-                "Of those, stopped": is_stopped(case, 1, count - 1),
-                "Sets at 0.8 that fail": fails,
-                "Of those, stopped by half": fails and is_stopped(case, FAST, math.ceil(count / 2)),
-            }
-        )
-    return _with_all(pd.DataFrame(rows)).sum()
+def _by_benchmark(looks: pd.DataFrame) -> Any:
+    return pd.concat([looks, looks.assign(benchmark="All")]).groupby("benchmark", sort=False)
 
 
-def cut_sets(
-    cases: Iterable[Replay], cuts: Sequence[float] = CUTS, scales: Sequence[float] = SCALES
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """All runs go at the same time. There is a row for each run that was going at a cut, and one for each set."""
-    runs: list[dict[str, Any]] = []
-    sets = []
-    for case, scale in ((case, scale) for case in cases for scale in scales):
-        whole = case.runs(scale)
-        ended, unusual = case.verdict(whole), bool(leads_of(case.result.assessment, case.peers))
-        values = {run.file: run.value for run in whole}
-        for share in cuts:
-            group = case.status([cut(run, share * case.result.rcp_mean * (1 + ROUNDED)) for run in whole])
-            where = {"benchmark": case.name, "scale": scale, "cut": share, "unusual": unusual}
-            sets.append(where | _of_set(group, ended.status == "pass", ended.score_minutes))
-            runs += (where | each for each in _of_runs(group, values))
-    return pd.DataFrame(runs), pd.DataFrame(sets)
+def _ever(looks: pd.DataFrame, kind: str, column: str) -> pd.Series:
+    """In how many sets of this kind it was ever so."""
+    sets = looks[looks.kind == kind].groupby(["benchmark", "set"], sort=False)[column].any().reset_index()
+    return _by_benchmark(sets)[column].sum()
 
 
-def _of_set(group: Group, passed: bool, score: float | None) -> dict[str, Any]:
-    interval = group.score_interval
+def _brier(looks: pd.DataFrame, column: str) -> pd.Series:
+    errors = looks.assign(error=(looks[column] - looks.passed) ** 2)
+    return _by_benchmark(errors.groupby(["benchmark", "set", "kind"]).error.mean().reset_index()).error.mean()
+
+
+def gate_table(looks: pd.DataFrame, model: str = "") -> pd.DataFrame:
+    """`model` is "plain " for the plain model."""
+    half, stopped, chance = looks[looks["by half"]], f"{model}stopped", f"{model}chance"
+    columns = {
+        "Accepted sets stopped": _ever(looks, ACCEPTED, stopped),
+        "5% under, stopped by half way": _ever(half, UNDER_5, stopped),
+        "10% under, stopped by half way": _ever(half, UNDER_10, stopped),
+        "Brier score, accepted": _brier(looks[looks.kind == ACCEPTED], chance),
+        "Brier score, mix": _brier(looks, chance),
+    }
+    return pd.DataFrame(columns)
+
+
+def alarm_table(looks: pd.DataFrame, model: str = "") -> pd.DataFrame:
+    columns = {
+        "Accepted sets with an alarm": _ever(looks, ACCEPTED, f"{model}alarm"),
+        "Accepted sets stopped": _ever(looks, ACCEPTED, f"{model}stopped"),
+        "10% under, alarm by half way": _ever(looks[looks.share <= 0.5], UNDER_10, f"{model}alarm"),
+        "10% under, alarm by 90% of the way": _ever(looks, UNDER_10, f"{model}alarm"),
+    }
+    return pd.DataFrame(columns)
+
+
+def run_table(looks: pd.DataFrame, without_peers: pd.DataFrame) -> pd.DataFrame:
+    def share(rows: pd.DataFrame, part: str, whole: str) -> pd.Series:
+        return _by_benchmark(rows)[part].sum() / _by_benchmark(rows)[whole].sum()
+
+    accepted, half = looks[(looks.kind == ACCEPTED) & looks.share.notna()], looks[looks.share == 0.5]
+    columns = {
+        "A run's interval holds": share(accepted, "held", "intervals"),
+        "The same without peers": share(without_peers, "held", "intervals"),
+        "The score's interval holds": _by_benchmark(accepted)["score held"].mean(),
+        "Has a pace": share(half[half.kind == ACCEPTED], "paced", "live"),
+        "Accepted, `ahead`": share(half[half.kind == ACCEPTED], "ahead", "live"),
+        "10% under, `ahead`": share(half[half.kind == UNDER_10], "ahead", "live"),
+    }
+    return pd.DataFrame(columns)
+
+
+def _beside_plain(table: Any, looks: pd.DataFrame) -> pd.DataFrame:
+    ours, plain = (table(looks, model).map(_figure) for model in ("", "plain "))
+    both = ours + " (" + plain + ")"
+    both.insert(0, "Sets", _by_benchmark(looks).set.nunique())
+    return both.loc[_by_benchmark(looks).size().index]
+
+
+def _figure(cell: float) -> str:
+    return f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+
+
+def markdown(table: pd.DataFrame) -> str:
+    rows = [["Benchmark", *table.columns], *table.itertuples()]
+    head, *body = ("| " + " | ".join(map(str, row)) + " |" for row in rows)
+    return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
+
+
+def write_block(name: str, text: str) -> None:
+    """Put the text between the page's marks for this name."""
+    block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    PAGE.write_text(block.sub(lambda _: text + "\n", PAGE.read_text()))
+
+
+def tables(cases: Sequence[Replay]) -> dict[str, pd.DataFrame]:
+    clock = by_the_clock(cases)
+    without_peers = by_the_clock([case._replace(peers=NO_PEERS) for case in cases], [ACCEPTED], ends=False)
     return {
-        "chance": group.chance_to_pass,
-        "basis": group.chance_basis,
-        "passed": passed,
-        "stopped": stops_for_its_chance(group),
-        "score_held": float(holds(interval, score)) if interval and score and group.status == "incomplete" else None,
+        "gate": _beside_plain(gate_table, in_sequence(cases)),
+        "alarm": _beside_plain(alarm_table, clock),
+        "runs": run_table(clock, without_peers).map("{:.0%}".format, na_action="ignore").fillna("-"),
     }
-
-
-def _of_runs(group: Group, values: dict[str, float]) -> Iterator[dict[str, Any]]:
-    for run in group.runs:
-        if said := run.predicted:
-            held = holds((said.low, said.high), values[run.file])
-            yield {"pace": run.pace, "held": held, "one_eval": said.low == said.high}
-
-
-def interval_table(runs: pd.DataFrame, sets: pd.DataFrame) -> pd.DataFrame:
-    """How often the intervals hold for the runs as they were published."""
-    runs, sets = runs[runs.scale == 1], sets[sets.scale == 1]
-    by_cut = runs.groupby(["benchmark", "cut"]).held.mean().unstack()
-    columns = {
-        "All cuts": runs.groupby("benchmark").held.mean(),
-        "Worst cut": by_cut.min(axis=1),
-        "Best cut": by_cut.max(axis=1),
-        "Is a single eval": runs.groupby("benchmark").one_eval.mean(),
-        "The score's interval": sets.groupby("benchmark").score_held.mean(),
-    }
-    return pd.DataFrame(columns)
-
-
-def pace_table(runs: pd.DataFrame) -> pd.DataFrame:
-    half = runs[runs.cut == 0.5]
-
-    def share(scale: float, said: pd.Series) -> pd.Series:
-        return said[half.scale == scale].groupby(half.benchmark).mean()
-
-    columns = {
-        "Has a pace": share(1, half.pace.notna()),
-        "As published, `ahead`": share(1, half.pace == "ahead"),
-        "At 0.8, `ahead`": share(FAST, half.pace == "ahead"),
-        "At 1.25, `behind`": share(SLOW, half.pace == "behind"),
-    }
-    return pd.DataFrame(columns)
-
-
-def chance_table(sets: pd.DataFrame) -> pd.DataFrame:
-    """The mean chance that was said to be the set's own, and the share of those sets that passed."""
-    own = sets[sets.basis == "runs"]
-    columns = {
-        "As published: chance": own[own.scale == 1].groupby("benchmark").chance.mean(),
-        "All scales: chance": own.groupby("benchmark").chance.mean(),
-        "All scales: passed": own.groupby("benchmark").passed.mean(),
-    }
-    return pd.DataFrame(columns)
-
-
-def plan_table(cases: Iterable[Replay]) -> pd.DataFrame:
-    """The score from each result's own throughput, and what is said of its settings and its curve."""
-    rows = []
-    for case in cases:
-        result = case.result
-        rate = statistics.median(run.value / run.minutes / 60 for run in result.runs if run.converged)
-        candidate = Candidate(result.batch_size, Timing(rate))
-        option = option_for(candidate, result.curve, SettingRules.of(result.curve), case.peers)
-        against = against_peers(result.assessment.runs, result.assessment.basis, case.peers)
-        rows.append(
-            {
-                "benchmark": case.name,
-                "Median error": abs(option.expected_score_minutes / result.score_minutes - 1),
-                "Interval holds": holds(option.score_interval, result.score_minutes),
-                "Has an unusual setting": bool(leads_of(result.assessment, case.peers)),
-                "Leaves the band": bool(against and against.side),
-            }
-        )
-    grouped = _with_all(pd.DataFrame(rows))
-    return grouped.mean().assign(**{"Median error": grouped["Median error"].median().map("{:.1%}".format)})
-
-
-def _with_all(table: pd.DataFrame) -> Any:
-    return pd.concat([table, table.assign(benchmark="All")]).groupby("benchmark", sort=False)
-
-
-def show(title: str, table: pd.DataFrame) -> None:
-    def text(cell: Any) -> str:
-        return str(cell) if not isinstance(cell, float) else "-" if math.isnan(cell) else f"{cell:.0%}"
-
-    print(f"{title}\n\n|", " | ".join(["Benchmark", *table.columns]), "|")
-    print("|---" * (len(table.columns) + 1) + "|")
-    for row in table.itertuples():
-        print("|", " | ".join(map(text, row)), "|")
-    print(flush=True)
-
-
-def show_totals(runs: pd.DataFrame, sets: pd.DataFrame) -> None:
-    published = sets[sets.scale == 1]
-    print(f"Accepted sets that the gate stops at a cut: {published.stopped.sum()} of {len(published)}")
-    for unusual, held in runs[runs.scale == 1].groupby("unusual").held.mean().items():
-        print(f"Intervals that hold {'with' if unusual else 'without'} an unusual setting: {held:.0%}")
-    for scale, held in runs[runs.pace.notna()].groupby("scale").held.mean().items():
-        print(f"Intervals that hold at the scale {scale}, where the run has a pace: {held:.0%}")
-    print()
 
 
 def main() -> None:
-    cases = [case for path in sys.argv[1:] for case in replays(list(check(path)))]
-    show("The gate", gate_table(cases))
-    show("Plans and unusual settings", plan_table(cases))
-    runs, sets = cut_sets(cases)
-    show("The intervals", interval_table(runs, sets))
-    show("The pace, halfway", pace_table(runs))
-    show("The chance to pass", chance_table(sets))
-    show_totals(runs, sets)
+    censored_forecast.DRAWS = DRAWS
+    test, *fitted = (replays(list(check(path))) for path in sys.argv[1:])
+    both = tables(test), tables([case for cases in fitted for case in cases])
+    for name, table in both[0].items():
+        earlier = both[1][name].rename(index={"All": "All fitted"})
+        write_block(name, markdown(pd.concat([table.rename(index={"All": "**All tested**"}), earlier])))
 
 
 if __name__ == "__main__":

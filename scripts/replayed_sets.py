@@ -1,4 +1,4 @@
-"""Turn published results into sets that are unfinished, too fast or faulty, for `replay.py`."""
+"""Turn published results into sets that are unfinished or too fast, for `replay.py`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -58,9 +58,10 @@ def _scaled(run: Run, scale: float) -> Run:
     return replace(run, evals=evals, outcome=Converged(run.value * scale, met))
 
 
-def cut(run: Run, position: float) -> Run:
-    """The run as it stood at this position. One that never converged is left as it ended."""
-    if run.value <= position or not run.converged:
+def at_minute(run: Run, minute: float) -> Run:
+    """The run as it stood so long after its start. One that never converged is left as it ended."""
+    if not run.converged or not run.minutes or run.minutes <= minute:
         return run
-    evals = tuple(each for each in run.evals if each.position <= position)
-    return replace(run, evals=evals, outcome=Live("running"), timeline=replace(run.timeline, stop=None))
+    evals = tuple(each for each in run.evals if (each.minutes or 0) <= minute and each.position < run.value)
+    timeline = replace(run.timeline, stop=None, position=run.value * minute / run.minutes)
+    return replace(run, evals=evals, outcome=Live("running"), timeline=timeline)

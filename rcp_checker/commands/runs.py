@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from rcp_checker.analysis.forecast.gate import STOP_BELOW, Decision, GateOptions, decide, decide_folder
+from rcp_checker.analysis.forecast.gate import Decision, GateOptions, decide, decide_folder
 from rcp_checker.analysis.forecast.groups import judged
-from rcp_checker.analysis.forecast.live_status import Group, RunStatus, live_status
+from rcp_checker.analysis.forecast.live_status import STOP_BELOW, Group, RunStatus, live_status
 from rcp_checker.analysis.forecast.sweep import ranked
 from rcp_checker.analysis.peers.band import band_of
 from rcp_checker.base.files import Paths, as_paths
@@ -143,7 +143,10 @@ class Monitor:
     def _outcome(self, contents: Contents) -> Runs:
         options, peers = self.options, self._peers
         judge = Judge(self._session.catalog, self._session.judging)  # A new one looks at a submission's files again.
-        statuses = [live_status(each, peers, options.planned) for each in judged(contents.experiments, judge)]
+        statuses = [
+            live_status(each, peers, options.planned, options.stop_below)
+            for each in judged(contents.experiments, judge)
+        ]
         groups = ranked(statuses, options)
         decision = decide_folder(groups, contents.launches, options)
         return Runs(self._scratch.root, groups, tuple(contents.ignored), peers, decision, options, 0, self._comply)

@@ -1,27 +1,53 @@
 """How a set of runs will end, from all that each has shown. A run that is still going is censored, not missing.
 
-The runs share one unknown shift against the population. Finished runs, and the curves of the others, weigh its
-possible values. Each draw takes a shift, and then a crossing for each open run beyond where that run is now.
+The runs share one unknown shift against the reference, and one unknown stdev. What each run has shown weighs the
+possible pairs. Each draw takes a pair, and then a crossing for each open run beyond where that run is now.
 """
 
+import functools
 import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 
-from rcp_checker.stats.progress import PaceEstimate, Population
+from rcp_checker.stats.progress import PaceEstimate
 from rcp_checker.stats.sampling import Floats, generator
 
 DRAWS, LEAST_DRAWS = 4000, 300
 MOST_VALUES = 60_000
-FAULT_CHANCE, FAULT_SPREAD = 0.05, 0.25
-"""Before any evidence, this share of experiments differs from the population, by about this much."""
-SHARED_CURVE = 0.15
+FAULT_CHANCE = 0.3
+"""Before any evidence, this share of experiments is taken to differ from the reference."""
+FAULTS = ((0.85, -0.06, 0.06), (0.15, 0.0, 0.25))
+"""Each kind's share, and the mean and stdev of its shift. Most are narrow, and on the fast side."""
+STDEVS = {0.5: 0.25, 0.8: 0.45, 1.2: 0.25, 2.0: 0.05}
+"""A set's stdev as a multiple of the reference's, and the chance of each."""
+ODD_RUN = 1e-4
+"""No finished run is less likely than this, so that one odd run cannot decide for all."""
+SHARED_PACE = 0.3
 """The share of a lead's variance that the runs of one experiment have in common, without ending differently."""
-SHARED_NOISE = 0.1
-_SHIFTS = np.linspace(-1.5, 1.5, 1201)
+_SHIFTS = np.linspace(-1.5, 1.5, 601)
+
+
+@dataclass(frozen=True)
+class Population:
+    """Where runs reach the target, as a normal of logarithms."""
+
+    centre: float
+    within: float
+    """The stdev between the runs of one result."""
+    between: float
+    """The stdev between results, with what is unknown about the centre."""
+
+
+class Done(NamedTuple):
+    """A run that reached the target between two evals."""
+
+    after: float
+    value: float
 
 
 class Open(NamedTuple):
@@ -29,60 +55,58 @@ class Open(NamedTuple):
 
     position: float = 0
     pace: PaceEstimate | None = None
+    """Its lead is against the population's centre."""
 
 
-def crossings(
-    population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float, other_shape: float = 0
-) -> Floats:
-    """Where each open run reaches the target, a row for each draw. `done` are the finished runs' crossings.
-
-    `other_shape` is the stdev of an error that all paces share, because these curves bend unlike the peers'.
-    """
+def crossings(population: Population, done: Sequence[Done], runs: Sequence[Open], fault_chance: float) -> Floats:
+    """Where each open run reaches the target, a row for each draw. Without faults, the stdev is the population's."""
     rng, draws = generator(), max(LEAST_DRAWS, min(DRAWS, MOST_VALUES // max(1, len(done) + len(runs))))
-    shifts = rng.choice(_SHIFTS, draws, p=_weights(population, done, runs, fault_chance, other_shape))
-    shared = rng.standard_normal(draws)
+    multiples = STDEVS if fault_chance else {1.0: 1.0}
+    shifts, stdevs = np.meshgrid(_SHIFTS, population.within * np.array(list(multiples)))
+    prior = np.outer(list(multiples.values()), _prior(population.between, fault_chance))
+    weights = scipy.special.softmax(np.log(prior + 1e-300) + _evidence(population.centre, shifts, stdevs, done, runs))
+    chosen = rng.choice(weights.size, draws, p=weights.ravel())
     drawn = np.empty((draws, len(runs)))
     for column, run in enumerate(runs):
-        centre, noise = _expected(population, run, shifts)
-        in_common = math.hypot(noise * math.sqrt(SHARED_NOISE), other_shape * run.pace.slope if run.pace else 0)
-        centre, noise = centre + in_common * shared, noise * math.sqrt(1 - SHARED_NOISE)
-        beyond = _log_still_going(run, centre, noise) + np.log1p(-rng.random(draws))
-        drawn[:, column] = centre - noise * scipy.special.ndtri_exp(beyond)
-    return np.asarray(np.exp(drawn))
+        mean, noise = _expected(run, shifts.flat[chosen], stdevs.flat[chosen])
+        beyond = _log_still_going(run, population.centre + mean, noise) + np.log1p(-rng.random(draws))
+        drawn[:, column] = mean - noise * scipy.special.ndtri_exp(beyond)
+    return np.asarray(np.exp(population.centre + drawn))
 
 
-def _expected(population: Population, run: Open, shifts: Floats) -> tuple[Floats, float]:
-    if run.pace is None:
-        return population.centre + shifts, population.within
-    return population.centre + shifts + run.pace.slope * (run.pace.lead - shifts), run.pace.noise
+@functools.lru_cache(maxsize=32)
+def _prior(between: float, fault_chance: float) -> Floats:
+    kinds = [(1 - fault_chance, 0.0, between), *((fault_chance * share, *shift) for share, *shift in FAULTS)]
+    shares, means, stdevs = np.array(kinds).T
+    densities = scipy.stats.norm.pdf(_SHIFTS[:, None], means, stdevs)
+    return np.asarray(densities / densities.sum(axis=0) @ shares)
 
 
-def _log_still_going(run: Open, centre: Floats, noise: float) -> Floats:
-    return np.asarray(scipy.special.log_ndtr((centre - math.log(max(run.position, 1e-300))) / noise))
-
-
-def _weights(
-    population: Population, done: Sequence[float], runs: Sequence[Open], fault_chance: float, other_shape: float
-) -> Floats:
-    sound, faulty = (scipy.stats.norm.logpdf(_SHIFTS, scale=scale) for scale in (population.between, FAULT_SPREAD))
-    weights = (
-        np.logaddexp(sound + math.log1p(-fault_chance), faulty + math.log(fault_chance)) if fault_chance else sound
-    )
-    for crossing in done:
-        weights += _log_t(math.log(max(crossing, 1e-300)) - population.centre - _SHIFTS, population.within, 12)
+def _evidence(centre: float, shifts: Floats, stdevs: Floats, done: Sequence[Done], runs: Sequence[Open]) -> Floats:
+    """The log-likelihood of each pair of a shift and a stdev."""
+    total = np.zeros_like(shifts)
+    for ends, count in Counter(done).items():
+        before, by = (scipy.special.ndtr((_log(end) - centre - shifts) / stdevs) for end in ends)
+        total += count * np.log(by - before + ODD_RUN)
+    for run, count in Counter(run for run in runs if run.position).items():
+        mean, noise = _expected(run, shifts, stdevs)
+        total += count * _log_still_going(run, centre + mean, noise)
     paces = [run.pace for run in runs if run.pace]
-    weight = 1 / (1 + SHARED_CURVE * (len(paces) - 1))
-    for pace in paces:
-        own = math.sqrt(max(pace.spread**2 - population.between**2, pace.spread**2 / 3))
-        # An error that all paces share does not average out, so each of them carries it in full.
-        weights += weight * _log_t(
-            pace.lead - _SHIFTS, math.hypot(own, other_shape * math.sqrt(weight * len(paces))), 5
-        )
-    for run in runs:
-        weights += _log_still_going(run, *_expected(population, run, _SHIFTS))
-    return np.asarray(scipy.special.softmax(weights))
+    for pace in paces:  # Student's t with 5 degrees of freedom, whose heavy tails allow for an odd curve.
+        total -= 3 * np.log1p(((pace.lead - shifts) / pace.spread) ** 2 / 5) / (1 + SHARED_PACE * (len(paces) - 1))
+    return total
 
 
-def _log_t(offsets: Floats, scale: float, freedom: int) -> Floats:
-    """Up to a constant. Its heavy tails keep one odd run from deciding for all."""
-    return np.asarray(-(freedom + 1) / 2 * np.log1p((offsets / scale) ** 2 / freedom))
+def _expected(run: Open, shifts: Floats, stdevs: Floats) -> tuple[Floats, Floats | float]:
+    """The mean and stdev of a run's crossing against the centre."""
+    if run.pace is None:
+        return shifts, stdevs
+    return shifts + run.pace.slope * (run.pace.lead - shifts), run.pace.noise or stdevs
+
+
+def _log_still_going(run: Open, mean: Floats, noise: Floats | float) -> Floats:
+    return np.asarray(scipy.special.log_ndtr((mean - _log(run.position)) / noise))
+
+
+def _log(position: float) -> float:
+    return math.log(max(position, 1e-300))

@@ -3,10 +3,10 @@
 Positions are taken as logarithms, so a run that is faster or slower throughout is the same curve, shifted.
 """
 
+import bisect
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,6 @@ from rcp_checker.stats.sampling import Floats
 
 LEAST_RUNS = 3
 LEAST_SPREAD = 0.01
-BETWEEN_RESULTS, FOR_ONE_RESULT = 0.01, 0.06
-"""Whatever the peers show, results differ by the first share, plus the second divided by their number."""
 RECENT = 0.7
 """Evals from this share of the position on count for an estimate."""
 OTHER_SHAPE = 0.025
@@ -45,31 +43,17 @@ class Trace(NamedTuple):
         return crossing(before, last, [(above, below)] if above > 0 >= below else [])
 
 
-@dataclass(frozen=True)
-class Population:
-    """Where runs reach the target, as a normal of logarithms."""
+class PaceEstimate(NamedTuple):
+    """What a run's evals or its training loss say so far. All but the slope are logarithms."""
 
-    centre: float
-    within: float
-    """The stdev between the runs of one result."""
-    between: float
-    """The stdev between results, with what is unknown about the centre."""
-
-
-@dataclass(frozen=True)
-class PaceEstimate:
-    """What a run's curve says so far. All but the slope are logarithms."""
-
-    crossing: float
-    """Where it reaches the target if it goes on as peers do from this quality."""
     lead: float
-    """That, less the same for peers at this position. Below 0 it is ahead of them."""
+    """Where it is on course to reach the target, less the same for the peers. Below 0 it is ahead of them."""
     spread: float
-    """The stdev of the peers' own leads."""
-    slope: float
+    """The stdev of the leads of honest runs at this point."""
+    slope: float = 0
     """The share of a chance lead that lasts to the end."""
-    noise: float
-    """The stdev of the crossing, given the lead."""
+    noise: float | None = None
+    """The stdev of the crossing, given the lead. With None, it is that of any run of its set."""
 
 
 def _spread(values: Floats) -> float:
@@ -89,14 +73,9 @@ class Curves:
         self._peers_at = functools.lru_cache(maxsize=512)(self._regression)
 
     @functools.cached_property
-    def population(self) -> Population:
-        own, count = self._centred(self._crossings, self._result), len(self.traces)
-        within = max(LEAST_SPREAD, math.sqrt(np.sum(own**2) / max(1, count - len(set(self._result)))))
-        least = BETWEEN_RESULTS + FOR_ONE_RESULT / len(set(self._result))
-        between = max(least**2, _spread(self._crossings) ** 2 - within**2)
-        return Population(
-            float(scipy.stats.trim_mean(self._crossings, TRIM)), within, math.sqrt(between + within**2 / count)
-        )
+    def centre(self) -> float:
+        """The logarithm of the position at which they typically reach the target."""
+        return float(scipy.stats.trim_mean(self._crossings, TRIM))
 
     @staticmethod
     def _centred(values: Floats, result: NDArray[np.intp]) -> Floats:
@@ -112,18 +91,23 @@ class Curves:
         distances, first = np.unique(typical, return_index=True)
         return distances, np.log(_PROGRESS[seen][first])
 
-    def _estimate(self, trace: Trace, until: float) -> float:
-        """NaN without an eval to go by."""
-        evals = [(x, distance) for x, distance in zip(*trace, strict=True) if x <= until and distance > 0]
-        if not evals or len(self._distances) < 2:
-            return math.nan
-        positions, distances = np.array([each for each in evals if each[0] >= RECENT * evals[-1][0]]).T
+    def _estimates(self, trace: Trace) -> tuple[Floats, Floats]:
+        """The positions of the evals that are short of the target, and the log of the crossing that each points to."""
+        positions, distances = np.array(trace)[:, np.array(trace.distances) > 0]
         beyond = np.log(np.maximum(1, distances / max(self._distances[-1], 1e-12)))
         progress = np.interp(distances, self._distances, self._progress) - beyond
-        return float(np.average(np.log(positions) - progress, weights=np.exp(2 * progress) / (1.02 - np.exp(progress))))
+        weights = np.exp(2 * progress) / (1.02 - np.exp(progress)) + 1e-9
+        sums = np.cumsum(np.pad([weights * (np.log(positions) - progress), weights], ((0, 0), (1, 0))), axis=1)
+        recent = sums[:, 1:] - sums[:, np.searchsorted(positions, RECENT * positions)]
+        return positions, recent[0] / recent[1]
+
+    @functools.cached_property
+    def _peers_estimates(self) -> list[tuple[Floats, Floats]]:
+        return [self._estimates(trace) for trace in self.traces]
 
     def _regression(self, position: float) -> tuple[float, float, float, float] | None:
-        estimates = np.array([self._estimate(trace, position * 1.02) for trace in self.traces])
+        reached = ((ends, bisect.bisect(positions, position * 1.02)) for positions, ends in self._peers_estimates)
+        estimates = np.array([ends[count - 1] if count else math.nan for ends, count in reached])
         known = ~np.isnan(estimates)
         if known.sum() < max(LEAST_RUNS, len(known) / 2):
             return None
@@ -144,10 +128,10 @@ class Curves:
 
     def estimate_pace(self, trace: Trace) -> PaceEstimate | None:
         """None where the peers have no evals to compare with, or their curves mislead."""
-        peers = self._peers_at(trace.positions[-1]) if trace.positions else None
-        if peers is None or math.isnan(estimate := self._estimate(trace, math.inf)):
+        if len(self._distances) < 2 or max(trace.distances, default=0) <= 0:
             return None
-        return PaceEstimate(estimate, estimate - peers[0], *peers[1:])
+        peers, estimate = self._peers_at(trace.positions[-1]), float(self._estimates(trace)[1][-1])
+        return PaceEstimate(estimate - peers[0], *peers[1:]) if peers and math.isfinite(estimate) else None
 
     def _band(self, positions: tuple[float, ...]) -> Floats:
         """The BAND quantiles of the distance, a row for each position. NaN where most runs have no evals around it."""

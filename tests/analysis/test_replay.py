@@ -10,38 +10,25 @@ from rcp_checker.reference.peers import PEERS_FILE
 from scripts import make_peers, replay
 from tests.conftest import PUBLISHED
 
-WITH_PACE = ["dlrm_dcnv2, v5.1", "flux1, v5.1", "llama31_8b, v5.1"]
-
 
 @pytest.fixture(scope="module")
 def cases(published_results):
     return replays([result for path, result in published_results.items() if path.startswith("training_results_v5.1")])
 
 
-def test_pace_and_chance_halfway(cases):
-    runs, sets = replay.cut_sets([case for case in cases if case.name in WITH_PACE], cuts=(0.5,))
-    table = replay.pace_table(runs)
-    assert table["As published, `ahead`"].max() <= 0.07
-    assert table["At 0.8, `ahead`"].min() >= 0.9 and table["At 1.25, `behind`"].min() >= 0.7
-    chances = replay.chance_table(sets)
-    assert (chances["All scales: chance"] - chances["All scales: passed"]).abs().max() <= 0.1
+def test_the_gate_stops_sets_that_are_narrowly_too_fast_and_spares_accepted_ones(cases):
+    some = cases[::5]
+    looks = replay.in_sequence(some)
+    (wrongly, narrow, wide, brier, _), plain = (replay.gate_table(looks, each).loc["All"] for each in ("", "plain "))
+    assert wrongly <= 0.01 * len(some) and narrow >= 0.8 * len(some) and wide >= 0.9 * len(some)
+    assert brier <= min(0.015, plain["Brier score, accepted"])
 
 
-def test_the_intervals_hold_on_each_benchmark_and_the_gate_spares_accepted_sets(cases):
-    runs, sets = replay.cut_sets(cases, cuts=(0.25, 0.75), scales=(1,))
-    assert replay.interval_table(runs, sets)["All cuts"].round(2).between(0.8, 0.97).all()
-    assert sets.stopped.mean() <= 0.01
-
-
-def test_the_gate_stops_fast_sets_and_spares_accepted_ones(cases):
-    accepted, wrongly, failing, rightly = replay.gate_table(cases[::5]).loc["All"]
-    assert wrongly <= 0.01 * accepted and rightly >= 0.9 * failing > 0
-
-
-def test_plans_and_leads(cases):
-    table = replay.plan_table(cases)
-    assert max(float(error.rstrip("%")) for error in table["Median error"]) < 5
-    assert table.loc["All", "Has an unusual setting"] < 0.2
+def test_accepted_sets_seldom_get_the_alarm_and_their_intervals_hold(cases):
+    some = cases[::3]
+    looks = replay.by_the_clock(some, [replay.ACCEPTED])
+    assert looks.groupby("set").alarm.any().mean() <= 0.03
+    assert 0.85 <= looks.held.sum() / looks.intervals.sum() <= 0.96
 
 
 def test_fast_runs_finish_first(published, tmp_path):

@@ -42,13 +42,6 @@ def test_it_says_why_no_run_has_a_pace(tmp_path):
     assert group_of(tmp_path / "halfway", {"seen": 7}).withheld == ()
 
 
-@pytest.mark.parametrize("seen", [2, 28], ids=["before a pace", "with a pace"])
-def test_a_setting_that_no_peer_has_widens_the_interval(tmp_path, seen):
-    usual = group_of(tmp_path / "usual", FINE | {"seen": seen})
-    unusual = group_of(tmp_path / "unusual", FINE | {"seen": seen}, opt_base_learning_rate=0.0016)
-    assert width(unusual) > 1.2 * width(usual)
-
-
 def test_peers_at_another_batch_size_widen_the_interval(tmp_path):
     def with_peers_at(size):
         stretch = CURVE.typical_at(size) / CURVE.typical_at(32)
@@ -73,7 +66,7 @@ def test_the_table_can_say_how_far_results_lie_apart():
     curve = Catalog().curve("llama31_405b", "5.1.0")
     one_organisation = tuple(peer for peer in shipped_peers().of(curve.benchmark) if peer.organisation == "NVIDIA")
     model = model_at(curve, 1152, one_organisation, grid_at(curve, 1152))
-    assert model.population.between == 0.09 > model.curves.population.between
+    assert model.population.between == pytest.approx(0.09, abs=0.005)
 
 
 def test_one_eval_gives_only_a_rough_score_unless_another_run_shows_the_speed(tmp_path):

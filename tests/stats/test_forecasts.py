@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 from rcp_checker.mllog.eval_spec import Target
-from rcp_checker.stats import censored_forecast
+from rcp_checker.stats.censored_forecast import FAULT_CHANCE, Done, Open, Population, crossings
 from rcp_checker.stats.change import difference_interval, first_run_offset, summarise
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.progress import Curves, Population, Trace
+from rcp_checker.stats.progress import Curves, PaceEstimate, Trace
 from rcp_checker.stats.risk import RcpTest, runs_needed_at
 from rcp_checker.stats.sampling import interval_of_evals
 from rcp_checker.stats.speedup import speedup_interval
@@ -19,28 +19,41 @@ CENTRE = math.log(100)
 
 
 def test_a_run_that_is_still_going_ends_as_a_truncated_normal():
-    drawn = np.log(
-        censored_forecast.crossings(Population(CENTRE, 0.1, 1e-4), [], [censored_forecast.Open(105)], 0)[:, 0]
-    )
+    drawn = np.log(crossings(Population(CENTRE, 0.1, 1e-4), [], [Open(105)], 0)[:, 0])
     truth = stats.truncnorm(math.log(1.05) / 0.1, np.inf, CENTRE, 0.1)
     assert drawn.min() > math.log(105) and drawn.mean() == pytest.approx(truth.mean(), abs=0.006)
 
 
 def test_a_run_not_yet_started_has_the_spread_within_and_between_results():
-    drawn = np.log(censored_forecast.crossings(Population(CENTRE, 0.04, 0.03), [], [censored_forecast.Open()] * 2, 0))
+    drawn = np.log(crossings(Population(CENTRE, 0.04, 0.03), [], [Open()] * 2, 0))
     assert (drawn.mean(), drawn[:, 0].std()) == pytest.approx((CENTRE, 0.05), abs=0.002)
 
 
 def test_finished_runs_and_slow_open_ones_move_those_to_come():
     def expected(done, runs, fault_chance=0):
-        drawn = censored_forecast.crossings(
-            Population(CENTRE, 0.04, 0.04), done, [censored_forecast.Open(), *runs], fault_chance
-        )
+        drawn = crossings(Population(CENTRE, 0.04, 0.04), done, [Open(), *runs], fault_chance)
         return math.exp(np.log(drawn[:, 0]).mean())
 
-    assert expected([96] * 3, []) == pytest.approx(97, abs=0.3)  # Three runs weigh three times as much as the prior.
-    assert expected([], [censored_forecast.Open(108)] * 5) > 106
-    assert expected([75] * 3, [], censored_forecast.FAULT_CHANCE) == pytest.approx(75, abs=1.5)
+    assert expected([Done(95.5, 96.5)] * 3, []) == pytest.approx(
+        97, abs=0.3
+    )  # Three runs weigh three times as much as the prior.
+    assert expected([], [Open(108)] * 5) > 106
+    assert expected([Done(74.5, 75.5)] * 3, [], FAULT_CHANCE) == pytest.approx(75, abs=1.5)
+
+
+def test_one_odd_run_among_usual_ones_does_not_move_the_rest():
+    done = [Done(99, 101)] * 3 + [Done(49, 51)]
+    assert np.median(crossings(Population(CENTRE, 0.03, 0.02), done, [Open()], FAULT_CHANCE)) == pytest.approx(
+        100, abs=1
+    )
+
+
+def test_a_pace_counts_before_the_first_eval_as_far_as_it_is_sharp():
+    def median(spread):
+        runs = [Open(0, PaceEstimate(math.log(0.9), spread))] * 3
+        return np.median(crossings(Population(CENTRE, 0.02, 0.02), [], runs, FAULT_CHANCE))
+
+    assert median(0.01) == pytest.approx(90, abs=0.5) and median(0.5) > 98
 
 
 def power_law(crossing, until=None):
@@ -52,9 +65,9 @@ def power_law(crossing, until=None):
 def test_a_curve_of_the_peers_shape_is_read_rightly(crossing):
     curves = Curves([[power_law(195 + 4 * run + result) for run in range(4)] for result in range(3)])
     sign = curves.estimate_pace(power_law(crossing, until=100))
-    assert (sign.crossing, sign.lead) == pytest.approx((math.log(crossing), math.log(crossing / 202)), abs=0.01)
+    assert sign.lead == pytest.approx(math.log(crossing / 202), abs=0.01)
     assert sign.slope == pytest.approx(1, abs=0.05) and sign.spread == pytest.approx(0.028, abs=0.005)
-    assert math.exp(curves.population.centre) == pytest.approx(202, abs=0.3)
+    assert math.exp(curves.centre) == pytest.approx(202, abs=0.3)
 
 
 @pytest.mark.parametrize(("direction", "short"), [("at_least", 0.25), ("above", 0.25), ("at_most", 1), ("below", 1)])

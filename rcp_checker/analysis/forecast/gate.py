@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from rcp_checker.analysis.forecast.live_status import Group, RunStatus
+from rcp_checker.analysis.forecast.live_status import STOP_BELOW, Group, RunStatus
 from rcp_checker.analysis.selection import can_select_valid
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import counted, figure, forecast_chance, listed
@@ -20,7 +20,6 @@ from rcp_checker.submission.launches import Launches
 Answer = Literal["go", "stop", "done", "wait", "cannot tell"]
 Cause = Literal["rule", "missing-rcp", "failed-runs", "dead-launches", "chance", "verdict"]
 
-STOP_BELOW = 5.0
 LEAST_TELLING_RUNS = 2
 """To give up a set for the value of one run, and begin again, would be cherry-picking."""
 MOST_DEAD_LAUNCHES = 3
@@ -231,7 +230,7 @@ def _unreadable(group: Group) -> Decision | None:
 
 def _unlikely(group: Group, stop_below: float) -> Decision | None:
     chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs))
-    if chance is None or 100 * chance >= stop_below or group.chance_basis != "runs" or telling < LEAST_TELLING_RUNS:
+    if not group.unlikely or telling < LEAST_TELLING_RUNS:
         return None
     if group.too_fast and group.judged.assessment.bypass_source:
         return None

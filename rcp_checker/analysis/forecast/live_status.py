@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rcp_checker.analysis.forecast.groups import JudgedGroup
-from rcp_checker.analysis.forecast.pace import LEAST_LEAD, Pace
+from rcp_checker.analysis.forecast.pace import Pace
 from rcp_checker.analysis.forecast.set_forecast import Prediction, RunForecast, SetForecast, forecast_set
 from rcp_checker.analysis.peers.leads import top_leads
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure, listed
-from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.evidence import ChanceBasis, Lead, Withheld
 from rcp_checker.judging.positions import constant_position, without_values
 from rcp_checker.judging.result import Result, result_of
@@ -23,6 +22,8 @@ from rcp_checker.submission.experiment import Experiment
 
 LIKELY = 0.5
 """A set is likely to pass if its chance is at least this."""
+STOP_BELOW = 20.0
+"""The chance to pass, in percent, under which a set raises the alarm and is given up."""
 
 
 @json_keys("file state position quality value minutes pace predicted minutes_left eval_position last_event_ms")
@@ -74,8 +75,10 @@ class Group:
     judged: JudgedGroup = field(repr=False, compare=False)
     rank: int = 1
     """Its place among the groups of its benchmark and machine."""
+    unlikely: bool = False
+    """Whether the chance that its own runs give it is under --stop-below. The alarm and the gate both go by this."""
     too_fast: bool = False
-    """Whether its runs, live or finished, show that it converges too fast or is on course to."""
+    """Whether it has failed the RCP test, or is unlikely to pass because of that test."""
     chance_basis: ChanceBasis | None = None
     withheld: tuple[Withheld, ...] = ()
 
@@ -100,7 +103,7 @@ class Group:
         return len(self.experiment.runs)
 
 
-def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -> Group:
+def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None, stop_below: float = STOP_BELOW) -> Group:
     assessment, result = judged.assessment, result_of(judged.assessment)
     group = Group(
         benchmark=result.benchmark,
@@ -117,7 +120,8 @@ def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None) -
         judged=judged,
     )
     if assessment.basis:
-        group = _with_forecast(group, assessment, assessment.basis, peers, planned)
+        forecast = forecast_set(assessment, assessment.basis, peers, planned)
+        group = _with_alarm(_with_forecast(group, forecast, assessment.basis, peers), forecast, peers, stop_below)
     ended = len(assessment.runs) >= (planned or group.required_runs or 0) and group.status != "incomplete"
     if ended and (minutes := judged.submitted.score_minutes) is not None:
         return replace(group, expected_score_minutes=minutes, score_interval=(minutes, minutes))
@@ -150,9 +154,7 @@ def _without_false_values(runs: Iterable[RunStatus], result: Result) -> tuple[Ru
     )
 
 
-def _with_forecast(group: Group, assessment: Assessment, basis: Basis, peers: Peers, planned: int | None) -> Group:
-    forecast = forecast_set(assessment, basis, peers, planned)
-    too_fast = _is_too_fast(group, forecast, basis)
+def _with_forecast(group: Group, forecast: SetForecast, basis: Basis, peers: Peers) -> Group:
     return replace(
         group,
         min_mean=basis.limit.min_mean if basis.limit else None,
@@ -162,8 +164,6 @@ def _with_forecast(group: Group, assessment: Assessment, basis: Basis, peers: Pe
         score_interval=forecast.score_interval,
         withheld=forecast.withheld,
         peer_runs=forecast.peer_runs,
-        too_fast=too_fast,
-        leads=top_leads(assessment, peers) if too_fast else (),
         runs=tuple(_with_ending(each, forecast.runs.get(each.file)) for each in group.runs),
         findings=(*group.findings, *_stalled(forecast), *_missing_rcp(basis), *_no_peers(forecast, basis, peers)),
     )
@@ -176,13 +176,13 @@ def _with_ending(run: RunStatus, forecast: RunForecast | None) -> RunStatus:
     return replace(run, pace=forecast.pace, predicted=forecast.predicted, minutes_left=left)
 
 
-def _is_too_fast(group: Group, forecast: SetForecast, basis: Basis) -> bool:
-    """Only a live run has a pace. So the finished runs count by their mean, or the warning would end with them."""
-    if group.status == "fail" or any(each.pace == "ahead" for each in forecast.runs.values()):
-        return True
-    if group.status != "incomplete" or group.mean is None or basis.limit is None or basis.limit.passes(group.mean):
-        return False
-    return (forecast.chance_to_pass or 0) < LIKELY or group.mean < (1 - LEAST_LEAD) * basis.expected_mean
+def _with_alarm(group: Group, forecast: SetForecast, peers: Peers, stop_below: float) -> Group:
+    """Neither a pace nor the mean so far raises it: of runs that go at the same time, the fast ones finish first."""
+    chance = forecast.chance_to_pass if forecast.chance_basis == "runs" else None
+    unlikely = chance is not None and 100 * chance < stop_below
+    too_fast = group.status == "fail" or (group.status != "pass" and unlikely and forecast.fails_by_speed)
+    leads = top_leads(group.judged.assessment, peers) if too_fast else ()
+    return replace(group, unlikely=unlikely, too_fast=too_fast, leads=leads)
 
 
 def _stalled(forecast: SetForecast) -> Iterator[Finding]:

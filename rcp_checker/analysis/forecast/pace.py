@@ -1,4 +1,4 @@
-"""What runs at one batch size are expected to do, from the peers or the reference, and a run's pace against that."""
+"""What runs at one batch size are expected to do, going by the reference, and a run's pace against its peers."""
 
 import math
 import statistics
@@ -6,14 +6,15 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, rcp_test
-from rcp_checker.analysis.peers.traces import peer_curves
+from rcp_checker.analysis.peers.traces import peer_curves, trace_of
+from rcp_checker.mllog.eval_spec import Target
+from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve, times_apart
 from rcp_checker.reference.peers import Peer
-from rcp_checker.stats import censored_forecast
+from rcp_checker.stats.censored_forecast import FAULT_CHANCE, Population
 from rcp_checker.stats.fit import ASSUMED_STDEV, Unfittable
 from rcp_checker.stats.grid import Grid
-from rcp_checker.stats.official import passing_floor
-from rcp_checker.stats.progress import Curves, PaceEstimate, Population
+from rcp_checker.stats.progress import OTHER_SHAPE, Curves, PaceEstimate
 from rcp_checker.stats.risk import RcpTest
 
 Pace = Literal["ahead", "usual", "behind"]
@@ -23,9 +24,9 @@ EARLIEST = 0.2
 WIDEST = 0.25
 """Where the peers' own leads spread more than this, a lead tells nothing."""
 STDEVS = 1.7
-LEAST_LEAD = 0.08
-OTHER_SETTINGS = 0.06
-"""Runs with settings that no peer has may end this much further from the peers, and from where their curves point."""
+LEAST_LEAD = 0.05
+BETWEEN_RESULTS = 0.02
+"""Sound implementations end about this far from the reference."""
 OTHER_BATCH_SIZE = 0.1
 """A curve bends differently at another batch size. Its pace errs by this much for each factor of e between the two."""
 
@@ -33,10 +34,14 @@ OTHER_BATCH_SIZE = 0.1
 class Model(NamedTuple):
     population: Population
     curves: Curves | None
-    """None where the population is the reference's, for want of peers."""
-    fault_chance: float = censored_forecast.FAULT_CHANCE
+    """The peers' curves, from which a run's evals get a pace."""
+    fault_chance: float = FAULT_CHANCE
     other_shape: float = 0
-    """The stdev of an error that the paces of all runs share, because their curves bend unlike the peers'."""
+    """The stdev of the error that a pace has because the peers ran at another batch size."""
+
+    @property
+    def peers_centre(self) -> float:
+        return self.curves.centre if self.curves else self.population.centre
 
 
 def grid_at(curve: Curve, batch_size: float, interval: float | None = None, logged: Grid | None = None) -> Grid:
@@ -50,14 +55,13 @@ def rcp_test_at(curve: Curve, batch_size: float) -> RcpTest:
     return rcp_test(curve, limit) if limit else RcpTest(curve.benchmark.runs, curve.benchmark.trim, 0, math.inf)
 
 
-def model_at(curve: Curve, batch_size: float, near: tuple[Peer, ...], grid: Grid, unusual: bool = False) -> Model:
-    """`near` are the peers to go by. `unusual` says that the runs have a setting that none of them has."""
-    curves = peer_curves(curve, batch_size, near)
-    population = curves.population if curves else reference_population(curve, batch_size, grid)
-    between = math.hypot(max(population.between, curve.benchmark.spread_between_results), OTHER_SETTINGS * unusual)
+def model_at(curve: Curve, batch_size: float, near: tuple[Peer, ...], grid: Grid) -> Model:
+    """`near` are the peers to go by."""
+    population = reference_population(curve, batch_size, grid)
+    between = math.hypot(population.between, max(BETWEEN_RESULTS, curve.benchmark.spread_between_results))
     apart = statistics.median(math.log(times_apart(peer.batch_size, batch_size)) for peer in near) if near else 0
-    other_shape = math.hypot(OTHER_BATCH_SIZE * apart, OTHER_SETTINGS * unusual)
-    return Model(replace(population, between=between), curves, other_shape=other_shape)
+    curves = peer_curves(curve, batch_size, near)
+    return Model(replace(population, between=between), curves, other_shape=OTHER_BATCH_SIZE * apart)
 
 
 def reference_population(curve: Curve, batch_size: float, grid: Grid) -> Population:
@@ -80,16 +84,20 @@ def is_stalled(estimate: PaceEstimate | None) -> bool:
     return estimate is not None and estimate.lead > max(math.log(2), 4 * estimate.spread)
 
 
-def pace_of(
-    estimate: PaceEstimate | None, position: float, model: Model, grid: Grid, limit: float | None
-) -> Pace | None:
-    """`ahead` is clearly ahead of the peers, and on course for a value below the limit."""
-    if estimate is None or estimate.spread > WIDEST:
+def pace_by_evals(run: Run, target: Target, model: Model) -> PaceEstimate | None:
+    """None where the peers' own curves tell too little, unless the run is so far behind that this does not matter."""
+    trace = trace_of(run, target)
+    if model.curves is None or (estimate := model.curves.estimate_pace(trace)) is None:
         return None
-    if position < EARLIEST * math.exp(min(model.population.centre, estimate.crossing)):
+    early = trace.positions[-1] < EARLIEST * math.exp(model.peers_centre + min(estimate.lead, 0))
+    if (early or estimate.spread > WIDEST) and not is_stalled(estimate):
         return None
-    margin = max(STDEVS * estimate.spread, LEAST_LEAD + model.other_shape / 2)
+    return estimate._replace(spread=math.hypot(estimate.spread, OTHER_SHAPE, model.other_shape))
+
+
+def pace_of(estimate: PaceEstimate, model: Model, grid: Grid, rcp_mean: float) -> Pace:
+    """`ahead` is clearly ahead of the peers, and on course for an eval before the reference's mean."""
+    margin = max(STDEVS * estimate.spread, LEAST_LEAD)
     if estimate.lead < -margin:
-        on_course_for = grid.round_up(math.exp(model.population.centre + estimate.lead))
-        return "ahead" if not limit or on_course_for < passing_floor(limit) else "usual"
+        return "ahead" if grid.round_up(math.exp(model.peers_centre + estimate.lead)) < rcp_mean else "usual"
     return "behind" if estimate.lead > margin else "usual"

@@ -10,9 +10,9 @@ import numpy as np
 from rcp_checker.analysis.forecast import suggested_settings
 from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, forecast
+from rcp_checker.analysis.forecast.set_forecast import risk_of_reference
 from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
 from rcp_checker.analysis.forecast.suggested_settings import Usual
-from rcp_checker.analysis.peers.leads import unusual_settings
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.run import Live, Run
@@ -24,7 +24,6 @@ from rcp_checker.stats import sampling
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.risk import RcpTest
 from rcp_checker.stats.sampling import Floats, olympic_means, speed_noise
-from rcp_checker.submission.settings import usual_settings
 
 LIKELY_TO_FAIL = 0.5
 OTHER_IMPLEMENTATION = 0.05
@@ -103,7 +102,7 @@ def option_for(
     means, minutes = olympic_means(drawn.values, test.trim), _minutes(drawn.values, timing, grid)
     ending = Draws(drawn.values, minutes * speed_noise(LEAST_SPEED_SPREAD, minutes.shape), test).forecast
     assert ending.score_interval is not None
-    risk = None if drawn.pilot_runs else known.fail_probability_averaged
+    risk = 1 - ending.chance_to_pass if drawn.pilot_runs else risk_of_reference(curve, batch_size, grid)
     samples = curve.benchmark.samples_in_a_unit(batch_size)
     of_peers = suggested_settings.of_peers(rules, batch_size, peers.near(curve.benchmark, batch_size))
     of_reference = suggested_settings.of_reference(rules, batch_size, curve.nearest(batch_size))
@@ -124,7 +123,7 @@ def option_for(
         scaling_factor_interval=_factor_interval(means, test),
         expected_score_minutes=_likeliest_score(means, minutes, test),
         score_interval=ending.score_interval,
-        fail_probability=None if known.min_mean is None else 1 - ending.chance_to_pass if risk is None else risk,
+        fail_probability=None if known.min_mean is None else risk,
         cluster_minutes=float(minutes.sum(axis=1).mean()),
         broken_rule=rules.batch_size_problem(batch_size),
         reference_settings=of_reference,
@@ -152,8 +151,7 @@ def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -
     if not pilots:
         return None
     near = peers.near(curve.benchmark, batch_size)
-    unusual = bool(unusual_settings(usual_settings(pilots, curve.benchmark), curve, batch_size, peers))
-    model, test = model_at(curve, batch_size, near, grid, unusual), rcp_test_at(curve, batch_size)
+    model, test = model_at(curve, batch_size, near, grid), rcp_test_at(curve, batch_size)
     draws = simulate(pilots, curve.benchmark, model, grid, test, planned=len(pilots) + test.runs)
     telling = int(np.isfinite(draws.values[0, : len(pilots)]).sum())
     if not (telling and (any(draws.estimates) or any(run.converged for run in pilots))):

@@ -10,20 +10,22 @@ from rcp_checker.analysis.forecast.pace import (
     grid_at,
     is_stalled,
     model_at,
+    pace_by_evals,
     pace_of,
     rcp_test_at,
     reference_population,
 )
 from rcp_checker.analysis.forecast.reference_risk import forecast
 from rcp_checker.analysis.forecast.simulation import Draws, known_value, simulate
-from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.evidence import ChanceBasis, Withheld
 from rcp_checker.judging.verdict import Basis
 from rcp_checker.mllog.run import Run
+from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peers
 from rcp_checker.stats.grid import Grid
+from rcp_checker.stats.progress import PaceEstimate
 
 EARLY_END = 1.645
 """One run in twenty converges this many stdevs before the usual value."""
@@ -59,6 +61,8 @@ class SetForecast:
     chance_to_pass: float | None
     """It is None where no RCP covers the batch size."""
     chance_basis: ChanceBasis
+    fails_by_speed: bool
+    """Whether the set, if it fails, is likelier to converge too fast than to make no result."""
     score_minutes: float | None
     score_interval: tuple[float, float] | None
     peer_runs: int
@@ -74,22 +78,28 @@ def forecast_set(
     curve, batch_size = basis.curve, basis.batch_size
     runs = sorted(case.runs, key=lambda run: run.start_order)
     grid = grid_at(curve, batch_size, interval, basis.grid)
-    model = model_at(curve, batch_size, peers.near(curve.benchmark, batch_size), grid, bool(leads_of(case, peers)))
-    draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size), planned)
-    live = {run.file: _of_run(run, column, draws, model, grid) for column, run in enumerate(runs) if run.live}
+    model = model_at(curve, batch_size, peers.near(curve.benchmark, batch_size), grid)
+    paces = [_pace(run, basis, model) if run.live else None for run in runs]
+    draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size), planned, paces)
+    live = {run.file: _of_run(column, draws, model, grid) for column, run in enumerate(runs) if run.live}
     telling = any(each.pace for each in live.values()) or any(_is_near_its_end(run, basis, model) for run in runs)
     chance = None
     if basis.limit:
-        chance = draws.forecast.chance_to_pass if telling else _chance_of_reference(basis, grid)
+        chance = draws.forecast.chance_to_pass if telling else 1 - risk_of_reference(curve, batch_size, grid)
     return SetForecast(
         chance_to_pass=chance,
         chance_basis="runs" if telling else "reference",
+        fails_by_speed=draws.forecast.chance_too_fast >= (1 - draws.forecast.chance_to_pass) / 2,
         score_minutes=draws.forecast.score_minutes,
         score_interval=draws.forecast.score_interval,
         peer_runs=len(model.curves.traces) if model.curves else 0,
         runs=live,
         withheld=(NO_PACE,) if model.curves and _lacks_a_pace(runs, live) else (),
     )
+
+
+def _pace(run: Run, basis: Basis, model: Model) -> PaceEstimate | None:
+    return pace_by_evals(run, basis.curve.benchmark.eval_spec.targets[0], model)
 
 
 def _is_near_its_end(run: Run, basis: Basis, model: Model) -> bool:
@@ -99,13 +109,12 @@ def _is_near_its_end(run: Run, basis: Basis, model: Model) -> bool:
     return _position(run) >= math.exp(model.population.centre - EARLY_END * model.population.within)
 
 
-def _chance_of_reference(basis: Basis, grid: Grid) -> float:
-    """The chance that `show` and `plan` give. It is drawn from a rougher model where the reference has no fit."""
-    curve, size = basis.curve, basis.batch_size
+def risk_of_reference(curve: Curve, size: float, grid: Grid) -> float:
+    """The chance of failing that `show` gives. It is drawn from a rougher model where the reference has no fit."""
     if (risk := forecast(curve, size, grid).fail_probability_averaged) is not None:
-        return 1 - risk
+        return risk
     model = Model(reference_population(curve, size, grid), None, fault_chance=0)
-    return simulate((), curve.benchmark, model, grid, rcp_test_at(curve, size)).forecast.chance_to_pass
+    return 1 - simulate((), curve.benchmark, model, grid, rcp_test_at(curve, size)).forecast.chance_to_pass
 
 
 def _lacks_a_pace(runs: Sequence[Run], live: Mapping[str, RunForecast]) -> bool:
@@ -117,10 +126,10 @@ def _position(run: Run) -> float:
     return max((each.position for each in run.evals), default=0)
 
 
-def _of_run(run: Run, column: int, draws: Draws, model: Model, grid: Grid) -> RunForecast:
+def _of_run(column: int, draws: Draws, model: Model, grid: Grid) -> RunForecast:
     value, low, high = draws.run_values[column]
     estimate = draws.estimates[column]
     if not math.isfinite(value):
         return RunForecast("behind", stalled=True) if is_stalled(estimate) else RunForecast()
-    pace = pace_of(estimate, _position(run), model, grid, draws.test.limit if math.isfinite(draws.test.limit) else None)
+    pace = pace_of(estimate, model, grid, draws.test.rcp_mean or math.inf) if estimate else None
     return RunForecast(pace, Prediction(value, low, high), draws.run_minutes[column] if draws.run_minutes else None)

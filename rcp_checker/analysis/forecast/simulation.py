@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_checker.analysis.forecast.pace import Model, is_stalled
+from rcp_checker.analysis.forecast.pace import Model, is_stalled, pace_by_evals
 from rcp_checker.analysis.peers.traces import trace_of
 from rcp_checker.judging.audits.compliance import refused_runs
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
-from rcp_checker.stats import censored_forecast
-from rcp_checker.stats.grid import LEAST_POSITION, Grid, crossing
-from rcp_checker.stats.progress import PaceEstimate, Trace
+from rcp_checker.stats.censored_forecast import Done, Open, crossings
+from rcp_checker.stats.grid import LEAST_POSITION, Grid
+from rcp_checker.stats.progress import PaceEstimate
 from rcp_checker.stats.risk import RcpTest
 from rcp_checker.stats.sampling import (
     Floats,
@@ -36,6 +36,8 @@ ONE_EVAL_SPEED_SPREAD = 0.35
 LEAST_MINUTES = 0.5 / 60_000
 """Logs count milliseconds, so a shorter time is no measurement."""
 RUN_CONFIDENCE = 0.9
+LEAST_STEP = 0.01
+"""Evals are noisy, so however close they are, they place a crossing only to this share of its position."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Ending:
     scaling_factor: float
     score_minutes: float | None = None
     score_interval: tuple[float, float] | None = None
+    chance_too_fast: float = 0
+    """The chance that it fails the RCP test, and not for want of runs that count."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +70,13 @@ class Draws:
         scored = True if times is None else np.isfinite(times)
         if not (valid := np.isfinite(means) & (means > 0) & scored).any():
             return Ending(0.0, math.inf, 1.0)
-        chance, factors = float(np.mean(valid & ~failing(means, self.test.limit))), self.test.factors(means[valid])
+        fast, factors = valid & failing(means, self.test.limit), self.test.factors(means[valid])
+        chance, mean = float(np.mean(valid & ~fast)), float(means[valid].mean())
+        ending = Ending(chance, mean, float(factors.mean()), chance_too_fast=float(fast.mean()))
         if times is None:
-            return Ending(chance, float(means[valid].mean()), float(factors.mean()))
-        low, high = interval(scores := times[valid] * factors)
-        return Ending(chance, float(means[valid].mean()), float(factors.mean()), float(scores.mean()), (low, high))
+            return ending
+        scores = times[valid] * factors
+        return replace(ending, score_minutes=float(scores.mean()), score_interval=interval(scores))
 
     @functools.cached_property
     def run_values(self) -> list[tuple[float, float, float]]:
@@ -112,7 +118,9 @@ class _Speed(NamedTuple):
 class _Seen(NamedTuple):
     """All that the draws depend on. It stays the same from one eval to the next, so `--watch` seldom draws again."""
 
-    trace: Trace = Trace((), ())
+    position: float = 0
+    """That of its last eval."""
+    pace: PaceEstimate | None = None
     value: float | None = None
     """None while it is open."""
     speed: _Speed | None = None
@@ -120,10 +128,21 @@ class _Seen(NamedTuple):
 
 
 def simulate(
-    runs: Sequence[Run], benchmark: Benchmark, model: Model, grid: Grid, test: RcpTest, planned: int | None = None
+    runs: Sequence[Run],
+    benchmark: Benchmark,
+    model: Model,
+    grid: Grid,
+    test: RcpTest,
+    planned: int | None = None,
+    paces: Sequence[PaceEstimate | None] | None = None,
 ) -> Draws:
-    """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN."""
-    seen = [_seen(run, benchmark.eval_spec) for run in runs]
+    """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN.
+
+    Without `paces`, each run has that of its evals.
+    """
+    spec = benchmark.eval_spec
+    paces = paces or [pace_by_evals(run, spec.targets[0], model) if run.live else None for run in runs]
+    seen = [_seen(run, spec, pace) for run, pace in zip(runs, paces, strict=True)]
     draws = _draws((*seen, *[_Seen()] * (max(test.runs, planned or 0) - len(runs))), model, grid, test)
     refused = refused_runs(runs, test.trim)
     return _refusing(draws, tuple(column for column, run in enumerate(runs) if run.file in refused))
@@ -135,9 +154,12 @@ def _refusing(draws: Draws, columns: tuple[int, ...]) -> Draws:
     return replace(draws, refused=columns)
 
 
-def _seen(run: Run, spec: EvalSpec) -> _Seen:
-    untimed = run.converged and run.minutes is None
-    return _Seen(trace_of(run, spec.targets[0]), known_value(run, spec), _speed(run, spec), untimed)
+def _seen(run: Run, spec: EvalSpec, pace: PaceEstimate | None) -> _Seen:
+    speed, untimed = _speed(run, spec), run.converged and run.minutes is None
+    if (value := known_value(run, spec)) is not None:
+        return _Seen(value=value, speed=speed, untimed=untimed)
+    position = max(trace_of(run, spec.targets[0]).positions, default=0)
+    return _Seen(position, pace, math.inf if is_stalled(pace) else None, speed)
 
 
 def known_value(run: Run, spec: EvalSpec) -> float | None:
@@ -169,29 +191,24 @@ def _measurable(position: float, minutes: float) -> bool:
 
 @functools.lru_cache(maxsize=32)
 def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: RcpTest) -> Draws:
-    estimates = tuple(
-        model.curves.estimate_pace(each.trace) if model.curves and each.value is None else None for each in seen
-    )
-    seen = tuple(
-        each._replace(value=math.inf) if is_stalled(estimate) else each
-        for each, estimate in zip(seen, estimates, strict=True)
-    )
-    done = [_crossing(each.trace, each.value, grid) for each in seen if each.value and math.isfinite(each.value)]
-    opened = [
-        censored_forecast.Open(max(each.trace.positions, default=0), estimate)
-        for each, estimate in zip(seen, estimates, strict=True)
-        if each.value is None
-    ]
-    crossings = censored_forecast.crossings(model.population, done, opened, model.fault_chance, model.other_shape)
-    drawn = onto_grid(np.maximum(crossings, np.array([run.position + grid.step / 2 for run in opened])), grid)
+    done = [_done(each.value, grid) for each in seen if each.value and math.isfinite(each.value)]
+    opened = [_open(each, model) for each in seen if each.value is None]
+    drawn = crossings(model.population, done, opened, model.fault_chance)
+    drawn = onto_grid(np.maximum(drawn, np.array([run.position + grid.step / 2 for run in opened])), grid)
     values = np.tile(np.array([each.value or 0 for each in seen], dtype=float), (len(drawn), 1))
     values[:, [each.value is None for each in seen]] = drawn
-    return Draws(values, _minutes(seen, values, math.exp(model.population.centre)), test, estimates)
+    minutes = _minutes(seen, values, math.exp(model.population.centre))
+    return Draws(values, minutes, test, tuple(each.pace for each in seen))
 
 
-def _crossing(trace: Trace, value: float, grid: Grid) -> float:
-    on_its_curve = trace.positions[-1:] == (value,) and len(trace.positions) > 1
-    return trace.crossing() if on_its_curve else crossing(value - grid.step, value)
+def _done(value: float, grid: Grid) -> Done:
+    """A run that converges at its first eval may have reached the target at any time before."""
+    return Done(value - max(grid.step, LEAST_STEP * value) if value > grid.first else 0, value)
+
+
+def _open(run: _Seen, model: Model) -> Open:
+    peers_lead = model.peers_centre - model.population.centre
+    return Open(run.position, run.pace._replace(lead=run.pace.lead + peers_lead) if run.pace else None)
 
 
 def _minutes(seen: Sequence[_Seen], values: Floats, usual_value: float) -> Floats | None:

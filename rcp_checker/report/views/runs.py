@@ -59,7 +59,7 @@ def _group_blocks(group: Group, name: str, outcome: Runs) -> list[Block]:
         *([Facts(facts)] if facts else []),
         *finding_items(group.findings),
         *lead_blocks(group.leads),
-        _runs_table(group.runs, outcome.now_ms),
+        _runs_table(group, outcome.now_ms),
         *withheld_blocks(group.withheld),
     ]
 
@@ -103,9 +103,9 @@ def ignored_blocks(outcome: Runs) -> list[Block]:
     return [Heading("Passed over", 3), *note_items(lines)] if lines else []
 
 
-def _runs_table(runs: Sequence[RunStatus], now_ms: float) -> Table:
+def _runs_table(group: Group, now_ms: float) -> Table:
     """A column of forecasts is left out if no run has a figure in it."""
-    rows = [_row(run, now_ms) for run in runs]
+    rows = [_row(run, now_ms, _tone(run, group)) for run in group.runs]
     shown = [place for place in range(len(_RUN_COLUMNS)) if place < 6 or any(row.cells[place] != "-" for row in rows)]
     return Table(
         [_RUN_COLUMNS[place] for place in shown],
@@ -114,7 +114,7 @@ def _runs_table(runs: Sequence[RunStatus], now_ms: float) -> Table:
     )
 
 
-def _row(run: RunStatus, now_ms: float) -> Row:
+def _row(run: RunStatus, now_ms: float, tone: Tone | None) -> Row:
     """A long name stands above its row."""
     predicted, long = run.predicted, len(run.file) > NAME_WIDTH
     cells = (
@@ -129,7 +129,7 @@ def _row(run: RunStatus, now_ms: float) -> Row:
         f"{compact(predicted.low)}-{compact(predicted.high)}" if predicted else "-",
         _minutes(run.minutes_left),
     )
-    return Row(cells, _tone(run), run.file if long else "")
+    return Row(cells, tone, run.file if long else "")
 
 
 def _minutes(minutes: float | None) -> str:
@@ -145,9 +145,12 @@ def _age(ms: float) -> str:
     return f"{minutes // 525_960:.0f}y"
 
 
-def _tone(run: RunStatus) -> Tone | None:
+def _tone(run: RunStatus, group: Group) -> Tone | None:
+    """A run that is ahead is no trouble in a set that is likely to pass."""
+    if run.pace == "ahead" and group.too_fast:
+        return "bad"
     troubled = run.pace == "behind" or run.state in ("died", "not-converged")
-    return "bad" if run.pace == "ahead" else "warn" if troubled else None if run.live else "dim"
+    return "warn" if troubled else None if run.live else "dim"
 
 
 def drawn_sets(outcome: Runs) -> list[tuple[str, Group]]:

@@ -8,11 +8,11 @@ from rcp_checker.analysis.forecast.gate import Cause
 from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.sweep import differing, is_likely_to_pass, sweeps
 from rcp_checker.base.values import grouped
-from rcp_checker.base.words import counted, figure, listed
+from rcp_checker.base.words import counted, figure, forecast_chance, listed
 from rcp_checker.commands.runs import Runs
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.machine import Machine, distinctions
-from rcp_checker.report.document import Block, Para
+from rcp_checker.report.document import Block, Para, Tone
 
 MOST_GROUPS_IN_FULL = 2
 """A sweep with more groups than this is shown as its table alone."""
@@ -37,6 +37,7 @@ class Trouble(NamedTuple):
     """The same in a word or two, for a table."""
     cause: str
     advice: str
+    tone: Tone = "bad"
 
 
 def gate_line(outcome: Runs) -> str:
@@ -60,15 +61,17 @@ def trouble(group: Group, outcome: Runs) -> Trouble | None:
             "has several runs that failed", "runs failed", group.reason, "Only the planned runs can save it."
         )
     if group.result.runs and not is_likely_to_pass(group, outcome.options):
-        return Trouble("is more likely to fail than to pass", "unlikely", "", "")
+        return Trouble("is more likely to fail than to pass", "unlikely", "", "", "bad" if group.unlikely else "warn")
     return None
 
 
 def _why_too_fast(group: Group) -> str:
-    limit = f"the limit of {figure(group.min_mean)} {group.unit}" if group.min_mean else "the peers' values"
+    limit = f"the limit of {figure(group.min_mean)} {group.unit}"
+    chance = f"Its chance to pass is {forecast_chance(group.chance_to_pass)}."
     if ahead := [run.file for run in group.runs if run.pace == "ahead"]:
-        return f"{listed(ahead, 3)} {'is' if len(ahead) == 1 else 'are'} on course for a value below {limit}."
-    return f"The mean of its finished runs is {figure(group.mean)}, which is below {limit}."
+        return f"{chance} {listed(ahead, 3)} {'is' if len(ahead) == 1 else 'are'} ahead of the peers."
+    so_far = "" if group.mean is None else f", and that of its finished runs is {figure(group.mean)}"
+    return f"{chance} Its mean is on course to fall below {limit}{so_far}."
 
 
 def answer_blocks(outcome: Runs) -> list[Block]:
@@ -80,11 +83,11 @@ def answer_blocks(outcome: Runs) -> list[Block]:
     troubles = [(name, found) for group, name in named if (found := trouble(group, outcome))]
     if not troubles:
         return [Para(_all_is_well(named, outcome), "strong"), Para(runs_totals(outcome))]
-    name, first = troubles[0]
+    name, first = min(troubles, key=lambda each: each[1].tone != "bad")
     others = f" {counted(len(troubles) - 1, 'other set')} {'is' if len(troubles) == 2 else 'are'} in trouble too."
     details = " ".join(filter(None, (first.cause, first.advice)))
     return [
-        Para(f"{name} {first.state}.{others if troubles[1:] else ''}", "bad"),
+        Para(f"{name} {first.state}.{others if troubles[1:] else ''}", first.tone),
         *([Para(details)] if details else []),
         Para(" ".join([*_best(named, outcome), runs_totals(outcome)])),
     ]

@@ -7,7 +7,7 @@ const TARGET_LINE = { stroke: GREEN, strokeWidth: 1.5, strokeDasharray: "6 3" };
 const RUN_LINES = {
   "run that converged": { stroke: BLUE, strokeWidth: 1.2 },
   "live run": { stroke: PINK, strokeWidth: 1.6 },
-  "live run that is ahead": { stroke: RED, strokeWidth: 2.6 },
+  "live run that is ahead": { stroke: PINK, strokeWidth: 3.2 },
   "run that did not converge": { stroke: ORANGE, strokeWidth: 1.6, strokeDasharray: "4 2" },
 };
 const MOST_DOTTED = 40;
