@@ -54,7 +54,7 @@ def test_python(page):
 
 def test_the_readmes_table_of_jobs():
     commands = re.findall(r"\| `(rcp-.*?)` \|", PAGES[0].read_text())
-    assert [run(command).code for command in commands] == [0, 0, 0, 1, 0, 0, 1, 0]
+    assert [run(command).code for command in commands] == [0, 0, 0, 0, 1, 0, 0, 1, 0]
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -142,6 +142,7 @@ def test_the_json_keys_are_those_described(tmp_path):
         "rcp-tool show llama31_8b --batch-size 32",
         "rcp-tool show llama31_8b --results sample_logs",
         "rcp-tool select sample_logs/extra_runs",
+        "rcp-tool assemble sample_logs/extra_runs --into Org",
         "rcp-tool compare sample_logs/llama31_8b sample_logs/too_fast --tolerance 1",
         "rcp-tool author sample_logs/reference --pilot",
         "rcp-tool author sample_logs/reference --target 3.3 --target 3.25",
