@@ -96,6 +96,10 @@ class Band:
     high: tuple[float, ...]
 
 
+Beside = tuple[tuple[float, float, float], ...]
+"""Each row has a position, the median of a result's runs there, and the median of those that it is held against."""
+
+
 @json_keys("source batch_sizes runs median_value own_median_value departure position side withheld")
 @dataclass(frozen=True, kw_only=True)
 class AgainstPeers:
@@ -109,10 +113,45 @@ class AgainstPeers:
     departure: Literal["none", "unclear"] | None = None
     position: float | None = None
     side: Literal["ahead", "behind"] | None = None
+    medians: Beside = ()
     withheld: tuple[Withheld, ...] = ()
 
 
-@json_keys("p_value speedup speedup_interval permutation_p_value reference outlook unusual_settings peers notes")
+PRECISION = "precision"
+"""The key of each setting that states a precision holds this word."""
+Points = tuple[tuple[float, float], ...]
+
+
+@json_keys("whose batch_sizes course position offset")
+@dataclass(frozen=True, kw_only=True)
+class Losses:
+    """The runs' training loss, against the reference's or the peers'. docs/json.md describes each field."""
+
+    runs: tuple[Points, ...]
+    """Each run's thinned curve, by samples."""
+    band: Band | None = None
+    whose: Literal["reference", "peers"] | None = None
+    batch_sizes: tuple[float, ...] = ()
+    course: Literal["within", "offset", "below", "above"] | None = None
+    position: float | None = None
+    offset: float | None = None
+    medians: Beside = ()
+
+
+@json_keys("key value reference")
+@dataclass(frozen=True)
+class SettingBeside:
+    """A setting of a result, and its value at each of the RCPs that judge it. It is None where that is not stated."""
+
+    key: str
+    value: Any = field(hash=False)
+    reference: tuple[Any, ...] = field(hash=False)
+
+
+@json_keys(
+    "p_value speedup speedup_interval permutation_p_value reference outlook unusual_settings peers notes",
+    "loss settings normalised_score_minutes",
+)
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """docs/json.md describes each field."""
@@ -125,6 +164,9 @@ class Explanation:
     outlook: Outlook | None = None
     unusual_settings: tuple[Lead, ...] = ()
     peers: AgainstPeers | None = None
+    loss: Losses | None = None
+    settings: tuple[SettingBeside, ...] = ()
+    normalised_score_minutes: float | None = None
     notes: tuple[str, ...] = ()
 
 

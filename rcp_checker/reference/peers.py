@@ -43,6 +43,10 @@ class Peer(msgspec.Struct, frozen=True, eq=False, omit_defaults=True):
     """The runs themselves, where the peer was made from logs. They are never stored."""
 
     @property
+    def by_reference(self) -> bool:
+        return self.organisation == "reference"
+
+    @property
     def values(self) -> list[float]:
         return [self.positions[len(curve) - 1] for curve in self.curves]
 

@@ -13,6 +13,7 @@ from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure
 from rcp_checker.mllog.machine import differing_keys, distinctions, identified
+from rcp_checker.mllog.run import Run
 from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
 from rcp_checker.submission.settings import configuration, diff_settings
 
@@ -91,6 +92,8 @@ class Pair:
     candidate_rcp: RcpVerdict | None = None
     group: str | None = None
     """Which of the jobs these are, where those below one folder make several results."""
+    runs: tuple[Sequence[Run], Sequence[Run]] = field(default=((), ()), compare=False, repr=False)
+    """Those of the base and the candidate. Only a picture reads their loss."""
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -236,6 +239,7 @@ def _pair(base: Side, candidate: Side, gate: Threshold | None) -> Pair:
         base_rcp=base.rcp_verdict,
         candidate_rcp=candidate.rcp_verdict,
         group=candidate.group or base.group,
+        runs=(base.runs, candidate.runs),
     )
 
 

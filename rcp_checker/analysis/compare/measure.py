@@ -78,6 +78,7 @@ class Side:
     fault: Finding | None = None
     rcp_verdict: RcpVerdict | None = None
     """This is None where another metric than training is compared."""
+    runs: Sequence[Run] = ()
 
     @property
     def name(self) -> str:
@@ -132,7 +133,7 @@ def measure_training(result: Side, experiment: Experiment, judge: Judge) -> None
         message = f"No {BENCHMARK} is logged. To compare other logs, give --metric and --better."
         raise InputError("missing-key", message, runs[0].file)
     benchmark = judge.catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
-    result.batch_size = experiment.one_batch_size()
+    result.batch_size, result.runs = experiment.one_batch_size(), runs
     if experiment.faults:
         raise InputError.about(experiment.faults[0])
     converged = [run for run in runs if run.converged]

@@ -10,7 +10,9 @@ from rcp_checker.analysis.forecast.set_forecast import forecast_set
 from rcp_checker.analysis.forecast.simulation import simulate
 from rcp_checker.analysis.peers.band import against_peers
 from rcp_checker.analysis.peers.leads import leads_of
-from rcp_checker.judging.assessment import Case
+from rcp_checker.analysis.peers.loss import losses_of
+from rcp_checker.analysis.peers.settings_beside import settings_beside
+from rcp_checker.judging.assessment import Assessment, Case
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
 from rcp_checker.judging.verdict import Basis, Invalid, Measured, Tested
 from rcp_checker.mllog.run import Run
@@ -23,7 +25,7 @@ from rcp_checker.stats.risk import RcpTest, needed_value, runs_needed_at
 from rcp_checker.stats.speedup import permutation_p, speedup_interval
 
 
-def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanation | None:
+def explain(case: Assessment, eval_interval: float | None, peers: Peers) -> Explanation | None:
     """There is no explanation for a result that is not measured against a limit."""
     verdict, basis, runs = case.verdict, case.basis, case.runs
     if basis is None or (limit := basis.limit) is None or isinstance(verdict, Invalid):
@@ -35,6 +37,8 @@ def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanatio
         outlook=None if isinstance(verdict, Tested) else _outlook(case, basis, eval_interval, peers),
         unusual_settings=leads_of(case, peers),
         peers=against_peers(runs, basis, peers),
+        loss=losses_of(case, peers),
+        settings=tuple(settings_beside(case, basis.curve.benchmark, limit.points, peers)),
     )
     values = [run.value for run in runs]
     if not (isinstance(verdict, Measured) and verdict.mean) or len(values) <= 2 * test.trim or case.experiment.live:
@@ -48,6 +52,7 @@ def explain(case: Case, eval_interval: float | None, peers: Peers) -> Explanatio
         speedup=speedup,
         speedup_interval=None if case.in_other_unit else speedup_interval(speedup, values, reference_runs, test.trim),
         permutation_p_value=permutation_p(values, reference_runs, test.trim),
+        normalised_score_minutes=case.score.times(speedup) if case.score and not case.in_other_unit else None,
         notes=tuple(_notes(limit)),
     )
 

@@ -56,7 +56,7 @@ def against_peers(runs: Sequence[Run], basis: Basis, peers: Peers) -> AgainstPee
         median_value=statistics.median(trace.positions[-1] for trace in curves.traces),
         own_median_value=statistics.median(values) if not any(run.live for run in runs) else None,
     )
-    return _with_departure(known, _median_curve(runs, basis.curve.benchmark.eval_spec.targets[0]), curves)
+    return _with_departure(known, runs, basis.curve.benchmark.eval_spec.targets[0], curves)
 
 
 def _median_curve(runs: Sequence[Run], target: Target) -> Trace:
@@ -71,18 +71,21 @@ def _median_curve(runs: Sequence[Run], target: Target) -> Trace:
     return Trace(tuple(medians), tuple(medians.values()))
 
 
-def _with_departure(known: AgainstPeers, own: Trace, curves: Curves) -> AgainstPeers:
+def _with_departure(known: AgainstPeers, runs: Sequence[Run], target: Target, curves: Curves) -> AgainstPeers:
+    own = _median_curve(runs, target)
     band = curves.band(own.positions) if own.positions else np.empty((0, 3))
-    positions, distances, low, _, high = np.column_stack([*own, band])[~np.isnan(band[:, 0])].T
+    positions, distances, low, median, high = np.column_stack([*own, band])[~np.isnan(band[:, 0])].T
+    qualities = (map(target.quality_at, each.tolist()) for each in (distances, median))
+    known = replace(known, medians=tuple(zip(positions.tolist(), *qualities, strict=True)))
     sides = [int(each) for each in (distances > high).astype(int) - (distances < low)]
-    if (index := _leaves_at(sides)) is None:
+    if (index := leaves_at(sides)) is None:
         return replace(known, departure="none" if sides else None)
     return replace(
         known, departure="unclear", position=float(positions[index]), side="ahead" if sides[index] < 0 else "behind"
     )
 
 
-def _leaves_at(sides: list[int]) -> int | None:
+def leaves_at(sides: list[int]) -> int | None:
     """The last eval alone is no departure: it is the one that happened to meet the target."""
     for index, side in enumerate(sides):
         rest = sides[index:]

@@ -96,6 +96,10 @@ def _of_peer(peer: Peer) -> _Source:
 
 
 def _of_point(point: Point) -> _Source:
+    return _Source(point.batch_size, settings_of(point), is_reference=True)
+
+
+def settings_of(point: Point) -> dict[str, Any]:
     """RCP files may give in samples what logs give in steps."""
     settings = point.record.hyperparameters
     in_steps = {
@@ -103,7 +107,7 @@ def _of_point(point: Point) -> _Source:
         for key, value in settings.items()
         if key.endswith("_samples") and (number := to_number(value)) is not None
     }
-    return _Source(point.batch_size, in_steps | settings, is_reference=True)
+    return in_steps | settings
 
 
 def _observations(key: str, sources: Sequence[_Source]) -> list[_Observation]:

@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 
 from rcp_checker.analysis.compare.comparison import Change, Comparison, Pair
 from rcp_checker.analysis.compare.measure import metric_label
+from rcp_checker.analysis.peers.loss import loss_points
 from rcp_checker.base.words import signed_percent
+from rcp_checker.judging.evidence import Points
 from rcp_checker.report.plot.canvas import (
     BLANK,
     BLUE,
@@ -18,6 +20,7 @@ from rcp_checker.report.plot.canvas import (
     RED,
     TICKS,
     caption,
+    legend_below,
     on_phone,
     panels,
     short,
@@ -38,12 +41,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     pairs = comparison.pairs[:MOST_ROWS]
     metrics = len(pairs[0].metrics)
     if len(pairs) == 1:
-        figure, all_axes = panels(metrics, 3, width=3.8 if metrics > 1 else 5.5, height=3.8)
-        for axes, change in zip(all_axes, pairs[0].metrics, strict=True):
-            _draw_runs(axes, change)
-        return caption(
-            figure, ["Each point is a run, and each line its side's mean. Titles give the change of the mean."]
-        )
+        return _pair_figure(pairs[0])
     height = 1.8 + (0.4 if on_phone() else 0.22) * len(pairs)
     figure, all_axes = panels(metrics, 3, width=4.2 if metrics > 1 else 8, height=height)
     for index, axes in enumerate(all_axes):
@@ -55,6 +53,30 @@ def comparison_figure(comparison: Comparison) -> Figure:
     reading = "Each mark is a result's change, and its line the 95% interval. One that crosses zero is within noise."
     rest = len(comparison.pairs) - len(pairs)
     return caption(figure, [reading + (f" {rest} more results are not drawn." if rest else "")])
+
+
+def _pair_figure(pair: Pair) -> Figure:
+    sides, metrics = [[points for run in runs if (points := loss_points(run))] for runs in pair.runs], len(pair.metrics)
+    figure, all_axes = panels(metrics + any(sides), max(metrics, 2), width=3.8 if metrics > 1 else 5.5, height=3.8)
+    for axes, change in zip(all_axes, pair.metrics, strict=False):
+        _draw_runs(axes, change)
+    sentences = ["Each point is a run, and each line its side's mean. Titles give the change of the mean."]
+    if any(sides):
+        if metrics > 1 and not on_phone():
+            all_axes[-1].set_subplotspec(all_axes[-1].get_gridspec()[1, :])  # type: ignore[index]
+        _draw_losses(all_axes[-1], sides)
+        sentences.append("In the last plot each line is one run's smoothed loss. Look for where the sides part.")
+    return caption(figure, sentences)
+
+
+def _draw_losses(axes: Axes, sides: list[list[Points]]) -> None:
+    for runs, (label, colour, style) in zip(sides, (("base", BLUE, "-"), ("candidate", ORANGE, "--")), strict=True):
+        for points in runs:
+            axes.plot(*zip(*points, strict=True), style, color=colour, alpha=0.7, linewidth=0.9, label=label)
+    axes.set(xlabel="samples trained", ylabel="training loss")
+    axes.set_title("Training loss" + ("" if all(sides) else ", which only one side logs"))
+    axes.xaxis.set_major_formatter(TICKS)
+    legend_below(axes)
 
 
 def _draw_runs(axes: Axes, change: Change) -> None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from rcp_checker.base.words import chance, counted, figure, fixed, forecast_chance
 from rcp_checker.judging.result import Result
 from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
-from rcp_checker.report.views.leads import peers_blocks
+from rcp_checker.report.views import appeal
+from rcp_checker.report.views.leads import lead_blocks, peers_blocks
 
 if TYPE_CHECKING:
     from rcp_checker.judging.evidence import ChanceBasis, Explanation, Forecast, Outlook, Withheld
@@ -22,16 +23,31 @@ EVERY_RUN_COUNTS = (
 )
 
 
+def leading_blocks(result: Result, explanation: "Explanation") -> list[Block]:
+    """What stands right under the verdict."""
+    if result.assessment.in_other_unit:
+        return []
+    if result.status == "fail":
+        return appeal.cause_blocks(result, explanation)
+    usual = Para("No logged setting differs from the reference's and the peers' near this batch size.")
+    return lead_blocks(explanation.unusual_settings) or [usual]
+
+
 def explanation_blocks(result: Result, explanation: "Explanation", verbose: bool = False) -> list[Block]:
     """At most one chance is shown, unless `verbose` asks for all the statistics."""
     heading = Heading("Evidence (it never changes the verdict)", 3)
     if result.assessment and result.assessment.in_other_unit:
         return [heading, Para(OTHER_UNIT)]
-    with_risk = verbose or (result.status == "fail" and (explanation.p_value or 0) >= BEYOND_LUCK)
-    facts = [*_tests(explanation, verbose), *(_risk_of_reference(explanation.reference, verbose) if with_risk else ())]
+    failed = result.status == "fail"
+    with_risk = verbose or (failed and (explanation.p_value or 0) >= BEYOND_LUCK)
+    facts = [*(appeal.shortfall_facts(explanation) if failed else ()), *_tests(explanation, verbose)]
+    facts += _risk_of_reference(explanation.reference, verbose) if with_risk else ()
     notes = [*explanation.notes, *(explanation.reference.notes if with_risk or explanation.outlook else ())]
     blocks: list[Block] = [heading, Facts(facts)] if facts else []
-    blocks += [*note_items(notes), *peers_blocks(explanation.peers, explanation.unusual_settings, str(result.unit))]
+    blocks += [*note_items(notes), *peers_blocks(explanation.peers, explanation.loss, str(result.unit))]
+    if failed:
+        blocks += [*appeal.curve_tables(explanation, str(result.unit)), *appeal.settings_blocks(explanation)]
+        blocks += appeal.submitter_blocks()
     if outlook := explanation.outlook:
         blocks += [
             Heading(f"Outlook for the {counted(outlook.remaining_runs, 'remaining run')}", 3),

@@ -1,42 +1,52 @@
-"""Why a result may converge too fast: its unusual settings, and its curve against the peers'."""
+"""Why a result may converge too fast: its unusual settings, and its curves against the peers'."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.values import Hidden
 from rcp_checker.base.words import counted, figure, listed, quoted
-from rcp_checker.report.document import Block, Facts, Heading, Para, note_items
+from rcp_checker.report.document import Block, Facts, Heading, note_items
 
 if TYPE_CHECKING:
-    from rcp_checker.judging.evidence import AgainstPeers, Lead
+    from rcp_checker.judging.evidence import AgainstPeers, Lead, Losses
 
 
 def lead_blocks(leads: Sequence["Lead"]) -> list[Block]:
-    return [Heading("Unusual settings (leads, not causes)", 3), *note_items(list(map(_lead, leads)))] if leads else []
+    return [Heading("Unusual settings (leads, not causes)", 3), *note_items(map(lead_sentence, leads))] if leads else []
 
 
-def _lead(lead: "Lead") -> str:
+def lead_sentence(lead: "Lead") -> str:
     if isinstance(lead.value, Hidden):
         return f"{lead.key} differs from the value of {lead.source}."
     return f"{lead.key} is {quoted(lead.value)}. Usual: {listed(map(quoted, lead.usual), 5)}, from {lead.source}."
 
 
-def peers_blocks(peers: "AgainstPeers | None", leads: Sequence["Lead"], unit: str) -> list[Block]:
-    usual = Para("No logged setting differs from the reference's and the peers' near this batch size.")
-    if peers is None:
-        absent = Para("No peers have curves near this batch size. --peers takes earlier runs.", "dim")
-        return [*(lead_blocks(leads) or [usual]), absent]
-    sizes = listed(map(figure, peers.batch_sizes), 4)
-    own = "" if peers.own_median_value is None else f"; here {figure(peers.own_median_value)}"
-    facts = [
-        ("Peers", f"{counted(peers.runs, 'run')} at batch size {sizes}, from {peers.source}"),
-        ("Median value", f"{figure(peers.median_value)} {unit} among them{own}"),
-        ("Curve", _departure(peers, unit)),
-    ]
-    return [Heading("Against the peers", 3), Facts(facts), *(lead_blocks(leads) or [usual])]
+def peers_blocks(peers: "AgainstPeers | None", loss: "Losses | None", unit: str) -> list[Block]:
+    facts = [("Peers", "none has evals near this batch size. --peers takes earlier runs.")]
+    if peers:
+        sizes = listed(map(figure, peers.batch_sizes), 4)
+        own = "" if peers.own_median_value is None else f"; here {figure(peers.own_median_value)}"
+        facts = [
+            ("Peers", f"{counted(peers.runs, 'run')} at batch size {sizes}, from {peers.source}"),
+            ("Median value", f"{figure(peers.median_value)} {unit} among them{own}"),
+            ("Evals", _departure(peers, unit)),
+        ]
+    return [Heading("Against the peers", 3), Facts([*facts, ("Training loss", loss_phrase(loss))])]
+
+
+def loss_phrase(loss: "Losses | None") -> str:
+    if loss is None:
+        return "not logged. It is read from `train_loss` and `tracked_stats`."
+    if loss.course is None:
+        return "logged, but there is none near this batch size to compare it with. --peers takes earlier runs."
+    whose = "the reference's" if loss.whose == "reference" else "the peers'"
+    band = f"{whose} band at batch size {listed(map(figure, loss.batch_sizes), 4)}"
+    if loss.course == "offset":
+        return f"{loss.offset:+.3g} from {band} all along. A constant offset is no lead."
+    return f"{loss.course} {band}" + (f", from {figure(loss.position)} samples on" if loss.position else "")
 
 
 def _departure(peers: "AgainstPeers", unit: str) -> str:
     if peers.side is None:
         return "within their band" if peers.departure else "no eval can be compared with theirs"
-    return f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from {figure(peers.position)} {unit} on."
+    return f"{'ahead of' if peers.side == 'ahead' else 'behind'} their band from {figure(peers.position)} {unit} on"

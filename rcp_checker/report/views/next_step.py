@@ -26,7 +26,7 @@ def next_step(result: Result) -> str | None:
         return _BYPASSED if result.needs_attention else None
     match result.status:
         case "fail":
-            look = "" if result.explanation else " `rcp-check --explain` compares the runs with their peers."
+            look = "" if result.explanation else " `rcp-check --explain` gathers the evidence for an appeal."
             return (
                 f"Next: find what differs from the reference in the model, data or hyperparameters.{look} {_IF_ALLOWED}"
             )

@@ -7,7 +7,6 @@ from rcp_checker.base.words import counted, figure, fixed, signed_percent
 from rcp_checker.judging.positions import without_values
 from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
-from rcp_checker.report.views.evidence import explanation_blocks
 from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.next_step import next_step
 from rcp_checker.report.views.phrases import basis, in_other_unit, match_phrase, status_label, tone_of
@@ -25,12 +24,12 @@ class ResultParts(NamedTuple):
 
 def result_parts(result: Result, verbose: bool = False) -> ResultParts:
     facts = [*result_facts(result), *basis([result]), *fingerprint_facts(result)]
-    return ResultParts(
-        leads=[] if result.explanation else lead_blocks(result.leads),
-        facts=[Facts(facts)] if facts else [],
-        runs=[runs_table(result)] if result.runs else [],
-        explanation=explanation_blocks(result, result.explanation, verbose) if result.explanation else [],
-    )
+    leads, explained = lead_blocks(result.leads), []
+    if explanation := result.explanation:
+        from rcp_checker.report.views.evidence import explanation_blocks, leading_blocks  # A plain check needs neither.
+
+        leads, explained = leading_blocks(result, explanation), explanation_blocks(result, explanation, verbose)
+    return ResultParts(leads, [Facts(facts)] if facts else [], [runs_table(result)] if result.runs else [], explained)
 
 
 def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
@@ -39,7 +38,7 @@ def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
     matters = [each for each in result.findings if each not in notes]
     blocks: list[Block] = [Heading(f"{_answer(result).upper()}  {result.path}", 1, tone_of(result))]
     parts = result_parts(result, verbose)
-    blocks += [Para(result.reason), *finding_items(matters), *parts.leads]
+    blocks += [Para(result.reason), *parts.leads, *finding_items(matters)]
     if step := next_step(result):
         blocks.append(Para(step))
     blocks += [*parts.facts, *parts.runs, *parts.explanation]

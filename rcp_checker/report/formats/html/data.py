@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import figure, printable, signed_percent
-from rcp_checker.judging.evidence import Band
+from rcp_checker.judging.evidence import Band, Losses
 from rcp_checker.judging.positions import without_values
 from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.judging.verdict import STATUSES
@@ -86,6 +86,7 @@ def _drawn(result: Result) -> Json:
         ],
         "runs": [_run(run, run not in unknown) for run in result.runs],
         **training_data(result, result.evidence.band if result.evidence else None),
+        "loss": loss_data(result.explanation.loss if result.explanation else None),
     }
 
 
@@ -113,16 +114,26 @@ def training_data(result: Result, band: Band | None) -> Json:
     }
 
 
+def loss_data(loss: Losses | None) -> Json | None:
+    if loss is None:
+        return None
+    runs = [list(map(_short, points)) for points in loss.runs]
+    return {"runs": runs, "band": _rows(loss.band), "whose": loss.whose, "parts": loss.position}
+
+
+def _rows(band: Band | None) -> list[list[float]]:
+    return list(map(_short, zip(band.positions, band.low, band.median, band.high, strict=True))) if band else []
+
+
 def _quality(result: Result, target: Target, index: int, band: Band | None) -> Json:
     runs = list(map(_thinned, axis_ranges.training_curves(result, index)))
-    rows = zip(band.positions, band.low, band.median, band.high, strict=True) if band else ()
     return {
         "metric": printable(target.name),
         "goal": printable(str(target)),
         "target": target.value,
         "runs": [list(map(_short, evals)) for evals in runs],
         "near": axis_ranges.near_target(runs, target.value),
-        "band": list(map(_short, rows)),
+        "band": _rows(band),
     }
 
 

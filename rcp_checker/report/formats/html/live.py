@@ -4,10 +4,11 @@ import math
 import time
 
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus
+from rcp_checker.analysis.peers.loss import losses_of
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
 from rcp_checker.commands.runs import Runs
-from rcp_checker.report.formats.html.data import Json, training_data
+from rcp_checker.report.formats.html.data import Json, loss_data, training_data
 from rcp_checker.report.formats.html.document import parts_of
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.view_table import Report
@@ -37,6 +38,7 @@ def _set(group: Group, outcome: Runs) -> Json:
         "limit": group.min_mean,
         "runs": [_run(by_file[run.file]) for run in result.runs],
         **training_data(result, outcome.band_of(group)),
+        "loss": loss_data(losses_of(group.judged.assessment, outcome.peers)),
     }
 
 

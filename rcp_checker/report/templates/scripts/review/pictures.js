@@ -37,6 +37,7 @@ function picturesOf(result, width, whole) {
   return [
     hasRuns && runsFigure(result, width),
     ...logged.map((quality) => trainingFigure(result, quality, width, whole)),
+    result.loss && lossFigure(result, width),
     result.curve !== null && placeFigure(result, width),
     result.runs.some((run) => run.start !== null) && timelineFigure(result, width),
     !hasRuns && hint("There is no picture of the runs' values, as none has one."),

@@ -10,6 +10,7 @@ function picturesOfSet(set, width) {
   const logged = set.qualities.filter(hasEvals);
   return [
     ...logged.map((quality) => progressFigure(set, quality, width)),
+    set.loss && lossFigure(set, width),
     set.runs.some((run) => run.position || run.value || run.predicted) && endsFigure(set, width),
     missingCurves(set, "There are no training curves yet, as no run has logged an eval."),
   ].filter(Boolean);
