@@ -92,8 +92,8 @@ def settings_blocks(explanation: Explanation) -> list[Block]:
 
 
 def _row(setting: SettingBeside) -> Row:
-    own = canonical(setting.value)
-    theirs = ("the same" if each is not None and canonical(each) == own else _value(each) for each in setting.reference)
+    own = _spelled(setting.value)
+    theirs = ("the same" if each is not None and _spelled(each) == own else _value(each) for each in setting.reference)
     return Row((setting.key, _value(setting.value), *theirs), "warn" if _differs(setting) else None)
 
 
@@ -101,9 +101,14 @@ def _value(value: object) -> str:
     return "-" if value is None else value if isinstance(value, Hidden) else quoted(value)
 
 
+def _spelled(value: object) -> object:
+    """RCP files say BF16 for what logs must call bfloat16."""
+    return "bf16" if canonical(value) == "bfloat16" else canonical(value)
+
+
 def _differs(setting: SettingBeside) -> bool:
-    stated = [canonical(each) for each in setting.reference if each is not None]
-    return setting.value is not None and bool(stated) and canonical(setting.value) not in stated
+    stated = [_spelled(each) for each in setting.reference if each is not None]
+    return setting.value is not None and bool(stated) and _spelled(setting.value) not in stated
 
 
 def submitter_blocks() -> list[Block]:
