@@ -25,7 +25,8 @@ def test_a_group_that_breaks_a_rule_comes_last_whatever_its_score(tmp_path):
 
 
 def test_many_groups_make_one_short_table_and_no_warning(tmp_path):
-    write_jobs(tmp_path, *({"opt_base_learning_rate": step / 10_000, "needed": 16} for step in range(1, 26)))
+    rates = ({"opt_base_learning_rate": step / 1e4, "opt_end_learning_rate": step / 1e5} for step in range(1, 26))
+    write_jobs(tmp_path, *rates, needed=16)
     outcome = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--strict")
     assert outcome.code == 0 and len(outcome.out.splitlines()) < 45 and "job-0.out" not in outcome.out
     assert "job-0.out" in rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--verbose").out

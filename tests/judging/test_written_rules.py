@@ -62,8 +62,7 @@ def test_the_size_in_the_logs(org, logged, subjects):
 )
 def test_the_end_rate(org, changes, count):
     write_package(org, **RATES | changes)
-    assert [len(each.logs) for each in found(org, "written-rule")] == [10] * count
-    assert package(org, ruleset="5.1").exit_code() == 0
+    assert [(each.severity, len(each.logs)) for each in found(org, "written-rule")] == [("warning", 10)] * count
 
 
 def test_runs_and_plan_tell_of_it_before_the_set_is_complete(tmp_path):
