@@ -26,7 +26,6 @@ from rcp_checker.reference.rulesets import stated_ruleset
 from rcp_checker.submission.disclosure import Disclosure
 from rcp_checker.submission.discovery import (
     Folder,
-    Ignored,
     find_jobs,
     find_one_set,
     find_results,
@@ -45,6 +44,7 @@ from rcp_checker.submission.run_filter import (
     has_result_name,
     other_runs_beside,
     without_dead_launches,
+    without_requeued,
 )
 
 if TYPE_CHECKING:
@@ -167,15 +167,16 @@ class Loader:
         folder = replace(folder, ignored=(*folder.ignored, *parts), named=folder.named - {each.file for each in parts})
         if policy.splits:
             pieces = [self._split(log, rules) if log.name not in folder.named else ([log], []) for log in logs]
-            logs = [log for own, _ in pieces for log in own]
-            folder = replace(folder, ignored=(*folder.ignored, *(each for _, own in pieces for each in own)))
+            logs, requeued = ([log for each in side for log in each] for side in zip(*pieces, strict=True))
+            logs, attempts = without_requeued(logs, requeued)
+            folder = replace(folder, ignored=(*folder.ignored, *attempts))
         if folder.beside:
             sources = {name: LogSource.of(os.path.join(folder.path, name)) for name in folder.beside}
             packed = [self._read_one(LogRequest(source, name)) for name, source in sources.items()]
             folder = replace(folder, near_misses=(*folder.near_misses, *other_runs_beside(logs, packed)))
         return classify(folder, logs, self.clock(), policy.keep_unreadable)
 
-    def _split(self, log: Log, rules: "RuleSource | None") -> tuple[list[Log], list[Ignored]]:
+    def _split(self, log: Log, rules: "RuleSource | None") -> tuple[list[Log], list[Log]]:
         if log.attempts == 1 or has_result_name(log):
             return [log], []
         from rcp_checker.mllog.launch_offsets import launches_of  # A plain check needs neither.

@@ -18,6 +18,7 @@ from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, resul
 from rcp_checker.submission.experiment import Experiment
 
 DEAD_LAUNCH = "The launch ended before its run_start, so it is no run. Keep its log, as the committee may ask for it."
+REQUEUED = "It is an attempt that was cut off and launched again, so it is no run of its own."
 EMPTY = "It is empty."
 NO_COPY = "It is no copy of the plain log of that name, which alone counts. If it is a run, unpack it to another name."
 _BUNDLE = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
@@ -59,6 +60,13 @@ def other_runs_beside(logs: Sequence[Log], packed: Sequence[Log]) -> list[Ignore
     """Those compressed files of a result's folder that have the name of one of its logs, and are no copy of it."""
     neighbours = _Neighbours([*logs, *packed])
     return [Ignored(log.name, NO_COPY) for log in packed if not neighbours.is_compressed_copy(log)]
+
+
+def without_requeued(logs: Sequence[Log], requeued: Sequence[Log]) -> tuple[list[Log], list[Ignored]]:
+    """An attempt that a job's output shows to be requeued may have a file of its own too."""
+    attempts = {log.identity for log in requeued if log.identity.start_ms}
+    names = [log.name for log in logs if attempts and log.identity in attempts and not has_result_name(log)]
+    return [log for log in logs if log.name not in names], [Ignored(name, REQUEUED) for name in names]
 
 
 def without_dead_launches(experiment: Experiment, files: Classified) -> Experiment:

@@ -10,15 +10,12 @@ from rcp_checker.mllog.evals import evals_of
 from rcp_checker.mllog.launch_offsets import Launch
 from rcp_checker.mllog.log import BENCHMARK, Log, succeeded
 from rcp_checker.mllog.source import LogSource
-from rcp_checker.submission.discovery import Ignored
-
-REQUEUED = "It is an attempt that was cut off and launched again, so it is no run of its own."
 
 
 def split(
     whole: Log, launches: Sequence[Launch], read: Callable[[LogSource, str], Log], spec: EvalSpec | None
-) -> tuple[list[Log], list[Ignored]]:
-    """The launches as logs named FILE#1, FILE#2 and so on, and a remark on each attempt that was requeued.
+) -> tuple[list[Log], list[Log]]:
+    """The launches as logs named FILE#1, FILE#2 and so on, and those of them that were requeued.
 
     A file stays whole unless a launch follows a run_stop. It is then one job's, whose last attempt counts.
     """
@@ -36,8 +33,7 @@ def split(
     if not any(log.attempt.stop or log.attempt.damaged_stop for log in logs[:-1]):
         return [whole], []
     cut_off = {end for launch, end in zip(launches, ends, strict=True) if launch.requeued}
-    requeued = [log.name for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
-    return [log for log in logs if log.name not in requeued], [Ignored(name, REQUEUED) for name in requeued]
+    return logs, [log for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
 
 
 def _is_one_run(first: Log, then: Log, spec: EvalSpec | None) -> bool:

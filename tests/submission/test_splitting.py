@@ -81,6 +81,13 @@ def test_a_failed_run_counts_and_a_requeued_attempt_does_not(tmp_path, middle, f
     assert states(tmp_path, running=True) == wanted
 
 
+def test_a_requeued_attempt_is_no_run_in_its_own_file_either(tmp_path):
+    attempt = trial(1, seed=102)[:-9]
+    write_lines(tmp_path / "1_02.log", attempt)
+    write_lines(tmp_path / "slurm-1.out", [*trial(0), *attempt, *trial(2)])
+    assert set(states(tmp_path)) == {"slurm-1.out#1", "slurm-1.out#3"}
+
+
 def test_a_requeued_job_is_one_run(tmp_path):
     requeued = [*trial(1)[:-9], *trial(2)]
     write_lines(tmp_path / "1_02.log", requeued)
