@@ -2,13 +2,21 @@
 
 import bisect
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.submission.system import System
+
+_MEMORY = re.compile(r"\b(\d+) ?gb?\b")
+_NO_MODEL = re.compile(
+    r"sxm\d?|\b(nvidia|amd|intel|habana|google|graphcore|r|tm|tesla|instinct|ampere|hopper|blackwell( ultra)?"
+    r"|tensor core|gpu|ai|accelerator|hbm\d?e?|oam|nvl\d+|dlc|\d+ ?w|n ?a|none)\b"
+)
+"""Makers, product lines, the kind of memory, the cooling and the power limit, which only some submitters name."""
 
 
 class Contender(NamedTuple):
@@ -34,22 +42,42 @@ class Rank:
         return f"{self.place} of {self.of}"
 
 
-def ranks(entries: Iterable[Contender]) -> dict[str, Rank]:
-    """The rank of each result of one round among like systems, by its path.
+class Accelerator(NamedTuple):
+    """A model of accelerator, however its name is spelled."""
 
-    Like systems have the same benchmark, division, number of accelerators and model of accelerator. A result for
-    which one of these is unknown, or that has no score, gets no rank and takes no place from the others.
+    chip: str
+    """With its form, unless that is the usual SXM. It is empty if the name tells none."""
+    gigabytes: str | None
+
+
+def accelerator_of(system: System) -> Accelerator:
+    name = re.sub(r"[\W_]+", " ", (system.accelerator_model or "").casefold())
+    memory = _MEMORY.search(name)
+    return Accelerator(_NO_MODEL.sub("", _MEMORY.sub(" ", name)).replace(" ", ""), memory[1] if memory else None)
+
+
+def like_systems(entries: Iterable[Contender]) -> Iterator[list[Contender]]:
+    """The results of one round that have the same benchmark, division, number of accelerators and model of accelerator.
+
+    A result for which one of these is unknown, or that has no score, is in no group. A model's name may leave out its
+    memory, as long as the others with that chip agree on it.
     """
-    scored = [(entry, entry.score) for entry in entries if entry.score is not None and math.isfinite(entry.score)]
-    found: dict[str, Rank] = {}
-    for kind, alike in grouped(scored, lambda each: _kind(each[0])).items():
+    scored = [(each, accelerator_of(each.system)) for each in entries if math.isfinite(each.score or math.inf)]
+    for kind, own in grouped(scored, lambda pair: _kind(*pair)).items():
+        sizes = grouped(own, lambda pair: pair[1].gigabytes)
         if all(kind):
-            scores = sorted(score for _, score in alike)
-            found |= {entry.path: Rank(bisect.bisect_left(scores, score) + 1, len(alike)) for entry, score in alike}
+            groups = sizes.values() if len(sizes.keys() - {None}) > 1 else [own]
+            yield from ([entry for entry, _ in group] for group in groups)
+
+
+def ranks(entries: Iterable[Contender]) -> dict[str, Rank]:
+    """The rank of each result of one round among like systems, by its path."""
+    found: dict[str, Rank] = {}
+    for alike in like_systems(entries):
+        scores = sorted(each.score or 0 for each in alike)
+        found |= {each.path: Rank(bisect.bisect_left(scores, each.score or 0) + 1, len(alike)) for each in alike}
     return found
 
 
-def _kind(entry: Contender) -> tuple[str | None, str, int | None, str]:
-    """Submitters type the model's name, so its case and punctuation make no difference."""
-    model = "".join(filter(str.isalnum, (entry.system.accelerator_model or "").casefold()))
-    return entry.benchmark, (entry.division or "").casefold(), entry.system.accelerators, model
+def _kind(entry: Contender, accelerator: Accelerator) -> tuple[str | None, str, int | None, str]:
+    return entry.benchmark, (entry.division or "").casefold(), entry.system.accelerators, accelerator.chip

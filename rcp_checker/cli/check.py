@@ -62,7 +62,7 @@ def main(
             progress=progress,
         )
     report = Report.of(results, verbose=verbose, codes=given["finding"] or ())._replace(strict=strict)
-    if given["org"] and to.format == "markdown" and not (verbose or explain):
+    if given["org"] and to.format == "markdown" and not (verbose or explain or given["borrowing"]):
         report = Report(results, partial(Lazy("views.questions.question_blocks"), results))
     to.write(report)
     if log_output:

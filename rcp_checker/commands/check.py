@@ -1,6 +1,7 @@
 """`rcp-check`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.base.files import PathLike, Paths, as_paths
@@ -11,6 +12,7 @@ from rcp_checker.commands.filters import Shown, Wanted
 from rcp_checker.commands.options import Names, Option, as_names, require_interval, require_write_scaling
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.assessment import Assessment
+from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.judging.verdict import STATUSES
 from rcp_checker.mllog.parallel import Progress
@@ -60,6 +62,9 @@ def check(
         PathLike | None,
         Option("--decisions FILE", "The committee's decisions, in TOML. A settled finding needs no attention.", REVIEW),
     ] = None,
+    borrowing: Annotated[
+        bool, Option("--borrowing", "Say whose hyperparameters would improve each result's score.", REVIEW)
+    ] = False,
     usage: Annotated[str | None, Option("--rcp_usage NAME", choices=("training", "hpc"))] = None,
     ruleset: options.Ruleset = None,
     method: options.MethodName = "official",
@@ -106,7 +111,9 @@ def check(
     assessments = with_layout(session, assessments, paths)
     own_peers = session.peers(peers) if peers else None
     assessed = Assessed.of(session, assessments, unwanted, write_scaling, force)
-    reviewed = review.of(assessed, session, wanted, unwanted) if review else None
+    others = _of_same_benchmarks(session, unwanted, assessments)
+    assessed = assessed._replace(assessments=_with_like_systems(assessed.assessments, others))
+    reviewed = review.of(assessed, session, wanted, unwanted, others) if review else None
     assessments = (reviewed or assessed).assessments
     is_shown = [shown.holds(each.status, each.findings) for each in assessments]
     request = EvidenceRequest(session, own_peers, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
@@ -115,7 +122,10 @@ def check(
         for each, visible in zip(assessments, is_shown, strict=True)
     )
     outcome = Results(
-        results, (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None, paths, as_filed
+        _with_donors(list(results), others) if borrowing else results,
+        (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None,
+        paths,
+        as_filed,
     )
     return review.report(outcome, reviewed) if review and reviewed else outcome
 
@@ -126,6 +136,28 @@ def _review(session: Session, paths: list[str], since: PathLike | None, decision
     from rcp_checker.commands.review import Review  # A plain check need not load it.
 
     return Review(paths, since, decisions, session.catalog)
+
+
+def _of_same_benchmarks(session: Session, unwanted: list[Experiment], wanted: list[Assessment]) -> list[Assessment]:
+    """The results that --org leaves out are still those that the wanted ones are compared with."""
+    names = {each.experiment.name for each in wanted}
+    return [session.judge(each) for each in unwanted if each.name in names]
+
+
+def _with_like_systems(assessments: list[Assessment], others: list[Assessment]) -> list[Assessment]:
+    if len({each.experiment.package.organisation for each in (*assessments, *others)}) == 1:
+        return assessments
+    from rcp_checker.analysis.like_systems import like_system_findings  # Only the check of a round needs it.
+
+    found = like_system_findings([*assessments, *others])
+    return [each.adding([found[path]]) if (path := each.experiment.path) in found else each for each in assessments]
+
+
+def _with_donors(results: list[Result], others: list[Assessment]) -> list[Result]:
+    from rcp_checker.judging.donors import borrowing_for  # It needs scipy.
+
+    answers = borrowing_for([each.assessment for each in results], others)
+    return [replace(result, borrowing=answer) for result, answer in zip(results, answers, strict=True)]
 
 
 def _judged(

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.values import grouped
@@ -15,13 +17,14 @@ from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.results import Results
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
-from rcp_checker.review.changes import ResultChange, Side, changes_between
+from rcp_checker.review.borrowing import Borrowings
+from rcp_checker.review.changes import Key, ResultChange, Side, changes_between
 from rcp_checker.review.decisions import Decision, read_decisions
 from rcp_checker.review.pairing import Placed, paired, placed_in_report
 from rcp_checker.review.places import Place, Scope, place_named, place_of
 from rcp_checker.review.reviewed import ReviewedResults
 from rcp_checker.review.settling import AbsentResults, DecisionOutcome, UnderReview, outcome_of
-from rcp_checker.review.stored_results import as_stored, read_report
+from rcp_checker.review.stored_results import StoredResult, as_stored, read_report, stored_finding
 from rcp_checker.submission.experiment import Experiment
 
 LookedAt = Callable[[Place, str | None], bool]
@@ -52,7 +55,15 @@ class Review:
         """An earlier checkout may lie inside today's, and is then no part of it."""
         return self._since is None or not _in_nested_checkout(experiment.path, self._since, self._roots)
 
-    def of(self, assessed: Assessed, session: Session, wanted: Wanted, unwanted: Sequence[Experiment]) -> Reviewed:
+    def of(
+        self,
+        assessed: Assessed,
+        session: Session,
+        wanted: Wanted,
+        unwanted: Sequence[Experiment],
+        others: Sequence[Assessment],
+    ) -> Reviewed:
+        """`others` are the assessments of those unwanted results that may be donors."""
         places = [place_of(each.experiment, self._roots) for each in assessed.assessments]
         scope = Scope(
             self._roots, [*(each.experiment for each in assessed.assessments), *unwanted], wanted.organisations
@@ -64,7 +75,7 @@ class Review:
 
         results, changes = list(map(UnderReview, assessed.assessments)), list[ResultChange]()
         if self._since:
-            results, changes = self._compared(self._since, assessed, places, session, looked_at)
+            results, changes = self._compared(self._since, assessed, others, places, session, looked_at)
         withdrawn = {Place(each.path) for each in changes if each.kind == "removed"}
         known = {*places, *left_out, *withdrawn}
         decisions = [(place_named(each.place, known) or each.place, each) for each in self._decisions]
@@ -78,7 +89,13 @@ class Review:
         return ReviewedResults.of(results, self._since, reviewed.changes, self._decisions_file, reviewed.decisions)
 
     def _compared(
-        self, since: str, assessed: Assessed, places: Sequence[Place], session: Session, looked_at: LookedAt
+        self,
+        since: str,
+        assessed: Assessed,
+        others: Sequence[Assessment],
+        places: Sequence[Place],
+        session: Session,
+        looked_at: LookedAt,
     ) -> tuple[list[UnderReview], list[ResultChange]]:
         """A result that today's check did not look at is taken to stand as it did, and so still counts for ranks."""
         today = _stored(assessed, self._roots)
@@ -91,7 +108,14 @@ class Review:
             figures = {each.path: str(each.runs_fingerprint) for each in self._report if not each.has_digests}
         old, new = paired(earlier, today)
         unseen = {key: result for key, result in old.items() if not looked_at(key.place, result.benchmark)}
-        return list(_with_news(assessed.assessments, old, new, figures)), changes_between(old, {**unseen, **new})
+
+        def todays(benchmark: str, known: set[str | None]) -> Iterator[tuple[Key, StoredResult]]:
+            for each in (*assessed.assessments, *others):
+                if each.experiment.name == benchmark and each.experiment.package.submitter not in known:
+                    yield Key(place_of(each.experiment, self._roots)), as_stored(assessed.result(each))
+
+        results = _with_news(assessed.assessments, old, new, figures, Borrowings(old, {**unseen, **new}, todays))
+        return list(results), changes_between(old, {**unseen, **new})
 
     def _checked_again(self, checkout: str, session: Session, todays: Sequence[Assessment]) -> Assessed:
         """A checkout whose path names no ruleset is of the same round as today's."""
@@ -111,16 +135,17 @@ def _stored(assessed: Assessed, roots: Sequence[str]) -> Placed:
 
 
 def _with_news(
-    assessments: Sequence[Assessment], old: Side, new: Side, figures: Mapping[str, str]
+    assessments: Sequence[Assessment], old: Side, new: Side, figures: Mapping[str, str], borrowings: Borrowings
 ) -> Iterator[UnderReview]:
     """Nothing is new in a result of a round that the earlier check did not cover."""
     keys = {result.path: key for key, result in new.items()}
-    for each in map(UnderReview, assessments):
-        if key := keys.get(each.assessment.experiment.path):
-            earlier = old.get(key)
-            yield each.since(new[key], earlier, figures.get(earlier.path) if earlier else None)
+    for each in assessments:
+        if key := keys.get(each.experiment.path):
+            earlier, found = old.get(key), borrowings.findings(key, each)
+            today = replace(new[key], findings=(*new[key].findings, *map(stored_finding, found)))
+            yield UnderReview(each.adding(found)).since(today, earlier, figures.get(earlier.path) if earlier else None)
         else:
-            yield each
+            yield UnderReview(each)
 
 
 def _outcomes(

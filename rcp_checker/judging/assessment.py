@@ -21,7 +21,7 @@ from rcp_checker.submission.settings import usual_settings
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
-_PRECISION = "lowest_numerical_precision_in_"
+PRECISION = "lowest_numerical_precision_in_"
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,14 @@ class Case:
     @functools.cached_property
     def settings(self) -> dict[str, Any]:
         return usual_settings(self.experiment.runs, self.experiment.benchmark)
+
+    @property
+    def software(self) -> dict[str, str]:
+        """Its framework and its precision, as far as they are stated."""
+        declared = (key for key in self.settings if key.startswith(PRECISION))
+        precision = ", ".join(f"{key.removeprefix(PRECISION)} {self.settings[key]}" for key in declared)
+        stated = {"framework": self.experiment.package.machine.text("framework"), "precision": precision}
+        return {key: value for key, value in stated.items() if value}
 
     @property
     def bypass_source(self) -> str | None:
@@ -112,8 +120,8 @@ class Verification:
         values: dict[str, set[str]] = {}
         for log in self.logs.values():
             for key, value in log.facts.declared.items():
-                if key.startswith(_PRECISION):
-                    values.setdefault(key.removeprefix(_PRECISION), set()).add(str(value))
+                if key.startswith(PRECISION):
+                    values.setdefault(key.removeprefix(PRECISION), set()).add(str(value))
         return {part: " or ".join(sorted(each)) for part, each in values.items()}
 
 

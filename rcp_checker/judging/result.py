@@ -17,6 +17,7 @@ from rcp_checker.submission.disclosure import Seals, seals_of
 from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
+    from rcp_checker.judging.donors import Borrowing, Donor
     from rcp_checker.judging.evidence import Evidence, Explanation, Lead
 
 
@@ -56,7 +57,7 @@ class RunRecord:
     "time_to_train_all number_of_models provisional required_runs method pruned rcp_batch_sizes rcp_source",
     "organisation system division weak_scaling settings shared_with runs findings leads explanation",
     "not_compliant seeds_accepted official_score_minutes energy_joules system_description runs_fingerprint",
-    "rules_source seals",
+    "rules_source seals donors",
 )
 @dataclass(frozen=True, kw_only=True)
 class Result(ShownInNotebooks):
@@ -107,9 +108,10 @@ class Result(ShownInNotebooks):
     official_score_minutes: float | None
     energy_joules: float | None
 
-    # Reports draw on these two. They are not public.
+    # Reports draw on these. They are not public.
     assessment: Assessment = field(repr=False, compare=False)
     evidence: "Evidence | None" = field(repr=False, compare=False)
+    borrowing: "Borrowing | None" = field(default=None, repr=False, compare=False)
 
     def exit_code(self, strict: bool = False) -> int:
         """0 if all is well, 1 if the result is not acceptable, and 2 if it could not be checked."""
@@ -139,6 +141,11 @@ class Result(ShownInNotebooks):
     def runs_fingerprint(self) -> str | None:
         """A decision that names this holds only for as long as the runs stay the same."""
         return self.experiment.fingerprint.of_events if self.runs else None
+
+    @property
+    def donors(self) -> "tuple[Donor, ...] | None":
+        """Whose hyperparameters would improve the score, best first. It is None unless that was asked."""
+        return self.borrowing.donors if self.borrowing else None
 
     @property
     def seals(self) -> Seals:

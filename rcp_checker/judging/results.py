@@ -1,10 +1,11 @@
 """The results of one check, and their tables."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from rcp_checker.base.findings import codes
-from rcp_checker.base.outcome import ShownInNotebooks, dataframe, versioned
+from rcp_checker.base.outcome import ShownInNotebooks, dataframe, plain, versioned
 from rcp_checker.judging.result import Result
 
 if TYPE_CHECKING:
@@ -28,7 +29,12 @@ def result_row(result: Result) -> dict[str, Any]:
         "findings": " ".join(dict.fromkeys(finding.code for finding in result.findings)),
         "rcp_source": result.rcp_source.name if result.rcp_source else None,
         "not_compliant": None if result.not_compliant is None else " ".join(result.not_compliant),
+        "donors": None if result.donors is None else json.dumps(plain(result.donors)),
     }
+
+
+def result_columns(results: Iterable[Result]) -> tuple[str, ...]:
+    return (*RESULT_COLUMNS, "donors") if any(each.borrowing for each in results) else RESULT_COLUMNS
 
 
 class Results(tuple[Result, ...], ShownInNotebooks):
@@ -71,7 +77,7 @@ class Results(tuple[Result, ...], ShownInNotebooks):
 
     def to_dataframe(self) -> "pd.DataFrame":
         """One row for each result."""
-        return dataframe(map(result_row, self), RESULT_COLUMNS)
+        return dataframe(map(result_row, self), result_columns(self))
 
     def runs_dataframe(self) -> "pd.DataFrame":
         """One row for each run."""

@@ -14,7 +14,8 @@ from rcp_checker.reference.validation import Keys
 from rcp_checker.stats.official import Method
 
 RUNS_KEYS = ("Epochs to converge", "samples to converge")
-HYPERPARAMETERS = ("opt_*", "*_opt_*", "gradient_accumulation_*")
+ACCUMULATION = "gradient_accumulation_"
+HYPERPARAMETERS = ("opt_*", "*_opt_*", f"{ACCUMULATION}*")
 
 
 def letters(name: str) -> str:
@@ -53,6 +54,7 @@ class Benchmark:
     spread_between_results: float = 0
     gap_shape: bool = False
     loss_spread: float = 0
+    may_borrow: bool = True
     working_names: tuple[str, ...] = ()
     """What the reference's own logs call the benchmark. A submission may not use these names."""
 
@@ -75,3 +77,7 @@ class Benchmark:
 
     def hyperparameters_in(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in settings.items() if self.is_hyperparameter(key)}
+
+    def borrowed_in(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """The group that a borrower takes. Accumulation only fits a batch to a system, so it is no part of it."""
+        return {key: value for key, value in self.hyperparameters_in(settings).items() if ACCUMULATION not in key}

@@ -54,6 +54,7 @@ class _Varying(Keys, kw_only=True, frozen=True):
     spread_between_results: Annotated[float, Meta(ge=0, le=1, description="a share from 0 to 1")] | None = None
     gap_shape: bool | None = None
     loss_spread: Annotated[float, Meta(ge=0, le=1, description="a share from 0 to 1")] | None = None
+    may_borrow: Flag | None = None
     tied_settings: Annotated[tuple[TiedSetting, ...], Meta(description="a list of tables")] | None = None
 
 

@@ -62,6 +62,7 @@ class StoredResult(msgspec.Struct, frozen=True):
     system: str | None = None
     division: str | None = None
     bypassed: bool = False
+    mean: float | None = None
     minutes: float | None = None
     scaling_factor: float | None = None
     score_minutes: float | None = None

@@ -19,7 +19,7 @@ TRIM_COST = 0.6
 
 
 def speedup_interval(
-    speedup: float, submitted: Sequence[float], reference: Sequence[float], trim: int
+    speedup: float, submitted: Sequence[float], reference: Sequence[float], trim: int, confidence: float = CONFIDENCE
 ) -> tuple[float, float]:
     """For a ratio of olympic means: a pooled t interval on its logarithm. Infinite values count in the means alone."""
     sides = [[value for value in side if math.isfinite(value)] for side in (submitted, reference)]
@@ -27,7 +27,7 @@ def speedup_interval(
     freedom = sum(len(side) - 1 for side in sides)
     variance = sum(statistics.pvariance(side) * len(side) for side in sides) / freedom
     weights = sum(1 / (mean**2 * (len(side) - TRIM_COST * trim)) for side, mean in zip(sides, means, strict=True))
-    half = float(scipy.stats.t.ppf((1 + CONFIDENCE) / 2, freedom)) * math.sqrt(variance * weights)
+    half = float(scipy.stats.t.ppf((1 + confidence) / 2, freedom)) * math.sqrt(variance * weights)
     spread = math.exp(min(half, 100))
     return speedup / spread, speedup * spread
 

@@ -1,6 +1,7 @@
 """What the files around a result say about it: its system, its division and the flags granted to it."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,12 @@ from rcp_checker.submission.scaling import Filed, read_scaling
 from rcp_checker.submission.system import System, read_system
 
 _SCALINGS = ("strong", "weak")
+POWER = re.compile(r"(?:[-_ ]?[ad]c)?[-_ ]?(?<![a-z])power(?![a-z\d])", re.IGNORECASE)
+
+
+def submitter_of(organisation: str | None) -> str | None:
+    """Who stands behind an organisation's folder. A power submission may have a folder of its own."""
+    return None if organisation is None else POWER.sub("", organisation).lower()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +47,10 @@ class Package:
     """The result's scaling.json."""
     power: bool = False
     """Whether the result has power logs."""
+
+    @property
+    def submitter(self) -> str | None:
+        return submitter_of(self.organisation)
 
     @property
     def description(self) -> Mapping[str, Any] | None:

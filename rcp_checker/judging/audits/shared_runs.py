@@ -1,7 +1,6 @@
 """Audits of runs that appear in several results. They take time in proportion to the number of runs."""
 
 import collections
-import re
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,11 +9,11 @@ from rcp_checker.base.words import contrasted, counted, listed
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.rulesets import version_key
 from rcp_checker.submission.experiment import Experiment
+from rcp_checker.submission.package import POWER
 from rcp_checker.submission.system import differing_fields
 
 MOST_NAMED = 12
 MOST_FIELDS = 60
-_POWER = re.compile(r"(?:[-_ ]?[ad]c)?[-_ ]?(?<![a-z])power(?![a-z\d])", re.IGNORECASE)
 
 
 class _Twin(NamedTuple):
@@ -102,8 +101,8 @@ def _measured_for_power(first: Experiment, second: Experiment) -> bool:
     """
     packages = (first.package, second.package)
     names = (name or "" for package in packages for name in (package.organisation, package.system))
-    submitters = {_POWER.sub("", package.organisation or "").lower() for package in packages}
-    return len(submitters) == 1 and (any(map(_POWER.search, names)) or first.package.power != second.package.power)
+    submitters = {package.submitter for package in packages}
+    return len(submitters) == 1 and (any(map(POWER.search, names)) or first.package.power != second.package.power)
 
 
 def _paths(twins: list[_Twin]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
 from rcp_checker.judging.result import Result
-from rcp_checker.judging.results import RESULT_COLUMNS, result_row
+from rcp_checker.judging.results import result_columns, result_row
 from rcp_checker.report.view_table import Report
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def to_csv(report: Report) -> str:
 
 
 def results_csv(results: Sequence[Result]) -> str:
-    return records_csv(RESULT_COLUMNS, map(result_row, results))
+    return records_csv(result_columns(results), map(result_row, results))
 
 
 def table_csv(package: "PackageCheck") -> str:

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from rcp_checker.base.words import printable
 from rcp_checker.judging.result import Result
 from rcp_checker.report.document import finding_item
+from rcp_checker.report.views.borrowing import borrowing_lines
 
 
 def to_junit(results: Sequence[Result], strict: bool) -> str:
@@ -15,7 +16,7 @@ def to_junit(results: Sequence[Result], strict: bool) -> str:
     for result in results:
         names = {"name": printable(result.path), "classname": printable(result.benchmark or "unknown")}
         case = ElementTree.SubElement(suite, "testcase", names)
-        lines = [result.reason, *(finding_item(finding).text for finding in result.findings)]
+        lines = [result.reason, *(finding_item(finding).text for finding in result.findings), *borrowing_lines(result)]
         lines += [f"RCPs: {result.rcp_source.name}"] if result.rcp_source else []
         details = "\n".join(map(printable, lines))
         if code := result.exit_code(strict):

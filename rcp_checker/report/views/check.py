@@ -11,6 +11,7 @@ from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.document import Block, Facts, Para, Row, Table
 from rcp_checker.report.views.attention import attention_blocks
+from rcp_checker.report.views.borrowing import borrowing_blocks
 from rcp_checker.report.views.phrases import basis, below, common_root, in_other_unit, tone_of
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.review import change_blocks, decision_blocks
@@ -35,7 +36,8 @@ def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] =
     """`codes` narrows the list of concerns to these findings."""
     detailed = verbose or any(result.explanation for result in shown)
     if len(shown.checked) == 1 and shown:
-        return [*change_blocks(shown), *result_blocks(shown[0], verbose), *decision_blocks(shown), *_assumption(shown)]
+        own = [*result_blocks(shown[0], verbose), *borrowing_blocks(shown)]
+        return [*change_blocks(shown), *own, *decision_blocks(shown), *_assumption(shown)]
     root = common_root(shown)
     blocks: list[Block] = [*change_blocks(shown), Para(totals_line(shown), "strong")]
     blocks += attention_blocks(shown, codes, root)
@@ -48,6 +50,7 @@ def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] =
         filed = any(result.assessment.other_filed_minutes for result in shown)
         blocks += [_table(shown, root, filed), Para(KEY + FILED_KEY * filed, "dim"), *_assumption(shown)]
     blocks += [block for result in shown if detailed for block in result_blocks(result, verbose)]
+    blocks += borrowing_blocks(shown)
     # A terminal leaves only the end of a long report in view.
     return [*blocks, Para(totals_line(shown), "strong")] if detailed or len(shown) > LONG_TABLE else blocks
 

@@ -71,6 +71,9 @@ def changes_of(results: Results) -> Changes:
         return Changes(None, [])
     placed, changes = _by_place(results), grouped(results.changes, lambda each: each.path)
     statements = [_about(path, [*map(_change_line, own)], placed.get(Place(path), [])) for path, own in changes.items()]
+    for each in statements:  # Among many results, a note is otherwise only counted.
+        notes = (note for note in (each.result.findings if each.result else ()) if note.code == "borrowed")
+        each.texts.extend(note.message for note in notes)
     return Changes(_changes_headline(results), statements)
 
 

@@ -14,6 +14,7 @@ from rcp_checker.report.formats.html.links import Links
 from rcp_checker.report.formats.html.templates import render
 from rcp_checker.report.view_table import Report
 from rcp_checker.report.views.attention import result_count, shared_step, statuses_first
+from rcp_checker.report.views.borrowing import borrowing_blocks
 from rcp_checker.report.views.check import figures_of, status_mark
 from rcp_checker.report.views.next_step import step_or_mend
 from rcp_checker.report.views.phrases import basis, concern_line, status_label, tone_of
@@ -39,6 +40,7 @@ def review_page(report: Report) -> str:
         complied=any(result.not_compliant is not None for result in shown.checked),
         links=links,
         choices=_choices(shown),
+        borrowing=borrowing_blocks(shown),
         changes=changes_of(shown),
         decisions=decisions_of(shown),
         entries=lambda result: entry_blocks(shown, [result]),

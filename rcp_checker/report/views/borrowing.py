@@ -1,0 +1,53 @@
+"""What each result would gain by borrowing hyperparameters."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rcp_checker.base.values import grouped
+from rcp_checker.base.words import counted, figure, fixed, listed, quoted
+from rcp_checker.judging.result import Result
+from rcp_checker.judging.results import Results
+from rcp_checker.report.document import Block, Heading, Items, Para
+from rcp_checker.report.views.phrases import below, common_root
+
+if TYPE_CHECKING:
+    from rcp_checker.judging.donors import Donor
+
+KEY = (
+    "A gain is counted after RCP scaling and at the result's own throughput. Its 95% interval allows for the number of "
+    "settings that were compared, and a new set of runs adds its own luck. A result may borrow once, and takes the "
+    "donor's hyperparameters as a group."
+)
+
+
+def borrowing_blocks(shown: Results) -> list[Block]:
+    asked, root = [(each, each.borrowing) for each in shown if each.borrowing], common_root(shown)
+    if not asked:
+        return []
+    gaining = sorted(((each, own.donors) for each, own in asked if own.donors), key=lambda x: -x[1][0].gain_percent)
+    blocks: list[Block] = [Heading(f"Borrowing: {len(gaining)} of {counted(len(asked), 'result')} could gain")]
+    for result, donors in gaining:
+        items = [Para(donor_line(result, each)) for each in donors]
+        blocks += [Heading(below(result.path, root), 3), Items(items)]
+    for reason, alike in grouped(asked, lambda each: each[1].reason).items():
+        if reason:
+            names = listed((below(each.path, root) for each, _ in alike), 6)
+            blocks.append(Para(f"{reason} This holds for {names}."))
+    return [*blocks, Para(KEY, "dim")] if gaining else blocks
+
+
+def borrowing_lines(result: Result) -> Iterator[str]:
+    if result.borrowing:
+        yield from [donor_line(result, each) for each in result.borrowing.donors] or [result.borrowing.reason]
+
+
+def donor_line(result: Result, donor: "Donor") -> str:
+    low, high = donor.gain_interval
+    changes = (f"{key} from {quoted(result.settings[key])} to {quoted(value)}" for key, value in donor.settings.items())
+    software = " and ".join(f"its {key} is {quoted(value)}" for key, value in donor.software.items())
+    return (
+        f"The settings of {donor.path} would gain {donor.gain_percent:.1f}% ({low:.1f}% to {high:.1f}%), for a score "
+        f"of {fixed(donor.score_minutes)} min in place of {fixed(result.score_minutes)}. Change {', '.join(changes)}. "
+        f"The {donor.runs} runs with these settings have a mean of {figure(donor.mean)} {result.unit}, and the limit "
+        f"is {figure(result.min_mean)}."
+    ) + f" The donor differs in what cannot be borrowed, which may explain the gain: {software}." * bool(software)
