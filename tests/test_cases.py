@@ -180,3 +180,30 @@ def test_the_written_rules(submissions, case, warnings):
     (result,) = outcome.json["results"]
     assert [(each["code"], each["subject"]) for each in result["findings"] if each["severity"] != "note"] == warnings
     assert (outcome.code, package_of(submissions / case, "--strict").code) == (0, len(warnings))
+
+
+def test_donor(submissions):
+    (result,) = check(submissions / "donor" / "round", ruleset="5.1", org="Slow", borrowing=True)
+    (donor,) = result.donors
+    assert "Donor" in Path(donor.path).parts and donor.gain_percent == pytest.approx(16.2, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("case", "code", "expected"),
+    [
+        ("borrowed", 0, [("borrowed", None)]),
+        ("no-donor", 1, [("borrowing-rule", "donor")]),
+        ("new-software", 1, [("borrowing-rule", "software"), ("borrowed", None)]),
+    ],
+)
+def test_borrowing_during_the_review(submissions, case, code, expected):
+    results = check(submissions / case / "tue", ruleset="5.1", comply=True, since=submissions / case / "mon")
+    found = [each for result in results for each in result.findings if each.code.startswith("borrow")]
+    assert (results.exit_code(strict=True), [(each.code, each.subject) for each in found]) == (code, expected)
+    assert "Donor/results/box/llama31_8b" in found[-1].message
+
+
+def test_like_systems(submissions):
+    results = check(submissions / "like-systems" / "round", ruleset="5.1")
+    (result,) = (each for each in results if "like-systems" in codes(each))
+    assert result.organisation == "C" and "mostly through throughput" in finding(result, "like-systems").message
