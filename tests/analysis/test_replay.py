@@ -1,14 +1,11 @@
 """Forecasts, held against what then happened in the published v5.1 round."""
 
-import tarfile
-
 import pytest
 from replayed_sets import replays
 
 import rcp_checker
 from rcp_checker.reference.peers import PEERS_FILE
-from scripts import make_peers, replay
-from tests.conftest import PUBLISHED
+from scripts import make_peers, replay, replay_plan
 
 
 @pytest.fixture(scope="module")
@@ -41,13 +38,19 @@ def test_fast_runs_finish_first(published, tmp_path):
     assert [run.state for run in group.runs].count("running") == 4 and group.chance_to_pass > 0.9
 
 
-def test_the_shipped_peers_are_current(published, tmp_path):
-    archive = PUBLISHED.parent / "reference_logs.tar.xz"
-    if not archive.exists():
-        pytest.skip("the reference owners' logs are absent")
-    with tarfile.open(archive) as tar:
-        tar.extractall(tmp_path, filter="data")
-    assert make_peers.make(published / "training_results_v5.1", tmp_path / "reference_logs") == PEERS_FILE.read_bytes()
+def test_plans_are_as_near_as_the_rcps_mean_and_their_intervals_hold(cases):
+    row = replay_plan.plan_table(cases[::4]).iloc[-1]
+    error, plain, held = (float(row[key][:-1]) for key in ("Median error", "That of the RCP's mean", "Interval holds"))
+    assert error <= plain + 0.05 and held >= 90
+
+
+def test_peers_that_are_carried_over_call_few_honest_runs_ahead(cases):
+    stale, carried = (float(share[:-1]) for share in replay_plan.stale_table(cases)["`ahead`"])
+    assert carried <= 5 < stale
+
+
+def test_the_shipped_peers_are_current(published, reference_logs):
+    assert make_peers.make(published / "training_results_v5.1", reference_logs) == PEERS_FILE.read_bytes()
 
 
 def test_the_shipped_peers_are_small_and_credited():
