@@ -110,13 +110,12 @@ class AssemblyPlan:
         self._namings = [Naming(name) if each.name in rest else each for each in self._namings]
 
     def outcomes(self) -> Iterator[AssembledSet]:
-        complete = (place for place, each in enumerate(self._sets) if is_complete(each))
-        rivals = grouped(complete, self._slot)
+        slots = grouped(range(len(self._sets)), self._slot)
         for place, each in enumerate(self._sets):
             needed = each.benchmark.runs if each.benchmark else None
             files = tuple(run.file for run in each.runs)
             ready = AssembledSet(self._namings[place].name, each.name, each.usual_batch_size, needed, files, "ready")
-            if held := self._why_held(place, rivals.get(self._slot(place), [])):
+            if held := self._why_held(place, slots[self._slot(place)]):
                 yield replace(ready, fate=held[0], reason=held[1])
             else:
                 yield self._selected(ready, each, self._present.get(place))
@@ -124,13 +123,17 @@ class AssemblyPlan:
     def _slot(self, place: int) -> tuple[str, str]:
         return self._namings[place].name, str(self._sets[place].name)
 
-    def _why_held(self, place: int, rivals: Sequence[int]) -> tuple[Fate, str] | None:
+    def _why_held(self, place: int, alike: Sequence[int]) -> tuple[Fate, str] | None:
+        """`alike` are all sets of its system and benchmark."""
         own, naming = self._sets[place], self._namings[place]
-        log = own.runs[0].file
+        log, rivals = own.runs[0].file, [each for each in alike if is_complete(self._sets[each])]
         if place in self._present:
             return None
         if own.live or not (own.benchmark and is_complete(own)):
-            return "incomplete", _lack(own)
+            if not alike[1:]:
+                return "incomplete", _lack(own)
+            traits = self._traits(place, alike)
+            return "incomplete", f"{_lack(own)} It is one of {len(alike)} sets for this system and benchmark{traits}."
         if naming.candidates:
             return (
                 "undecided",

@@ -47,6 +47,20 @@ def _system_of(experiment: Experiment) -> Machine:
     return Machine({key: Trait(value, 0) for key, value in values.items() if value})
 
 
+def _identified(machines: Sequence[Machine]) -> dict[Machine, Machine]:
+    """That two benchmarks' logs do not contradict each other makes them no one system. They must share a name too."""
+    known = identified(machines)
+
+    def names(machine: Machine) -> set[str]:
+        return machine.traits.keys() & {PLATFORM, MODEL}
+
+    vouched = {whole for machine, whole in known.items() if names(machine) == names(whole)}
+    return {
+        machine: whole if whole in vouched and (names(machine) or not names(whole)) else machine
+        for machine, whole in known.items()
+    }
+
+
 class Naming(NamedTuple):
     name: str
     candidates: tuple[str, ...] = ()
@@ -64,7 +78,7 @@ def system_names(
     The logs of a system's results say best which machine it is, as people word a description in their own way.
     """
     own, theirs = list(map(_system_of, sets)), list(map(_system_of, filed))
-    known = identified([*own, *theirs])
+    known = _identified([*own, *theirs])
     machines = [known[each] for each in own]
     found: dict[Machine, set[str]] = {}
     for place, name in given.items():

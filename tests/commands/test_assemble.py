@@ -68,6 +68,15 @@ def test_a_new_benchmark_joins_the_system_whose_logs_are_alike(job, tmp_path):
     assert fates(into_org()) == [("mine", "written")]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "count"), [(PLACEHOLDER, "2xOther", 2), (PLACEHOLDER, PLACEHOLDER, 2), ("2xBox", "Box", 1)]
+)
+def test_benchmarks_share_a_system_only_if_their_logs_share_a_name(job, first, second, count):
+    job(1, submission_platform=first)
+    job(2, described=None, benchmark="llama2_70b_lora", submission_platform=second)
+    assert len({each.system for each in assemble("logs", ruleset="5.1").sets}) == count
+
+
 def test_without_into_nothing_is_written(job, tmp_path):
     job(1)
     before, assembly = snapshot(tmp_path), assemble("logs", ruleset="5.1")
@@ -102,6 +111,14 @@ def test_two_complete_sets_are_the_users_choice(job, tmp_path):
         assert {each.files[0]: each.fate for each in assembly.sets} == {"1_01.log": "not-chosen", "2_01.log": fate}
         assert assembly.exit_code() == 0
     assert ("other", "written") in fates(into_org(system="other=1_01.log"))
+
+
+def test_an_incomplete_set_says_what_keeps_it_apart(job):
+    job(1, range(10, 17), opt_base_learning_rate=0.001)
+    job(2, range(10, 13), opt_base_learning_rate=0.002)
+    assembly = into_org()
+    assert assembly.exit_code() == 1 and [each.fate for each in assembly.sets] == ["incomplete"] * 2
+    assert all("opt_base_learning_rate" in each.reason for each in assembly.sets)
 
 
 def test_machines_that_only_their_speed_tells_apart_are_not_mixed(job):
