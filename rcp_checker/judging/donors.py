@@ -154,7 +154,8 @@ def _offer(own: Sample, mine: Pool, pool: Pool, lender: Sample, confidence: floa
 
     def gain(mean: float) -> float:
         """A lucky result has a part of the gain already, and an unlucky one needs no donor to win its loss back."""
-        return 100 * (1 - scaled(mean) / scaled(min(own.mean, mine.mean)))
+        percent = 100 * (1 - scaled(mean) / scaled(min(own.mean, mine.mean)))
+        return round(percent, 9)  # Gains that scaling makes equal must tie, so that the surer one comes first.
 
     if not (pool.mean and limit.passes(pool.mean)) or gain(pool.mean) < LEAST_GAIN_PERCENT:
         return

@@ -63,6 +63,13 @@ def test_scaling_takes_away_what_is_faster_than_the_reference(monday):
     assert best.gain_interval[0] < best.gain_percent
 
 
+def test_of_equal_gains_the_surer_comes_first(monday):
+    submit(monday, "Uneven", 0.001, (13, 16) * 5)
+    submit(monday, "Even", 0.0009, AT_LIMIT)
+    first, second, _ = donors(monday)
+    assert first.gain_percent == second.gain_percent and first.gain_interval[0] > second.gain_interval[0]
+
+
 def test_more_candidates_widen_the_interval_and_more_runs_narrow_it(monday):
     def lowest():
         return donors(monday)[0].gain_interval[0]

@@ -1,5 +1,6 @@
 """What each result would gain by borrowing hyperparameters."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,11 @@ from rcp_checker.report.views.phrases import below, common_root
 if TYPE_CHECKING:
     from rcp_checker.judging.donors import Donor
 
+MOST_SHOWN = 3
 KEY = (
     "A gain is counted after RCP scaling and at the result's own throughput. Its 95% interval allows for the number of "
     "settings that were compared, and a new set of runs adds its own luck. A result may borrow once, and takes the "
-    "donor's hyperparameters as a group."
+    "donor's hyperparameters as a group. A precision that the logs do not declare may differ too."
 )
 
 
@@ -27,7 +29,9 @@ def borrowing_blocks(shown: Results) -> list[Block]:
     gaining = sorted(((each, own.donors) for each, own in asked if own.donors), key=lambda x: -x[1][0].gain_percent)
     blocks: list[Block] = [Heading(f"Borrowing: {len(gaining)} of {counted(len(asked), 'result')} could gain")]
     for result, donors in gaining:
-        items = [Para(donor_line(result, each)) for each in donors]
+        items = [Para(donor_line(result, each)) for each in donors[:MOST_SHOWN]]
+        if rest := donors[MOST_SHOWN:]:
+            items.append(Para(f"The JSON report has {counted(len(rest), 'further donor')}.", "dim"))
         blocks += [Heading(below(result.path, root), 3), Items(items)]
     for reason, alike in grouped(asked, lambda each: each[1].reason).items():
         if reason:
@@ -43,10 +47,11 @@ def borrowing_lines(result: Result) -> Iterator[str]:
 
 def donor_line(result: Result, donor: "Donor") -> str:
     low, high = donor.gain_interval
+    place = donor.path.removeprefix(os.path.dirname(result.experiment.package.root or "") + os.sep)
     changes = (f"{key} from {quoted(result.settings[key])} to {quoted(value)}" for key, value in donor.settings.items())
     software = " and ".join(f"its {key} is {quoted(value)}" for key, value in donor.software.items())
     return (
-        f"The settings of {donor.path} would gain {donor.gain_percent:.1f}% ({low:.1f}% to {high:.1f}%), for a score "
+        f"The settings of {place} would gain {donor.gain_percent:.1f}% ({low:.1f}% to {high:.1f}%), for a score "
         f"of {fixed(donor.score_minutes)} min in place of {fixed(result.score_minutes)}. Change {', '.join(changes)}. "
         f"The {donor.runs} runs with these settings have a mean of {figure(donor.mean)} {result.unit}, and the limit "
         f"is {figure(result.min_mean)}."
