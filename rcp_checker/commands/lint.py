@@ -1,12 +1,15 @@
 """`rcp-tool lint`."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
+from rcp_checker.authoring.earlier import only_new, same_subject
 from rcp_checker.authoring.lint import Linter
-from rcp_checker.base.files import Paths, as_paths
+from rcp_checker.authoring.registration import Checkout, Listed
+from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking
 from rcp_checker.base.outcome import Outcome, dataframe, json_keys
 from rcp_checker.commands import options
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@json_keys("files points source findings")
+@json_keys("files points source since findings")
 @dataclass(frozen=True)
 class Lint(Outcome):
     files: tuple[str, ...]
@@ -29,6 +32,8 @@ class Lint(Outcome):
     source: str | None
     """Which shipped data was linted, if no file was named."""
     findings: tuple[Finding, ...]
+    since: str | None = None
+    """The earlier version, if only what is new against it was reported."""
     unopened: bool = field(default=False, repr=False)
     """Whether a file could not be opened at all."""
 
@@ -45,11 +50,14 @@ def lint(
         Paths,
         Option(
             "FILE",
-            "RCP files, or folders of them. Without any, the shipped RCPs are linted.",
+            "RCP files, folders of them, or a checkout of mlcommons/logging. By default, the shipped RCPs.",
             repeats=True,
             optional=True,
         ),
     ],
+    since: Annotated[
+        PathLike | None, Option("--since OLD", "Report only what is new against this other checkout or file.")
+    ] = None,
     logs: Annotated[
         Paths | None, Option("--logs PATH", "Also check that these reference logs give the points.", repeats=True)
     ] = None,
@@ -67,11 +75,15 @@ def lint(
     paths, catalog, loader = as_paths(*files), session.catalog, session.loader
     pool = PooledLogs.read(loader, as_paths(logs), "These logs cannot be read:", benchmark) if logs else None
     request = _LintRequest(catalog, ruleset, session.checkout, pool)
+    new = [read_records(str(path)) for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths)))]
+    earlier = None if since is None else os.fspath(since)
+    pairs = [(file, None) for file in new] if earlier is None else _with_earlier(new, earlier)
     linted = [
-        request.linted(str(path), str(path) if paths else f"rcps/{path.relative_to(SHIPPED).as_posix()}")
-        for path in _files(paths, catalog.parse_ruleset(ruleset, any_round=bool(paths)))
+        request.linted(file, file.path if paths else f"rcps/{Path(file.path).relative_to(SHIPPED).as_posix()}", old)
+        for file, old in pairs
     ]
     findings = [finding for each in linted for finding in each.findings]
+    findings += (finding for path in dict.fromkeys(paths) for finding in _unregistered(path, pairs, earlier, catalog))
     general = [*dict.fromkeys(finding for finding in findings if finding.file is None)]
     general += pool.remarks({each.benchmark for each in linted if each.benchmark}) if pool else []
     return Lint(
@@ -79,8 +91,39 @@ def lint(
         points=sum(len(each.file.records) for each in linted),
         source=None if paths else shipped_name(),
         findings=(*(finding for finding in findings if finding.file is not None), *general),
+        since=earlier,
         unopened=not all(each.file.opened for each in linted),
     )
+
+
+_Pairs = Sequence[tuple[RcpFile, RcpFile | None]]
+
+
+def _with_earlier(new: Sequence[RcpFile], since: str) -> _Pairs:
+    """Each file with its earlier version. One earlier file speaks only for the newest file of its benchmark."""
+    old = [read_records(str(path)) for path in _files([since], None)]
+    if unopened := next((each for each in old if not each.opened), None):
+        raise UsageError(f"--since {unopened.faults[0]}")
+    if os.path.isdir(since):
+        return [(file, next((each for each in reversed(old) if same_subject(file, each)), None)) for file in new]
+    if alike := new if len(new) == 1 else [file for file in new if same_subject(file, old[0])]:
+        return [(alike[-1], old[0])]
+    raise UsageError(f"--since {since} is an earlier version of none of these files. Name the earlier checkout.")
+
+
+def _unregistered(path: str, pairs: _Pairs, since: str | None, catalog: Catalog) -> Iterator[Finding]:
+    """A gap is old if the earlier checkout has it too or, without such a checkout, if the benchmark had RCPs."""
+    files = rcp_files(path)
+    if not (checkout := Checkout.around(files[0], path, catalog)):
+        return
+    before = Checkout.around(rcp_files(since)[0], since, catalog) if since else None
+    gaps = []
+    for file, old in pairs:
+        if Path(file.path) in files and (before or not old):
+            benchmark = Listed.of(Path(file.path))
+            known = set(before.gaps(benchmark)) if before and old else set()
+            gaps += [gap for gap in checkout.gaps(benchmark) if gap not in known]
+    yield from checkout.findings(gaps)
 
 
 class _Linted(NamedTuple):
@@ -97,19 +140,23 @@ class _LintRequest(NamedTuple):
     checkout: str | None
     logs: PooledLogs | None
 
-    def linted(self, path: str, name: str) -> _Linted:
-        """`name` is what the findings call the file."""
-        file = read_records(path)
-        benchmark, found = self._beyond_structure(file) if file.records else (None, [])
-        by_line = sorted([*file.faults, *found], key=lambda finding: finding.line or 0)
-        return _Linted(name, file, benchmark, [replace(each, file=each.file and name) for each in by_line])
+    def linted(self, file: RcpFile, name: str, old: RcpFile | None) -> _Linted:
+        """`name` is what the findings call the file. What `old` has too is left out."""
+        if old and file.sha256 and file.sha256 == old.sha256 and not self.logs:
+            return _Linted(name, file, None, [])
+        linter, found = self._own_findings(file)
+        if old:  # Under the new file's path, so that both are held to one ruleset.
+            found = only_new(file, found, old, self._own_findings(replace(old, path=file.path))[1])
+        found += linter.against(self.logs) if linter and self.logs else ()
+        by_line = [replace(each, file=each.file and name) for each in sorted(found, key=lambda each: each.line or 0)]
+        return _Linted(name, file, linter.benchmark.name if linter else None, by_line)
 
-    def _beyond_structure(self, file: RcpFile) -> tuple[str | None, list[Finding]]:
+    def _own_findings(self, file: RcpFile) -> tuple[Linter | None, list[Finding]]:
         try:
-            linter = Linter.of(file, self.catalog, self.ruleset, self.checkout)
+            linter = Linter.of(file, self.catalog, self.ruleset, self.checkout) if file.records else None
         except InputError as error:
-            return None, [error.finding]
-        return linter.benchmark.name, [*linter.findings(), *(linter.against(self.logs) if self.logs else ())]
+            return None, [*file.faults, error.finding]
+        return linter, [*file.faults, *(linter.findings() if linter else ())]
 
 
 def _files(paths: Sequence[str], ruleset: str | None) -> Iterator[Path]:

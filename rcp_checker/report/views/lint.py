@@ -27,12 +27,14 @@ def _answer(lint: Lint) -> str:
     counts = collections.Counter(finding.severity for finding in lint.findings)
     errors, warnings, notes = (counted(counts[severity], severity) for severity in SEVERITIES)
     scope = f"{counted(lint.points, 'point')} in {counted(len(lint.files), 'file')}"
-    verdict = "Nothing is wrong."
+    verdict = "The change brings nothing wrong." if lint.since else "Nothing is wrong."
     if counts["error"]:
         verdict = "Mend the errors before these RCPs are used."
     elif counts["warning"]:
         verdict = "The RCPs can be used, but look at the warnings first."
-    return f"{verdict} Linting {scope}{f' of {lint.source}' * bool(lint.source)} gave {errors}, {warnings} and {notes}."
+    scope += f" of {lint.source}" * bool(lint.source)
+    only_new = f" that {lint.since} does not have" * bool(lint.since)
+    return f"{verdict} Linting {scope} gave {errors}, {warnings} and {notes}{only_new}."
 
 
 def _folded(findings: list[Finding]) -> Iterator[Finding]:
