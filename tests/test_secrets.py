@@ -9,7 +9,7 @@ import pytest
 
 import rcp_checker
 from rcp_checker.base.values import NOT_SHOWN
-from rcp_checker.report.formats import FORMATS, TOOL_FORMATS
+from rcp_checker.report.formats import CHECK_FORMATS, TOOL_FORMATS
 from tests.support import (
     FAILING,
     PASSING,
@@ -75,9 +75,9 @@ def folder(tmp_path_factory):
 
 
 REPORTS = {
-    "check one other mixed --verbose --explain --comply --peers one": FORMATS,
+    "check one other mixed --verbose --explain --comply --peers one": CHECK_FORMATS,
     "check Org --org Org --comply": ["markdown"],
-    "check other --since one": FORMATS,
+    "check other --since one": CHECK_FORMATS,
     "runs mixed --verbose": TOOL_FORMATS,
     "runs other --peers one": TOOL_FORMATS,
     "runs mixed --gate": ["text"],

@@ -10,6 +10,7 @@ from rcp_checker.base.words import listed
 _FORMATS = {
     ".json": "json",
     ".csv": "csv",
+    ".xlsx": "xlsx",
     ".md": "markdown",
     ".markdown": "markdown",
     ".xml": "junit",

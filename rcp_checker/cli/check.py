@@ -19,7 +19,7 @@ from rcp_checker.cli.signatures import Call, Version, app_of
 from rcp_checker.commands.check import check
 from rcp_checker.commands.options import Option, Strict, prunes
 from rcp_checker.reference.rulesets import full_version
-from rcp_checker.report.formats import FORMATS
+from rcp_checker.report.formats import CHECK_FORMATS
 from rcp_checker.report.view_table import Lazy, Report
 
 
@@ -27,7 +27,7 @@ def main(
     call: Call,
     strict: Strict = False,
     verbose: Annotated[bool, verbosity("Show every result in full, and all the statistics of --explain.")] = False,
-    format: Annotated[str | None, format_option(FORMATS)] = None,
+    format: Annotated[str | None, format_option(CHECK_FORMATS)] = None,
     output: Output = None,
     plot: Plot = None,
     version: Version = False,
@@ -47,7 +47,7 @@ def main(
       rcp-check sample_logs/llama31_8b --ruleset 5.1 --explain
       rcp-check training_results_v5.1 --output report.html
     """
-    to, given = Destination(format, output, offered=FORMATS), call.keywords
+    to, given = Destination(format, output, offered=CHECK_FORMATS), call.keywords
     explain = given["explain"] or given["eval_interval"] is not None
     if given["ruleset"] and rcp_version and full_version(given["ruleset"]) == full_version(rcp_version):
         rcp_version = None

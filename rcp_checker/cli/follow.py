@@ -81,7 +81,7 @@ class _ChangePrinter:
     def __init__(self, format: str, output: str | None, verbose: bool, quiet: bool) -> None:
         self._format, self._output, self._verbose, self._quiet = format, output, verbose, quiet
         self._lines: dict[str, str] | None = None
-        self._written = ""
+        self._written: str | bytes = ""
         self._unfinished: Runs | None = None
 
     def show(self, outcome: Runs, last: bool) -> None:

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rcp_checker.base.endings import format_for
@@ -49,11 +50,12 @@ Plot = Annotated[
 ]
 
 
-def emit(text: str, output: str | None = None, utf8: bool = True) -> None:
+def emit(text: str | bytes, output: str | None = None, utf8: bool = True) -> None:
     """Text for a person is encoded for the locale. Every other format is written as UTF-8."""
     if output:
-        write_file(output, text)
+        write_file(output, text if isinstance(text, str) else [text])
         return
+    assert isinstance(text, str), "Destination lets a workbook go only to a file."
     try:
         if utf8 and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -87,6 +89,8 @@ class Destination:
         self, format: str | None, output: str | None, plot: str | None = None, offered: Collection[str] = TOOL_FORMATS
     ) -> None:
         self.format, self._output, self._plot = format_for(output, format, offered), output, plot
+        if self.format == "xlsx" and (not output or (output != os.devnull and Path(output).is_char_device())):
+            raise UsageError("A workbook cannot be shown in a terminal. Name a file, as in --output results.xlsx.")
 
     def show(self, outcome: Any, **details: Any) -> Any:
         """Write the outcome's report and plot, and hand the outcome back. `details` go to its view."""

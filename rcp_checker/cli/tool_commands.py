@@ -22,11 +22,9 @@ from rcp_checker.cli.output import (
 )
 from rcp_checker.cli.signatures import Call
 from rcp_checker.commands.options import Option, Strict
-from rcp_checker.report.formats import FORMATS, TOOL_FORMATS
+from rcp_checker.report.formats import FORMATS, PACKAGE_FORMATS, TOOL_FORMATS
 from rcp_checker.report.formats.text import to_text
 from rcp_checker.report.view_table import Report
-
-PACKAGE_FORMATS = (*TOOL_FORMATS, "csv")
 
 Gate = Annotated[
     bool,
@@ -137,7 +135,8 @@ def package(
     call: Call,
     verbose: Annotated[bool, verbosity("Show every result in full, and every message of --official.")] = False,
     format: Annotated[
-        str | None, format_option(PACKAGE_FORMATS, "csv is the results table. Default: by --output's name, else text.")
+        str | None,
+        format_option(PACKAGE_FORMATS, "csv and xlsx are the results table. Default: by --output's name, else text."),
     ] = None,
     output: Output = None,
 ) -> int:
@@ -149,7 +148,7 @@ def package(
     \b
     Examples:
       rcp-tool package MyOrg --ruleset 5.1
-      rcp-tool package training_results_v5.1 --output table.csv
+      rcp-tool package training_results_v5.1 --as-filed --output results.xlsx
     """
     to = Destination(format, output, offered=PACKAGE_FORMATS)
     with progress_bar("Checking", least=3 if call.keywords["official"] else LONG_WORK) as progress:
@@ -233,8 +232,9 @@ def lint(call: Call, strict: Strict = False, format: Format = None, output: Outp
     It exits with 1 on an error, and with 2 if a file cannot be opened.
 
     \b
-    Example:
+    Examples:
       rcp-tool lint new.json --ruleset 5.1 --logs sample_logs/reference
+      rcp-tool lint logging --since logging_before
     """
     return int(Destination(format, output).show(call()).exit_code(strict))
 

@@ -6,7 +6,7 @@
 import functools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
 from rcp_checker.judging.score import Score
@@ -92,6 +92,15 @@ class Case:
         return self.experiment.ruleset_assumed and self.status != "skipped"
 
 
+class Convergence(NamedTuple):
+    """What the summarizer's detailed table says of a result's RCP test."""
+
+    batch_size: float | None = None
+    mean: float | None = None
+    answer: str | None = None
+    """In the summarizer's words, and before any bypass."""
+
+
 @dataclass(frozen=True)
 class Verification:
     """What MLCommons' verify script will say of one result."""
@@ -109,6 +118,7 @@ class Verification:
     """Whether the summarizer has a column for it."""
     is_seen: bool = True
     """This is False for a folder in which the script does not look."""
+    convergence: Convergence | None = None
 
     @property
     def not_compliant(self) -> tuple[str, ...]:

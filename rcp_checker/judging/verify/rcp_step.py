@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import figure, listed, quoted
+from rcp_checker.judging.assessment import Convergence
 from rcp_checker.mllog.compliance import Misreading, RcpReading
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.curve import Curve
 from rcp_checker.stats.official import NOT_CONVERGED, mean_so_far
 from rcp_checker.submission.params import BYPASS, TRAIN_SAMPLES, how_to_grant
 from rcp_checker.submission.requirements import Requirements
@@ -19,6 +21,7 @@ class RcpStep(NamedTuple):
     refusal: Finding | None = None
     factor: float | None = None
     """What it leaves in scaling.json, where 1 means no file. With None it does not touch that file."""
+    convergence: Convergence | None = None
 
 
 class Flags(NamedTuple):
@@ -40,16 +43,27 @@ def rcp_step(readings: Mapping[str, RcpReading], catalog: Catalog, requirements:
     failed = [file for file, each in readings.items() if each.value is None]
     if len(failed) > curve.benchmark.trim:
         rule = 'it counts a run only if its last run_stop has exactly the status "success"'
-        return RcpStep(_refusal(f"{rule}, and finds none in {listed(failed, 4)}."))
+        return RcpStep(_refusal(f"{rule}, and finds none in {listed(failed, 4)}."), None, Convergence(first.batch_size))
     values = [NOT_CONVERGED if each.value is None else each.value for each in readings.values()]
     mean, limit = mean_so_far(values, curve.benchmark.trim) or 0.0, curve.limit_at(first.batch_size)
+    listed_as = Convergence(first.batch_size, mean_so_far(values, 1), "Pass")  # The summarizer trims one, always.
     if limit and limit.passes(mean):
-        return RcpStep(factor=limit.scaling_factor(mean))
+        return RcpStep(None, limit.scaling_factor(mean), listed_as)
     if limit:
         problem = f"it reads a mean of {figure(mean)}, which is below the limit of {figure(limit.min_mean)}."
     else:
         problem = f"it has no RCP for the batch size {figure(first.batch_size)}."
-    return RcpStep(None if BYPASS in flags.found else _failure(problem, readings, flags), 1.0 if limit else None)
+    refusal = None if BYPASS in flags.found else _failure(problem, readings, flags)
+    return RcpStep(
+        refusal, 1.0 if limit else None, listed_as._replace(answer=_kind_of_failure(curve, first.batch_size))
+    )
+
+
+def _kind_of_failure(curve: Curve, batch_size: float) -> str:
+    sizes = [point.batch_size for point in curve.kept]
+    if batch_size in sizes:
+        return "Fail"
+    return "Interp. Fail" if min(sizes) < batch_size < max(sizes) else "Missing"
 
 
 def first_misreading(readings: Mapping[str, RcpReading]) -> tuple[str, Misreading] | None:

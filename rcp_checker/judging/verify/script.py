@@ -128,7 +128,10 @@ class _Folder:
         (findings if self._case.lets_through else evident).extend(filter(None, [rcps.refusal]))
         (evident if self._case.status == "incomplete" else findings).extend(self._count())
         seeds = seeds_accepted(self._runs) if self._is_closed else None
-        return Verification(self._logs, tuple(findings), tuple(evident), score, seeds, bool(self._organisation))
+        in_table = bool(self._organisation)
+        return Verification(
+            self._logs, tuple(findings), tuple(evident), score, seeds, in_table, convergence=rcps.convergence
+        )
 
     def _summary(self, power: Power | None, rcps: RcpStep) -> Summary:
         experiment = self._experiment

@@ -38,7 +38,7 @@ def strong_summary(
 
 def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summary:
     """No factor applies. The energy leaves out the lowest, and any run that does not log its size."""
-    by_size = grouped((run for run in runs if span_of(run, by_rules=True) and _size(run)), _size)
+    by_size = grouped((run for run in runs if span_of(run, by_rules=True) and instance_scale(run)), instance_scale)
     joules, refusals = _energies([run for alike in by_size.values() for run in alike], power)
     if len(by_size) > 1:
         odd = min(by_size.values(), key=len)[0].file
@@ -51,7 +51,8 @@ def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summar
     return replace(score, verified=1.0, filed=1.0, joules=olympic_mean(kept, 0) if kept else None), refusals
 
 
-def _size(run: Run) -> int | None:
+def instance_scale(run: Run) -> int | None:
+    """How many accelerators trained this model."""
     declared = run.compliance.facts.declared if run.compliance else {}
     nodes, each = (to_number(declared.get(key)) for key in ("number_of_nodes", "accelerators_per_node"))
     return None if nodes is None or each is None else int(nodes) * max(int(each), 1)
