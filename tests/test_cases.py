@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from rcp_checker import check, runs, select
@@ -207,3 +208,9 @@ def test_like_systems(submissions):
     results = check(submissions / "like-systems" / "round", ruleset="5.1")
     (result,) = (each for each in results if "like-systems" in codes(each))
     assert result.organisation == "C" and "mostly through throughput" in finding(result, "like-systems").message
+
+
+def test_workbook(submissions, tmp_path):
+    assert package_of(submissions / "workbook", "--output", tmp_path / "table.xlsx").code == 0
+    heading, _, cell = openpyxl.load_workbook(tmp_path / "table.xlsx")["closed"]["E"]
+    assert (heading.value, cell.value, cell.data_type) == ("system", "=1+1", "s")
