@@ -1,11 +1,13 @@
 """The training loss of one attempt, thinned as it is read, so that a log of any length takes the same memory."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rcp_checker.base.values import to_number
 from rcp_checker.mllog.events import Event
+from rcp_checker.mllog.run import Eval
 
 SAMPLES = "samples_count"
 BIN_WIDTH = 0.02
@@ -103,11 +105,11 @@ class LoggedLoss:
                 (self.by_samples if key == SAMPLES else self.by_step).add(Reading(position, loss, event.line))
                 return
 
-    def curve(self, batch_size: float | None, evaluated: float = 0) -> LossCurve:
-        """`evaluated` is how many samples the run had trained on at its last eval."""
+    def curve(self, batch_size: float | None, evals: Sequence[Eval] = ()) -> LossCurve:
         if self.by_samples.latest or not self.by_step.latest or not batch_size:
             return self.by_samples.curve(1, batch_size or 0)
         # Some jobs log their samples as `step`. Those are whole batches, and keep up with the evals.
+        evaluated = max((each.position for each in evals), default=0)
         in_batches = self.by_step.divisor % batch_size == 0
         in_samples = in_batches and self.by_step.latest[-1].position * math.sqrt(batch_size) >= evaluated
         return self.by_step.curve(1 if in_samples else batch_size, batch_size)

@@ -10,11 +10,10 @@ from rcp_checker.mllog.source import LogSource
 
 def loss_of(run: Run) -> LossCurve:
     """It is empty if the log has no loss, or no longer holds this run."""
-    logged = run.logged_loss
-    if logged is None and run.timeline.start:
-        logged = _read(run.source, run.identity, run.source.written_ms())
-    evaluated = max((each.position for each in run.evals), default=0)
-    return logged.curve(run.batch_size, evaluated) if logged else LossCurve()
+    if run.loss is not None:
+        return run.loss
+    logged = _read(run.source, run.identity, run.source.written_ms()) if run.timeline.start else None
+    return logged.curve(run.batch_size, run.evals) if logged else LossCurve()
 
 
 @functools.lru_cache(maxsize=128)

@@ -12,7 +12,7 @@ from rcp_checker.mllog.source import LogSource
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
-    from rcp_checker.mllog.loss import LoggedLoss
+    from rcp_checker.mllog.loss import LossCurve
 
 State = Literal["starting", "running", "converged", "not-converged", "died", "empty", "no-events", "unreadable"]
 Quirk = Literal["compressed", "name", "batch-size", "status", "trailing-text", "damage"]
@@ -179,7 +179,7 @@ class Run:
     """How the whole file stands against the compliance rules. It is None if that was not checked."""
     doubt: Doubt | None = None
     """Why the outcome may not be the last word. No verdict rests on this, but the gate waits."""
-    logged_loss: "LoggedLoss | None" = field(default=None, compare=False, repr=False)
+    loss: "LossCurve | None" = field(default=None, compare=False, repr=False)
     """Only a log that is followed has it. Ask `loss_of`, which reads any other when it is needed."""
 
     @property

@@ -47,17 +47,18 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
     resumed = in_training and continues([each.position for each in earlier], [each.position for each in evals])
     last_ms = None if attempt.stop else last_event_ms(log)
     position = attempt.positions.get(policy.spec.position) if policy else None
+    config = _config(log, benchmark)
     return Run(
         log.name,
         log.source,
-        _config(log, benchmark),
+        config,
         Timeline(_moment(attempt.start), _moment(attempt.stop), log.started_ms, last_ms, resumed, position),
         evals,
         _outcome(log, policy, evals, earlier, clock),
         Anomalies(log.attempts, attempt.stops_conflict, earlier, late, dict(_quirks(log, benchmark))),
         _compliance(log, clock),
         clock.doubt_about(log),
-        attempt.loss,
+        attempt.loss.curve(config.batch_size, evals) if attempt.loss else None,
     )
 
 

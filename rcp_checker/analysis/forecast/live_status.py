@@ -16,6 +16,7 @@ from rcp_checker.judging.positions import constant_position, without_values
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import NEWER, Basis, Status
 from rcp_checker.mllog.liveness import MINUTE_MS
+from rcp_checker.mllog.loss_of import loss_of
 from rcp_checker.mllog.run import Run, State
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.experiment import Experiment
@@ -113,7 +114,7 @@ def live_status(judged: JudgedGroup, peers: Peers, planned: int | None = None, s
         required_runs=result.required_runs,
         settings=result.settings,
         status=judged.submitted.status,
-        findings=judged.findings,
+        findings=(*judged.findings, *_diverged(judged.experiment.live)),
         runs=_without_false_values(map(_so_far, judged.experiment.jobs), result),
         reason=judged.reason,
         result=result,
@@ -183,6 +184,18 @@ def _with_alarm(group: Group, forecast: SetForecast, peers: Peers, stop_below: f
     too_fast = group.status == "fail" or (group.status != "pass" and unlikely and forecast.fails_by_speed)
     leads = top_leads(group.judged.assessment, peers) if too_fast else ()
     return replace(group, unlikely=unlikely, too_fast=too_fast, leads=leads)
+
+
+def _diverged(live: Iterable[Run]) -> Iterator[Finding]:
+    for run in live:
+        loss = loss_of(run)
+        if reading := loss.nan or loss.diverged:
+            what = "has been NaN or infinite since" if loss.nan else f"has risen to {reading.loss:.3g} at"
+            message = (
+                f"The training loss {what} {figure(reading.position)} samples, so this run may never converge. It "
+                "still counts. If it stays so, stop the whole experiment and find the cause."
+            )
+            yield Finding.of("diverged", message, run.file, reading.line)
 
 
 def _stalled(forecast: SetForecast) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from rcp_checker.analysis.forecast.pace import (
 )
 from rcp_checker.analysis.forecast.reference_risk import forecast
 from rcp_checker.analysis.forecast.simulation import Draws, known_value, simulate
+from rcp_checker.analysis.peers.loss import pace_by_loss
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.evidence import ChanceBasis, Withheld
@@ -79,7 +80,7 @@ def forecast_set(
     runs = sorted(case.runs, key=lambda run: run.start_order)
     grid = grid_at(curve, batch_size, interval, basis.grid)
     model = model_at(curve, batch_size, peers.near(curve.benchmark, batch_size), grid)
-    paces = [_pace(run, basis, model) if run.live else None for run in runs]
+    paces = [_pace(run, basis, model, peers) if run.live else None for run in runs]
     draws = simulate(runs, curve.benchmark, model, grid, rcp_test_at(curve, batch_size), planned, paces)
     live = {run.file: _of_run(column, draws, model, grid) for column, run in enumerate(runs) if run.live}
     telling = any(each.pace for each in live.values()) or any(_is_near_its_end(run, basis, model) for run in runs)
@@ -98,8 +99,10 @@ def forecast_set(
     )
 
 
-def _pace(run: Run, basis: Basis, model: Model) -> PaceEstimate | None:
-    return pace_by_evals(run, basis.curve.benchmark.eval_spec.targets[0], model)
+def _pace(run: Run, basis: Basis, model: Model, peers: Peers) -> PaceEstimate | None:
+    """The evals decide where a run ends, so the training loss counts only until they give a pace."""
+    by_evals = pace_by_evals(run, basis.curve.benchmark.eval_spec.targets[0], model)
+    return by_evals or pace_by_loss(run, basis.curve, basis.batch_size, peers)
 
 
 def _is_near_its_end(run: Run, basis: Basis, model: Model) -> bool:

@@ -13,6 +13,7 @@ from rcp_checker.analysis.forecast.pace import Model, is_stalled, pace_by_evals
 from rcp_checker.analysis.peers.traces import trace_of
 from rcp_checker.judging.audits.compliance import refused_runs
 from rcp_checker.mllog.eval_spec import EvalSpec
+from rcp_checker.mllog.loss_of import loss_of
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
@@ -163,12 +164,13 @@ def _seen(run: Run, spec: EvalSpec, pace: PaceEstimate | None) -> _Seen:
 
 
 def known_value(run: Run, spec: EvalSpec) -> float | None:
-    """A live run's value is known once it has met its target, and is infinite if its last eval is NaN."""
+    """A live run's value is known once it has met its target, and is infinite if its last eval or loss is NaN."""
     if not run.live:
         return run.value
     if met := ValuePolicy(spec).first_met(run):
         return met.value
-    return math.inf if run.evals and any(quality != quality for quality in run.evals[-1].qualities) else None
+    is_nan = run.evals and any(quality != quality for quality in run.evals[-1].qualities)
+    return math.inf if is_nan or loss_of(run).nan else None
 
 
 def _speed(run: Run, spec: EvalSpec) -> _Speed | None:

@@ -19,14 +19,14 @@ from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peer, Peers, batch_sizes, shipped_peers
 from rcp_checker.reference.rulesets import SHIPPED
 from rcp_checker.stats.loss import Line, match, smoothed
-from rcp_checker.stats.progress import BAND, LEAST_RUNS
+from rcp_checker.stats.progress import BAND, LEAST_RUNS, PaceEstimate
 
 LOSSES_FILE = SHIPPED / "losses.json"
 POSITIONS = 60
 START, EARLIEST, LATEST = 0.1, 0.2, 0.7
 """These are shares of the reference's way. A pace needs the loss from its start on, and uses none of the last part."""
 LEAST_POINTS = 8
-OTHER_SHAPE = 0.015
+MOST_MISFIT = 0.015
 ALIKE = 0.01
 """Losses that differ by less than this share have not parted, however narrow the band is."""
 
@@ -77,6 +77,14 @@ def _near(curve: Curve, batch_size: float, peers: Peers) -> list[_Carried]:
     return found
 
 
+def pace_by_loss(run: Run, curve: Curve, batch_size: float, peers: Peers) -> PaceEstimate | None:
+    """There is a pace only for a benchmark whose table says how far the leads of honest runs spread."""
+    if not (spread := curve.benchmark.loss_spread) or (loss := loss_of(run)).nan or loss.diverged:
+        return None
+    lead = loss_lead(loss[:2], curve, batch_size, peers)
+    return None if lead is None else PaceEstimate(lead, spread)
+
+
 @functools.lru_cache(maxsize=256)
 def loss_lead(line: Line, curve: Curve, batch_size: float, peers: Peers) -> float | None:
     """The lead over those peers whose curves are most like the run's.
@@ -92,7 +100,7 @@ def loss_lead(line: Line, curve: Curve, batch_size: float, peers: Peers) -> floa
     matches = [match(line, other, min(positions[-1], LATEST * way)) for other in others]
     best = min(each.misfit for each in matches)
     lead = statistics.median(each.lead for each in matches if each.misfit <= 1.5 * best)
-    return None if best > OTHER_SHAPE and lead > 3 * curve.benchmark.loss_spread else lead
+    return None if best > MOST_MISFIT and lead > 3 * curve.benchmark.loss_spread else lead
 
 
 def losses_of(case: Case, peers: Peers) -> Losses | None:
