@@ -45,7 +45,7 @@ class LossCurve(NamedTuple):
 
         Accepted runs have spikes, but those pass within a few bins.
         """
-        if len(self.losses) < LATEST or self.nan:
+        if min(len(self.losses), len(self.latest)) < LATEST or self.nan:
             return None
         lowest = min(max(self.losses[end - LATEST : end]) for end in range(LATEST, len(self.losses) + 1))
         now = min(each.loss for each in self.latest)

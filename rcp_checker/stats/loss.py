@@ -10,6 +10,8 @@ from rcp_checker.stats.sampling import Floats
 Line = tuple[Sequence[float], Sequence[float]]
 
 WINDOWS = 12
+_WEIGHTS = np.array([4, *[1] * WINDOWS]) / (4 + WINDOWS)
+"""The start counts most, since a gap that is there before anything is learnt can be no lead."""
 _LEADS = np.linspace(-0.5, 0.5, 201)
 _WITHIN_A_WINDOW = np.linspace(-0.5, 0.5, 9)
 
@@ -26,16 +28,19 @@ def smoothed(line: Line, centres: Floats, width: Floats | float) -> Floats:
     return np.asarray(np.interp(centres[..., None] + np.multiply.outer(width, _WITHIN_A_WINDOW), *line).mean(axis=-1))
 
 
-def match(own: Line, other: Line, end: float) -> Match:
-    """The lead with which `own`, up to `end`, best follows `other`.
+def match(own: Line, other: Line, start: float, end: float) -> Match:
+    """The lead with which `own`, up to `end`, best follows `other`. Up to `start`, neither has learnt anything.
 
-    Another implementation's loss may differ by a constant, or by a factor, and neither is a lead. So the curves are
-    matched once with each left free, and the smaller lead counts.
+    Another implementation's loss may differ by a constant or by a factor, and neither is a lead. The curves are
+    matched once with each left free, and unless one fits far better, the smaller lead counts.
     """
-    edges = np.linspace(max(own[0][0], end / 10), end, WINDOWS + 1)
-    centres, width, stretch = (edges[1:] + edges[:-1]) / 2, edges[1] - edges[0], np.exp(-_LEADS)[:, None]
-    mine, theirs = smoothed(own, centres, width), smoothed(other, centres * stretch, width * stretch)
-    in_proportion = theirs * mine.mean() / theirs.mean(axis=1, keepdims=True)
-    misfits = [(mine - each).std(axis=1) / max(np.ptp(mine), 1e-9) for each in (theirs, in_proportion)]
-    matches = [Match(float(_LEADS[each.argmin()]), float(each.min())) for each in misfits]
-    return Match(min((each.lead for each in matches), key=abs), min(each.misfit for each in matches))
+    edges = np.array([own[0][0], *np.linspace(start, end, WINDOWS + 1)])
+    centres, widths, stretch = (edges[1:] + edges[:-1]) / 2, np.diff(edges), np.exp(-_LEADS)[:, None]
+    mine, theirs = smoothed(own, centres, widths), smoothed(other, centres * stretch, widths * stretch)
+    level, their_levels = mine @ _WEIGHTS, (theirs @ _WEIGHTS)[:, None]
+    matches = []
+    for gaps in (mine - (theirs + level - their_levels), mine - theirs * level / their_levels):
+        best = (np.square(gaps) @ _WEIGHTS).argmin()
+        matches.append(Match(float(_LEADS[best]), float(gaps[best].std() / max(np.ptp(mine), 1e-9))))
+    least = min(each.misfit for each in matches)
+    return min((each for each in matches if each.misfit <= 2 * least), key=lambda each: abs(each.lead))

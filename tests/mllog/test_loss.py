@@ -37,7 +37,8 @@ def test_each_way_to_log_it_gives_the_same_curve(tmp_path, style, ranks):
     lines = [STYLES[style](step, 9 - math.log10(step)) for step in steps for _ in range(ranks)]
     other = [event("tracked_stats", {"loss_scale": 4096}, step=3), event("train_loss", None, samples_count=64)]
     curve = loss_of(run_with(tmp_path, [*lines, *other], before=[STYLES[style](3, 99)]))
-    assert curve.positions == tuple(32 * step for step in steps) == tuple(each.position for each in curve.latest)
+    assert curve.positions == tuple(32 * step for step in steps)
+    assert [each.position for each in curve.latest] == [32 * step for step in steps[1:]]
     assert curve.losses == pytest.approx([9 - math.log10(step) for step in steps])
 
 

@@ -219,7 +219,7 @@ def _missing_rcp(basis: Basis) -> Iterator[Finding]:
 
 
 def _no_peers(forecast: SetForecast, basis: Basis, peers: Peers) -> Iterator[Finding]:
-    if forecast.runs and not forecast.peer_runs:
+    if forecast.runs and not forecast.peer_runs and not any(run.pace for run in forecast.runs.values()):
         message = (
             f"No peers in {peers.source} have curves near batch size {figure(basis.batch_size)}, so no run has a pace, "
             "and predictions rest on the reference's values. --peers takes earlier runs of your own."

@@ -23,7 +23,7 @@ from rcp_checker.stats.progress import BAND, LEAST_RUNS, PaceEstimate
 
 LOSSES_FILE = SHIPPED / "losses.json"
 POSITIONS = 60
-START, EARLIEST, LATEST = 0.1, 0.2, 0.7
+START, EARLIEST, LATEST = 0.06, 0.2, 0.7
 """These are shares of the reference's way. A pace needs the loss from its start on, and uses none of the last part."""
 LEAST_POINTS = 8
 MOST_MISFIT = 0.015
@@ -97,7 +97,7 @@ def loss_lead(line: Line, curve: Curve, batch_size: float, peers: Peers) -> floa
     others = [(each.positions, np.nanmedian(each.rows, axis=0).tolist()) for each in _near(curve, batch_size, peers)]
     if not others or min(*losses, *(min(other[1]) for other in others)) <= 0:
         return None
-    matches = [match(line, other, min(positions[-1], LATEST * way)) for other in others]
+    matches = [match(line, other, START * way, min(positions[-1], LATEST * way)) for other in others]
     best = min(each.misfit for each in matches)
     lead = statistics.median(each.lead for each in matches if each.misfit <= 1.5 * best)
     return None if best > MOST_MISFIT and lead > 3 * curve.benchmark.loss_spread else lead

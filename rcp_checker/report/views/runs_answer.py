@@ -60,6 +60,10 @@ def trouble(group: Group, outcome: Runs) -> Trouble | None:
         return Trouble(
             "has several runs that failed", "runs failed", group.reason, "Only the planned runs can save it."
         )
+    if diverged := next((each for each in group.findings if each.code == "diverged"), None):
+        return Trouble(
+            "has a run whose loss diverges", "diverges", str(diverged), "", "bad" if group.unlikely else "warn"
+        )
     if group.result.runs and not is_likely_to_pass(group, outcome.options):
         return Trouble("is more likely to fail than to pass", "unlikely", "", "", "bad" if group.unlikely else "warn")
     return None

@@ -1,0 +1,153 @@
+"""What is read from the training loss. The logs are generated from the shipped figures."""
+
+import math
+import re
+import time
+
+import numpy as np
+import pytest
+
+from rcp_checker import check, compare, runs
+from rcp_checker.analysis.peers.loss import LOSSES_FILE, shipped_losses
+from rcp_checker.report.plot.changes import comparison_figure
+from scripts import make_peers
+from tests.support import event, rcp_check, write_lines
+
+BATCH = 16384
+DEEPSEEK = "deepseekv3_671b"
+
+
+def usual_loss(benchmark, batch_size):
+    peer = next(each for each in shipped_losses().peers if (each.benchmark, each.batch_size) == (benchmark, batch_size))
+    return lambda position: float(np.interp(position, peer.positions[: len(peer.curves[0])], peer.curves[0]))
+
+
+def write_set(folder, steps=18, scale=1, change=lambda step, loss: loss, *, ended=False, curve=None, **settings):
+    """Three runs that need `scale` times the usual training. Those that have `ended` met the target at their last step."""
+    keys = {"submission_benchmark": DEEPSEEK, "global_batch_size": BATCH} | settings
+    batch_size = keys["global_batch_size"]
+    curve = curve or usual_loss(keys["submission_benchmark"], batch_size)
+    for number in range(3):
+        start = round(1000 * time.time()) - 1000 * (steps + 10 + number)
+        lines = [event(key, value, start) for key, value in (keys | {"seed": number, "run_start": None}).items()]
+        for step in range(1, steps + 1):
+            loss, samples = change(step, curve(step * batch_size / scale)), step * batch_size
+            lines.append(
+                event("tracked_stats", {"reduced_train_loss": loss}, start + 1000 * step, samples_count=samples)
+            )
+        for step, quality in ((steps - 1, 3.62), (steps, 3.59)) if ended else ():
+            lines.append(event("eval_accuracy", quality, start + 1000 * step, samples_count=step * batch_size))
+        lines += [event("run_stop", None, start + 1000 * steps, status="success")] * ended
+        write_lines(folder / f"result_{number}.txt", lines)
+    return folder
+
+
+def group_of(folder, **options):
+    (group,) = runs(folder, running=True, comply=False, **options).groups
+    return group
+
+
+def paces(group):
+    return {run.pace for run in group.runs}
+
+
+OTHER_CODES = [(1, 0), (1, -0.3), (1, 0.3), (1.3, 0), (0.5, 0)]
+
+
+@pytest.mark.parametrize(("factor", "offset"), OTHER_CODES)
+@pytest.mark.parametrize(("scale", "pace"), [(0.9, "ahead"), (1, "usual"), (1.1, "behind")])
+def test_the_pace_before_any_eval_follows_the_speed_and_no_offset(tmp_path, factor, offset, scale, pace):
+    group = group_of(write_set(tmp_path, scale=scale, change=lambda _, loss: factor * loss + offset))
+    assert paces(group) == {pace} and group.chance_basis == "runs"
+    assert (group.chance_to_pass < 0.5) == (pace == "ahead")
+    assert group.runs[0].predicted.value == pytest.approx(max(765_952 * scale, 43 * BATCH), rel=0.06)
+
+
+def test_there_is_no_pace_in_the_warm_up(tmp_path):
+    assert paces(group_of(write_set(tmp_path, steps=8, scale=0.8))) == {None}
+
+
+def test_where_no_replay_supports_it_the_loss_claims_nothing(tmp_path):
+    group = group_of(write_set(tmp_path, 2500, 0.7, submission_benchmark="gpt_oss_20b", global_batch_size=32))
+    assert paces(group) == {None} and group.chance_basis == "reference"
+
+
+def test_own_peers_give_the_loss_to_go_by(tmp_path):
+    def own(position):
+        return 5 * math.exp(-position / 2e5) + 3
+
+    earlier = write_set(tmp_path / "earlier", 47, ended=True, curve=own)
+    for scale, pace in ((1, "usual"), (0.85, "ahead")):
+        assert paces(group_of(write_set(tmp_path / "now", scale=scale, curve=own), peers=earlier)) == {pace}
+
+
+def diverged(group):
+    return [(each.file, each.line) for each in group.findings if each.code == "diverged"]
+
+
+def test_nan_is_told_at_its_first_step_and_counts_against_the_set(tmp_path):
+    group = group_of(write_set(tmp_path, 5, change=lambda step, loss: math.nan if step == 5 else loss))
+    assert sorted(diverged(group)) == [(f"result_{number}.txt", 9) for number in range(3)]
+    assert group.chance_to_pass == 0 and not group.too_fast
+
+
+@pytest.mark.parametrize(
+    ("bad", "steps", "told"),
+    [(11, (16, 17, 18), True), (11, (18,), False), (11, (12, 13, 14), False), (math.nan, (9,), False)],
+)
+def test_a_rise_that_lasts_is_told_and_a_spike_is_not(tmp_path, bad, steps, told):
+    group = group_of(write_set(tmp_path, change=lambda step, loss: bad if step in steps else loss))
+    assert bool(diverged(group)) == told
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset", "course"), [(1, 0, "within"), (1, -0.2, "offset"), (0.85, 0, "below"), (1.15, 0, "above")]
+)
+def test_explain_says_how_the_loss_stands_to_the_references(tmp_path, scale, offset, course):
+    write_set(tmp_path, round(47 * scale), scale, lambda _, loss: loss + offset, ended=True)
+    loss = check(tmp_path, explain=True)[0].explanation.loss
+    assert (loss.whose, loss.course) == ("reference", course)
+    assert loss.offset == (pytest.approx(offset, abs=0.02) if offset else None)
+    assert (loss.position is not None and 5 * BATCH < loss.position < 12 * BATCH) == (scale != 1)
+
+
+def write_failing(folder):
+    precisions = {"lowest_numerical_precision_in_linear": "fp8", "lowest_numerical_precision_in_attn": "bfloat16"}
+    return write_set(folder, 40, 0.85, ended=True, opt_base_learning_rate=5e-5, **precisions)
+
+
+def test_the_appeal_has_its_figures(tmp_path):
+    (result,) = rcp_check(write_failing(tmp_path), "--explain", "--format", "json").json["results"]
+    explanation = result["explanation"]
+    assert explanation["normalised_score_minutes"] == pytest.approx(40 / 60 * 765_952 / (40 * BATCH))
+    settings = {each["key"]: (each["value"], *each["reference"]) for each in explanation["settings"]}
+    assert settings["opt_base_learning_rate"] == (5e-5, 2.4e-5)
+    assert settings["lowest_numerical_precision_in_linear"] == ("fp8", "BF16")
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_the_appeal_begins_with_the_cause_and_ends_with_the_submitters_part(tmp_path, format):
+    text = " ".join(rcp_check(write_failing(tmp_path), "--explain", "--format", format).out.split())
+    text = re.sub("<.*?>", "", text.partition("<article")[2]) or text
+    parts = ["Likely cause", "rate is 5e-05", "linear is", "Next:", "Shortfall", "Normalised score", "median loss"]
+    places = [text.index(part) for part in (*parts, "Settings and precisions", "count of parameters")]
+    assert places == sorted(places) and "attn is" not in text
+
+
+def test_a_result_that_passes_needs_no_appeal(tmp_path):
+    assert "only the submitter" not in rcp_check(write_set(tmp_path, 47, ended=True), "--explain").out
+
+
+def test_compare_draws_the_loss_of_both_sides(tmp_path):
+    comparison = compare(write_set(tmp_path / "a", 47, ended=True), write_failing(tmp_path / "b"))
+    lines = comparison_figure(comparison).axes[-1].lines
+    ends = [(line.get_label(), line.get_xdata()[-1]) for line in lines]
+    assert ends == [("base", 47 * BATCH)] * 3 + [("candidate", 40 * BATCH)] * 3
+
+
+def test_the_shipped_losses_are_small_and_credited():
+    assert LOSSES_FILE.stat().st_size < 400 << 10 and "Apache" in shipped_losses().credit
+
+
+def test_the_shipped_losses_are_current(published, reference_logs):
+    assert make_peers.make_losses(published / "training_results_v5.1", reference_logs) == LOSSES_FILE.read_bytes()
