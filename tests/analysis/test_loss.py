@@ -23,7 +23,7 @@ def usual_loss(benchmark, batch_size):
 
 
 def write_set(folder, steps=18, scale=1, change=lambda step, loss: loss, *, ended=False, curve=None, **settings):
-    """Three runs that need `scale` times the usual training. Those that have `ended` met the target at their last step."""
+    """Three runs that need `scale` times the usual training. If `ended`, their last step met the target."""
     keys = {"submission_benchmark": DEEPSEEK, "global_batch_size": BATCH} | settings
     batch_size = keys["global_batch_size"]
     curve = curve or usual_loss(keys["submission_benchmark"], batch_size)
