@@ -79,16 +79,14 @@ def _curve_table(medians: Beside, unit: str, what: str, whose: str) -> Table:
 
 
 def settings_blocks(explanation: Explanation) -> list[Block]:
-    sizes = explanation.reference.rcp_batch_sizes
-    header = ("setting", "this result", *(f"reference at {figure(size)}" for size in sizes))
-    rows = [_row(each) for each in explanation.settings]
-    differing = [each.key for each in explanation.settings if _differs(each)]
-    summary = f"These differ: {listed(differing, 20)}." if differing else "None that both sides state differs."
-    return [
-        Heading("Settings and precisions beside the reference's", 3),
-        Table(header, "<" * len(header), rows),
-        Para(f"{summary} A dash is a value that is not stated."),
-    ]
+    header = ("setting", "this result", *(f"RCP at {figure(size)}" for size in explanation.reference.rcp_batch_sizes))
+    stated = [each for each in explanation.settings if any(value is not None for value in each.reference)]
+    differing = [each.key for each in stated if _differs(each)]
+    sentences = [f"These differ: {listed(differing, len(stated))}." if differing else "None of these differs."]
+    if alone := [f"{each.key} {_value(each.value)}" for each in explanation.settings if each not in stated]:
+        sentences.append(f"The reference does not state these: {listed(alone, len(alone))}.")
+    table = Table(header, "<" * len(header), list(map(_row, stated)))
+    return [Heading("Settings and precisions beside the reference's", 3), table, *note_items(sentences)]
 
 
 def _row(setting: SettingBeside) -> Row:
@@ -98,7 +96,7 @@ def _row(setting: SettingBeside) -> Row:
 
 
 def _value(value: object) -> str:
-    return "-" if value is None else value if isinstance(value, Hidden) else quoted(value)
+    return "not stated" if value is None else value if isinstance(value, Hidden) else quoted(value)
 
 
 def _spelled(value: object) -> object:
