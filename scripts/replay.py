@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from replayed_sets import Replay, at_minute, replays
+from replayed_sets import Replay, at_minute, ends_at, replays
 
 from rcp_checker import check
 from rcp_checker.analysis.forecast.gate import LEAST_TELLING_RUNS, GateOptions, decide
@@ -54,9 +54,10 @@ def plain_chance(runs: Sequence[Run], case: Replay) -> float:
 
 
 def made_sets(cases: Iterable[Replay], kinds: Sequence[str]) -> Iterator[tuple[Replay, list[Run], Row]]:
+    """Each result as it was accepted, and every other one also in the kinds that are made from it."""
     for number, case in enumerate(cases):
-        means = {BORDERLINE: BORDERLINE_MEANS[number % len(BORDERLINE_MEANS)], UNDER_5: 0.95, UNDER_10: 0.9}
-        for kind in kinds:
+        means = {BORDERLINE: BORDERLINE_MEANS[number // 2 % len(BORDERLINE_MEANS)], UNDER_5: 0.95, UNDER_10: 0.9}
+        for kind in kinds[: 1 if number % 2 else None]:
             runs = case.runs(means[kind] * case.result.min_mean / case.result.mean if kind in means else 1)
             passed = case.verdict(runs).status == "pass"
             yield case, runs, {"benchmark": case.name, "set": number, "kind": kind, "passed": passed}
@@ -94,7 +95,7 @@ def by_the_clock(
     """All runs start at the same time. There is a row for each look at a set."""
     rows = []
     for case, whole, known in made_sets(cases, kinds):
-        times = sorted(run.minutes or 0 for run in whole if run.converged)
+        times = sorted(ends_at(run) for run in whole if run.converged)
         looks = [(share, share * statistics.median(times)) for share in CLOCK]
         if ends and known["kind"] == ACCEPTED:
             looks += [(math.nan, times[count - 1]) for count in _ends(len(times))]
@@ -131,7 +132,8 @@ def _ever(looks: pd.DataFrame, kind: str, column: str) -> pd.Series:
 
 def _brier(looks: pd.DataFrame, column: str) -> pd.Series:
     errors = looks.assign(error=(looks[column] - looks.passed) ** 2)
-    return _by_benchmark(errors.groupby(["benchmark", "set", "kind"]).error.mean().reset_index()).error.mean()
+    sets = errors.groupby(["benchmark", "set", "kind"]).error.mean().reset_index()
+    return _by_benchmark(sets).apply(lambda rows: rows.groupby("kind").error.mean().mean())
 
 
 def gate_table(looks: pd.DataFrame, model: str = "") -> pd.DataFrame:
@@ -176,7 +178,8 @@ def run_table(looks: pd.DataFrame, without_peers: pd.DataFrame) -> pd.DataFrame:
 def _beside_plain(table: Any, looks: pd.DataFrame) -> pd.DataFrame:
     ours, plain = (table(looks, model).map(_figure) for model in ("", "plain "))
     both = ours + " (" + plain + ")"
-    both.insert(0, "Sets", _by_benchmark(looks).set.nunique())
+    sets = (_by_benchmark(looks[looks.kind == kind]).set.nunique().astype(str) for kind in (ACCEPTED, UNDER_10))
+    both.insert(0, "Sets, accepted / made", next(sets) + " / " + next(sets))
     return both.loc[_by_benchmark(looks).size().index]
 
 

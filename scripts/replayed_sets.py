@@ -58,10 +58,15 @@ def _scaled(run: Run, scale: float) -> Run:
     return replace(run, evals=evals, outcome=Converged(run.value * scale, met))
 
 
+def ends_at(run: Run) -> float:
+    """The minute at which it is known to have converged. A run_stop may be dated back to before its eval."""
+    return max(run.minutes or 0, (run.final_eval and run.final_eval.minutes) or 0)
+
+
 def at_minute(run: Run, minute: float) -> Run:
     """The run as it stood so long after its start. One that never converged is left as it ended."""
-    if not run.converged or not run.minutes or run.minutes <= minute:
+    if not run.converged or ends_at(run) <= minute:
         return run
     evals = tuple(each for each in run.evals if (each.minutes or 0) <= minute and each.position < run.value)
-    timeline = replace(run.timeline, stop=None, position=run.value * minute / run.minutes)
+    timeline = replace(run.timeline, stop=None, position=run.value * minute / ends_at(run))
     return replace(run, evals=evals, outcome=Live("running"), timeline=timeline)

@@ -27,8 +27,10 @@ STDEVS = {0.5: 0.25, 0.8: 0.45, 1.2: 0.25, 2.0: 0.05}
 """A set's stdev as a multiple of the reference's, and the chance of each."""
 ODD_RUN = 1e-4
 """No finished run is less likely than this, so that one odd run cannot decide for all."""
-SHARED_PACE = 0.3
+SHARED_PACE = 0.4
 """The share of a lead's variance that the runs of one experiment have in common, without ending differently."""
+FREEDOM = 4
+"""That common error follows Student's t with these degrees of freedom, because a whole set's curves can mislead."""
 _SHIFTS = np.linspace(-1.5, 1.5, 601)
 
 
@@ -66,9 +68,10 @@ def crossings(population: Population, done: Sequence[Done], runs: Sequence[Open]
     prior = np.outer(list(multiples.values()), _prior(population.between, fault_chance))
     weights = scipy.special.softmax(np.log(prior + 1e-300) + _evidence(population.centre, shifts, stdevs, done, runs))
     chosen = rng.choice(weights.size, draws, p=weights.ravel())
-    drawn = np.empty((draws, len(runs)))
+    shared, drawn = math.sqrt(SHARED_PACE) * rng.standard_t(FREEDOM, draws), np.empty((draws, len(runs)))
     for column, run in enumerate(runs):
         mean, noise = _expected(run, shifts.flat[chosen], stdevs.flat[chosen])
+        mean = mean + shared * noise * (run.pace.slope if run.pace else 0)
         beyond = _log_still_going(run, population.centre + mean, noise) + np.log1p(-rng.random(draws))
         drawn[:, column] = mean - noise * scipy.special.ndtri_exp(beyond)
     return np.asarray(np.exp(population.centre + drawn))
@@ -91,9 +94,10 @@ def _evidence(centre: float, shifts: Floats, stdevs: Floats, done: Sequence[Done
     for run, count in Counter(run for run in runs if run.position).items():
         mean, noise = _expected(run, shifts, stdevs)
         total += count * _log_still_going(run, centre + mean, noise)
-    paces = [run.pace for run in runs if run.pace]
-    for pace in paces:  # Student's t with 5 degrees of freedom, whose heavy tails allow for an odd curve.
-        total -= 3 * np.log1p(((pace.lead - shifts) / pace.spread) ** 2 / 5) / (1 + SHARED_PACE * (len(paces) - 1))
+    if paces := [run.pace for run in runs if run.pace]:
+        lead, spread = np.median([(pace.lead, pace.spread) for pace in paces], axis=0)
+        error = spread * math.sqrt(SHARED_PACE + (1 - SHARED_PACE) / len(paces))
+        total -= (FREEDOM + 1) / 2 * np.log1p(((lead - shifts) / error) ** 2 / FREEDOM)
     return total
 
 
