@@ -1,8 +1,8 @@
 """Replay published rounds as if their jobs were still going, and write the tables of docs/replay.md.
 
-Usage: python scripts/replay.py TEST_ROUND FITTED_ROUND...
+Usage: python scripts/replay.py TESTED_ROUND FITTED_ROUND
 
-The model's constants were chosen on the later arguments, and never on the first. Each organisation is left out of its
+The model's constants were chosen on the second round, and not on the first. Each organisation is left out of its
 own peers. Sets that are too fast are made by scaling the positions.
 """
 
@@ -11,6 +11,7 @@ import re
 import statistics
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -172,7 +173,7 @@ def run_table(looks: pd.DataFrame, without_peers: pd.DataFrame) -> pd.DataFrame:
         "Accepted, `ahead`": share(half[half.kind == ACCEPTED], "ahead", "live"),
         "10% under, `ahead`": share(half[half.kind == UNDER_10], "ahead", "live"),
     }
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns).loc[_by_benchmark(looks).size().index]
 
 
 def _beside_plain(table: Any, looks: pd.DataFrame) -> pd.DataFrame:
@@ -209,13 +210,17 @@ def tables(cases: Sequence[Replay]) -> dict[str, pd.DataFrame]:
     }
 
 
-def main() -> None:
+def _tables_of(path: str) -> dict[str, pd.DataFrame]:
     censored_forecast.DRAWS = DRAWS
-    test, *fitted = (replays(list(check(path))) for path in sys.argv[1:])
-    both = tables(test), tables([case for cases in fitted for case in cases])
-    for name, table in both[0].items():
-        earlier = both[1][name].rename(index={"All": "All fitted"})
-        write_block(name, markdown(pd.concat([table.rename(index={"All": "**All tested**"}), earlier])))
+    return tables(replays(list(check(path))))
+
+
+def main() -> None:
+    with ProcessPoolExecutor() as pool:
+        tested, fitted = pool.map(_tables_of, sys.argv[1:])
+    for name in tested:
+        parts = (tested[name].rename({"All": "**All tested**"}), fitted[name].rename({"All": "**All fitted**"}))
+        write_block(name, markdown(pd.concat(parts)))
 
 
 if __name__ == "__main__":

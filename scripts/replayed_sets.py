@@ -10,6 +10,7 @@ from rcp_checker.analysis.forecast.live_status import Group, live_status
 from rcp_checker.analysis.peers.build_peers import peers_of
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import result_of
+from rcp_checker.mllog.loss import LoggedLoss
 from rcp_checker.mllog.run import Converged, Live, Run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
@@ -64,9 +65,12 @@ def ends_at(run: Run) -> float:
 
 
 def at_minute(run: Run, minute: float) -> Run:
-    """The run as it stood so long after its start. One that never converged is left as it ended."""
+    """The run as it stood so long after its start. One that never converged is left as it ended.
+
+    It has no training loss, which would be read from the whole log and give its end away.
+    """
     if not run.converged or ends_at(run) <= minute:
         return run
     evals = tuple(each for each in run.evals if (each.minutes or 0) <= minute and each.position < run.value)
     timeline = replace(run.timeline, stop=None, position=run.value * minute / ends_at(run))
-    return replace(run, evals=evals, outcome=Live("running"), timeline=timeline)
+    return replace(run, evals=evals, outcome=Live("running"), timeline=timeline, logged_loss=LoggedLoss())

@@ -19,7 +19,7 @@ from rcp_checker.stats.sampling import Floats, generator
 
 DRAWS, LEAST_DRAWS = 4000, 300
 MOST_VALUES = 60_000
-FAULT_CHANCE = 0.3
+FAULT_CHANCE = 0.25
 """Before any evidence, this share of experiments is taken to differ from the reference."""
 FAULTS = ((0.85, -0.06, 0.06), (0.15, 0.0, 0.25))
 """Each kind's share, and the mean and stdev of its shift. Most are narrow, and on the fast side."""

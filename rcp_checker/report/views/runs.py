@@ -33,8 +33,7 @@ def runs_blocks(outcome: Runs, verbose: bool = False) -> list[Block]:
     names = dict(zip(map(id, outcome.groups), set_names(outcome.groups), strict=True))
     for groups in sweeps(outcome.groups):
         if len(groups) > 1:
-            remarks = [found.remark if (found := trouble(each, outcome)) else "" for each in groups]
-            blocks += sweep_blocks(groups, remarks, machines[id(groups[0])])
+            blocks += sweep_blocks(groups, [trouble(each, outcome) for each in groups], machines[id(groups[0])])
         if verbose or len(groups) <= MOST_GROUPS_IN_FULL:
             blocks += [block for group in groups for block in _group_blocks(group, names[id(group)], outcome)]
         else:
@@ -44,8 +43,10 @@ def runs_blocks(outcome: Runs, verbose: bool = False) -> list[Block]:
 
 def _in_place_of_groups(groups: Sequence[Group]) -> list[Block]:
     """What several groups of a sweep have in common is said once."""
+    findings = (each for group in groups for each in group.findings)
+    alike = grouped(findings, lambda each: (each.code, each.subject) if each.code == "written-rule" else each)
     return [
-        *finding_items(gravest_first(dict.fromkeys(each for group in groups for each in group.findings))),
+        *finding_items(gravest_first(first for first, *_ in alike.values())),
         *withheld_blocks(list(dict.fromkeys(each for group in groups for each in group.withheld))),
         Para("--verbose shows the runs of each group.", "dim"),
     ]

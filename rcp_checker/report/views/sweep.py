@@ -8,19 +8,19 @@ from rcp_checker.analysis.forecast.sweep import differing
 from rcp_checker.base.words import compact, fixed, forecast_chance, listed
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, Tone
+from rcp_checker.report.views.runs_answer import Trouble
 
 SETTINGS_WIDTH = 30
 """This much of a terminal's line is left for the settings."""
 LONGEST_VALUE = 24
 
 
-def sweep_blocks(groups: Sequence[Group], remarks: Sequence[str], machine: str) -> list[Block]:
-    """Each group has a remark, which is empty unless the group is in trouble."""
+def sweep_blocks(groups: Sequence[Group], troubles: Sequence[Trouble | None], machine: str) -> list[Block]:
     settings = [{key: _value(value) for key, value in each.items()} for each in differing(groups)]
     titles, legend = _titles(settings)
     rows = [
-        _row(group, own, remark, in_columns=bool(titles))
-        for group, own, remark in sorted(zip(groups, settings, remarks, strict=True), key=lambda each: each[0].rank)
+        _row(group, own, found, in_columns=bool(titles))
+        for group, own, found in sorted(zip(groups, settings, troubles, strict=True), key=lambda each: each[0].rank)
     ]
     header = ("rank", *titles, "runs", "mean", "chance", "score", "")
     first = groups[0]
@@ -49,14 +49,14 @@ def _titles(settings: Sequence[dict[str, str]]) -> tuple[list[str], str]:
     return letters, listed((f"{letter} is {key}" for letter, key in zip(letters, settings[0], strict=True)), 26) + "."
 
 
-def _row(group: Group, settings: dict[str, str], remark: str, in_columns: bool) -> Row:
+def _row(group: Group, settings: dict[str, str], found: Trouble | None, in_columns: bool) -> Row:
     live = sum(run.live for run in group.runs)
     runs = f"{len(group.result.runs) - live}+{live}" if live else str(len(group.result.runs))
     chance = forecast_chance(group.chance_to_pass).replace("over ", ">").replace("under ", "<")
     chance += "*" * _is_references(group)
-    figures = (runs, compact(group.mean), chance, fixed(group.expected_score_minutes), remark)
+    figures = (runs, compact(group.mean), chance, fixed(group.expected_score_minutes), found.remark if found else "")
     above = "" if in_columns else ", ".join(f"{key}={value}" for key, value in settings.items())
-    tone: Tone | None = "bad" if remark else "strong" if group.rank == 1 else None
+    tone: Tone | None = found.tone if found else "strong" if group.rank == 1 else None
     return Row((str(group.rank), *(settings.values() if in_columns else ()), *figures), tone, above)
 
 
