@@ -52,7 +52,6 @@ class Benchmark:
     smallest_batch_size: float = 0
     tied_settings: tuple[TiedSetting, ...] = ()
     spread_between_results: float = 0
-    gap_shape: bool = False
     loss_spread: float = 0
     may_borrow: bool = True
     working_names: tuple[str, ...] = ()

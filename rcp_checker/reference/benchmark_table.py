@@ -53,6 +53,7 @@ class _Varying(Keys, kw_only=True, frozen=True):
     smallest_batch_size: Amount | None = None
     spread_between_results: Annotated[float, Meta(ge=0, le=1, description="a share from 0 to 1")] | None = None
     gap_shape: bool | None = None
+    """Tables of earlier releases have it. It is ignored."""
     loss_spread: Annotated[float, Meta(ge=0, le=1, description="a share from 0 to 1")] | None = None
     may_borrow: Flag | None = None
     tied_settings: Annotated[tuple[TiedSetting, ...], Meta(description="a list of tables")] | None = None
