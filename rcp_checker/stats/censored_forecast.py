@@ -27,9 +27,9 @@ STDEVS = {0.5: 0.25, 0.8: 0.45, 1.2: 0.25, 2.0: 0.05}
 """A set's stdev as a multiple of the reference's, and the chance of each."""
 ODD_RUN = 1e-4
 """No finished run is less likely than this, so that one odd run cannot decide for all."""
-SHARED_PACE = 0.4
+SHARED_PACE = 0.3
 """The share of a lead's variance that the runs of one experiment have in common, without ending differently."""
-FREEDOM = 4
+FREEDOM = 12
 """That common error follows Student's t with these degrees of freedom, because a whole set's curves can mislead."""
 _SHIFTS = np.linspace(-1.5, 1.5, 601)
 
