@@ -31,7 +31,7 @@ def write_page(file, outcome, opening=(), reload_seconds=None):
 
 def test_the_set_in_trouble_is_named_and_drawn_first(visit, outcome, tmp_path):
     page = visit(write_page(tmp_path / "runs.html", outcome))
-    assert page.title() == page.inner_text("h1") == "llama31_8b at batch size 48 may converge too fast."
+    assert page.title() == page.inner_text("h1") == "llama31_8b at batch size 48 converges too fast."
     assert texts(page, "h2")[:2] == [f"Progress of llama31_8b at batch size {size}" for size in (48, 32)]
     assert time.strftime("%Y-%m-%d %H:%M", time.localtime(outcome.now_ms / 1000)) in page.inner_text("#written")
     assert {"90% of peers' runs", "target: log perplexity at most 3.3"} <= set(texts(page, ".legend li"))
