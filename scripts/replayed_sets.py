@@ -10,7 +10,7 @@ from rcp_checker.analysis.forecast.live_status import Group, live_status
 from rcp_checker.analysis.peers.build_peers import peers_of
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import result_of
-from rcp_checker.mllog.loss import LoggedLoss
+from rcp_checker.mllog.loss import LossCurve
 from rcp_checker.mllog.run import Converged, Live, Run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import Peers
@@ -29,8 +29,12 @@ class Replay(NamedTuple):
         return f"{self.result.benchmark}, v{str(self.result.ruleset).removesuffix('.0')}"
 
     def runs(self, scale: float = 1) -> list[Run]:
-        """The runs in order of their start, with each position multiplied by `scale`."""
-        return [_scaled(run, scale) for run in sorted(self.result.assessment.runs, key=lambda run: run.start_order)]
+        """The runs in order of their start, with each position multiplied by `scale`.
+
+        They have no training loss, which would be read from the whole log and give its end away.
+        """
+        runs = sorted(self.result.assessment.runs, key=lambda run: run.start_order)
+        return [_scaled(replace(run, loss=LossCurve()), scale) for run in runs]
 
     def verdict(self, runs: Sequence[Run]) -> Result:
         return result_of(JUDGE(replace(self.result.experiment, runs=tuple(runs))))
@@ -65,12 +69,9 @@ def ends_at(run: Run) -> float:
 
 
 def at_minute(run: Run, minute: float) -> Run:
-    """The run as it stood so long after its start. One that never converged is left as it ended.
-
-    It has no training loss, which would be read from the whole log and give its end away.
-    """
+    """The run as it stood so long after its start. One that never converged is left as it ended."""
     if not run.converged or ends_at(run) <= minute:
         return run
     evals = tuple(each for each in run.evals if (each.minutes or 0) <= minute and each.position < run.value)
     timeline = replace(run.timeline, stop=None, position=run.value * minute / ends_at(run))
-    return replace(run, evals=evals, outcome=Live("running"), timeline=timeline, logged_loss=LoggedLoss())
+    return replace(run, evals=evals, outcome=Live("running"), timeline=timeline)
