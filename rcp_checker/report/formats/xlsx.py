@@ -36,7 +36,8 @@ def _fill(sheet: Any, columns: Sequence[str], sections: Sequence[Section], style
     for place, column in enumerate(columns):
         _write(sheet, row, place, column, style(bold=True, bottom=1))
         values = [column, *(record[column] for each in sections for record in each.records)]
-        sheet.set_column(place, place, min(44, 3 + max(len(each) for each in values if isinstance(each, str))))
+        longest = max(len(each) for each in values if isinstance(each, str))
+        sheet.set_column(place, place, min(max(longest + 3, 15), 48))  # A figure that does not fit shows as ###.
     sheet.freeze_panes(1, 1)
     for section in sections:
         row += 1
@@ -52,7 +53,7 @@ def _look(record: Record, column: str) -> dict[str, object]:
     """A figure is rounded only for the eye. A score that will not be published is struck out."""
     benchmark, _, figure = column.partition(":")
     if not isinstance(value := record[column], float):
-        return {}
+        return {"align": "center"} if isinstance(value, int) else {}
     is_whole = figure == "samples_to_converge" and value >= 1000
     accepted = {"": "accepted", "time_to_train": "accepted", "time_to_train_all": "weak_accepted"}.get(figure)
     refused = _NOT_ACCEPTED if record.get(f"{benchmark}:{accepted}") is False else {}
