@@ -6,6 +6,7 @@ from replayed_sets import replays
 import rcp_checker
 from rcp_checker.reference.peers import PEERS_FILE
 from scripts import make_peers, replay, replay_plan
+from tests.jobs import write_jobs
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +27,13 @@ def test_accepted_sets_seldom_get_the_alarm_and_their_intervals_hold(cases):
     looks = replay.by_the_clock(some, [replay.ACCEPTED])
     assert looks.groupby("set").alarm.any().mean() <= 0.03
     assert 0.85 <= looks.held.sum() / looks.intervals.sum() <= 0.96
+
+
+def test_the_replay_counts_what_the_gate_and_the_alarm_say_of_generated_runs(tmp_path):
+    write_jobs(tmp_path, *({"needed": 14 + index / 5} for index in range(10)), name="result_{}.txt")
+    tables = replay.tables(replays(list(rcp_checker.check(tmp_path, ruleset="5.1"))))
+    assert list(tables["gate"].loc["All"])[:4] == ["1 / 1", "0 (0)", "1 (1)", "1 (1)"]
+    assert tables["alarm"].loc["All", "Accepted sets with an alarm"].startswith("0 ")
 
 
 def test_fast_runs_finish_first(published, tmp_path):

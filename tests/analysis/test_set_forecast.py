@@ -64,8 +64,7 @@ def test_one_odd_result_among_the_peers_changes_nothing(tmp_path):
 
 def test_the_table_can_say_how_far_results_lie_apart():
     curve = Catalog().curve("llama31_405b", "5.1.0")
-    one_organisation = tuple(peer for peer in shipped_peers().of(curve.benchmark) if peer.organisation == "NVIDIA")
-    model = model_at(curve, 1152, one_organisation, grid_at(curve, 1152))
+    model = model_at(curve, 1152, shipped_peers(), grid_at(curve, 1152))
     assert model.population.between == pytest.approx(0.09, abs=0.005)
 
 

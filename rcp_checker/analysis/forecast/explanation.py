@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rcp_checker.analysis.forecast.pace import Model, grid_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast.pace import grid_at, reference_model
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, forecast, rcp_test
 from rcp_checker.analysis.forecast.set_forecast import forecast_set
 from rcp_checker.analysis.forecast.simulation import simulate
@@ -76,17 +76,17 @@ def _notes(limit: Limit) -> list[str]:
 def _outlook(case: Case, basis: Basis, interval: float | None, peers: Peers) -> Outlook:
     curve, batch_size = basis.curve, basis.batch_size
     runs = sorted(case.runs, key=lambda run: run.start_order)
-    grid, test = grid_at(curve, batch_size, interval, basis.grid), rcp_test_at(curve, batch_size)
+    model = reference_model(curve, batch_size, grid_at(curve, batch_size, interval, basis.grid))
     known = expected_grid(curve, batch_size, interval, basis.grid)
-    outlook = _needed(runs, known, replace(test, runs=max(test.runs, len(runs))))
+    outlook = _needed(runs, known, replace(model.test, runs=max(model.test.runs, len(runs))))
     if not outlook.can_pass:
         return outlook
     own = forecast_set(case, basis, peers, interval=interval)
-    reference = Model(replace(reference_population(curve, batch_size, grid), between=1e-4), None, fault_chance=0)
+    exactly = model._replace(population=replace(model.population, between=1e-4))
     return replace(
         outlook,
         pass_probability=own.chance_to_pass,
-        pass_probability_as_reference=simulate(runs, curve.benchmark, reference, grid, test).forecast.chance_to_pass,
+        pass_probability_as_reference=simulate(runs, exactly).forecast.chance_to_pass,
         chance_basis=own.chance_basis,
         expected_score_minutes=own.score_minutes,
         score_interval=own.score_interval,

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rcp_checker.analysis.forecast import suggested_settings
-from rcp_checker.analysis.forecast.pace import Model, grid_at, model_at, rcp_test_at, reference_population
+from rcp_checker.analysis.forecast.pace import grid_at, model_at, rcp_test_at, reference_model
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, forecast
 from rcp_checker.analysis.forecast.set_forecast import risk_of_reference
 from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
@@ -135,10 +135,8 @@ def option_for(
 
 def _like_reference(batch_size: float, curve: Curve, grid: Grid) -> _Convergence:
     """Peers would add nothing here: in the replay they miss a result's score by more than the RCP's mean does."""
-    population = reference_population(curve, batch_size, grid)
-    between = max(math.hypot(population.between, OTHER_IMPLEMENTATION), curve.benchmark.spread_between_results)
-    model = Model(replace(population, between=between), None, fault_chance=0)
-    return _Convergence(simulate((), curve.benchmark, model, grid, rcp_test_at(curve, batch_size)).values)
+    between = max(OTHER_IMPLEMENTATION, curve.benchmark.spread_between_results)
+    return _Convergence(simulate((), reference_model(curve, batch_size, grid, between)).values)
 
 
 def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -> _Convergence | None:
@@ -150,13 +148,12 @@ def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -
     pilots = [run if run.converged else replace(run, outcome=Live("running")) for run in candidate.pilots if run.evals]
     if not pilots:
         return None
-    near = peers.near(curve.benchmark, batch_size)
-    model, test = model_at(curve, batch_size, near, grid), rcp_test_at(curve, batch_size)
-    draws = simulate(pilots, curve.benchmark, model, grid, test, planned=len(pilots) + test.runs)
+    model = model_at(curve, batch_size, peers, grid)
+    draws = simulate(pilots, model, planned=len(pilots) + model.test.runs)
     telling = int(np.isfinite(draws.values[0, : len(pilots)]).sum())
     if not (telling and (any(draws.estimates) or any(run.converged for run in pilots))):
         return None
-    peer_results = sum(bool(peer.curves) for peer in near) if model.curves else 0
+    peer_results = sum(bool(peer.curves) for peer in peers.near(curve.benchmark, batch_size)) if model.curves else 0
     return _Convergence(draws.values[:, len(pilots) :], peer_results, telling)
 
 

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rcp_checker.analysis.forecast.pace import Model, is_stalled, pace_by_evals
+from rcp_checker.analysis.forecast.pace import Model, estimate_pace, is_stalled
 from rcp_checker.analysis.peers.traces import trace_of
 from rcp_checker.judging.audits.compliance import refused_runs
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.loss_of import loss_of
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.value_policy import ValuePolicy
-from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.stats.censored_forecast import Done, Open, crossings
 from rcp_checker.stats.grid import LEAST_POSITION, Grid
 from rcp_checker.stats.progress import PaceEstimate
@@ -128,24 +127,11 @@ class _Seen(NamedTuple):
     untimed: bool = False
 
 
-def simulate(
-    runs: Sequence[Run],
-    benchmark: Benchmark,
-    model: Model,
-    grid: Grid,
-    test: RcpTest,
-    planned: int | None = None,
-    paces: Sequence[PaceEstimate | None] | None = None,
-) -> Draws:
-    """`runs` are in order of start. Open ones are taken to converge, unless they stall or their last eval is NaN.
-
-    Without `paces`, each run has that of its evals.
-    """
-    spec = benchmark.eval_spec
-    paces = paces or [pace_by_evals(run, spec.targets[0], model) if run.live else None for run in runs]
-    seen = [_seen(run, spec, pace) for run, pace in zip(runs, paces, strict=True)]
-    draws = _draws((*seen, *[_Seen()] * (max(test.runs, planned or 0) - len(runs))), model, grid, test)
-    refused = refused_runs(runs, test.trim)
+def simulate(runs: Sequence[Run], model: Model, planned: int | None = None) -> Draws:
+    """`runs` are in order of start. Open ones are taken to converge, unless they stall or have turned NaN."""
+    to_come = max(model.test.runs, planned or 0) - len(runs)
+    draws = _draws((*(_seen(run, model) for run in runs), *[_Seen()] * to_come), model)
+    refused = refused_runs(runs, model.test.trim)
     return _refusing(draws, tuple(column for column, run in enumerate(runs) if run.file in refused))
 
 
@@ -155,11 +141,12 @@ def _refusing(draws: Draws, columns: tuple[int, ...]) -> Draws:
     return replace(draws, refused=columns)
 
 
-def _seen(run: Run, spec: EvalSpec, pace: PaceEstimate | None) -> _Seen:
+def _seen(run: Run, model: Model) -> _Seen:
+    spec = model.curve.benchmark.eval_spec
     speed, untimed = _speed(run, spec), run.converged and run.minutes is None
     if (value := known_value(run, spec)) is not None:
         return _Seen(value=value, speed=speed, untimed=untimed)
-    position = max(trace_of(run, spec.targets[0]).positions, default=0)
+    position, pace = max(trace_of(run, spec.targets[0]).positions, default=0), estimate_pace(run, model)
     return _Seen(position, pace, math.inf if is_stalled(pace) else None, speed)
 
 
@@ -192,7 +179,8 @@ def _measurable(position: float, minutes: float) -> bool:
 
 
 @functools.lru_cache(maxsize=32)
-def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: RcpTest) -> Draws:
+def _draws(seen: tuple[_Seen, ...], model: Model) -> Draws:
+    grid = model.grid
     done = [_done(each.value, grid) for each in seen if each.value and math.isfinite(each.value)]
     opened = [_open(each, model) for each in seen if each.value is None]
     drawn = crossings(model.population, done, opened, model.fault_chance)
@@ -200,7 +188,7 @@ def _draws(seen: tuple[_Seen, ...], model: Model, grid: Grid, test: RcpTest) -> 
     values = np.tile(np.array([each.value or 0 for each in seen], dtype=float), (len(drawn), 1))
     values[:, [each.value is None for each in seen]] = drawn
     minutes = _minutes(seen, values, math.exp(model.population.centre))
-    return Draws(values, minutes, test, tuple(each.pace for each in seen))
+    return Draws(values, minutes, model.test, tuple(each.pace for each in seen))
 
 
 def _done(value: float, grid: Grid) -> Done:
