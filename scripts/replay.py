@@ -197,7 +197,7 @@ def markdown(table: pd.DataFrame) -> str:
 def write_block(name: str, text: str) -> None:
     """Put the text between the page's marks for this name."""
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    PAGE.write_text(block.sub(lambda _: text + "\n", PAGE.read_text()))
+    PAGE.write_text(block.sub(lambda _: text + "\n", PAGE.read_text(), count=1))
 
 
 def tables(cases: Sequence[Replay]) -> dict[str, pd.DataFrame]:
