@@ -134,6 +134,12 @@ def test_the_appeal_begins_with_the_cause_and_ends_with_the_submitters_part(tmp_
     assert places == sorted(places) and "attn is" not in text
 
 
+def test_a_loss_that_is_lower_before_any_training_is_not_laid_to_the_training(tmp_path):
+    halved = write_set(tmp_path / "halved", 40, 0.85, lambda _, loss: loss / 2, ended=True)
+    said = [" ".join(rcp_check(each, "--explain").out.split()) for each in (halved, write_failing(tmp_path / "fast"))]
+    assert ["look at the training" in text for text in said] == [False, True]
+
+
 def test_a_result_that_passes_needs_no_appeal(tmp_path):
     assert "only the submitter" not in rcp_check(write_set(tmp_path, 47, ended=True), "--explain").out
 

@@ -41,6 +41,8 @@ def cause_blocks(result: Result, explanation: Explanation) -> list[Block]:
 
 def _where_curves_part(explanation: Explanation, unit: str) -> list[str]:
     loss, peers = explanation.loss, explanation.peers
+    if loss and loss.course == "below" and loss.position == loss.medians[0][0]:
+        return ["The training loss is lower than usual from the start. Look at how it is logged, and at the weights."]
     if loss and loss.course == "below":
         return [
             f"The training loss is lower than usual from {figure(loss.position)} samples on, so look at the training."
