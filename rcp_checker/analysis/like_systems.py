@@ -52,7 +52,9 @@ def _scored(result: Assessment) -> Iterator[_Scored]:
 
 def _contender(scored: _Scored) -> Contender:
     experiment = scored.result.experiment
-    return Contender(experiment.path, experiment.name, experiment.division, experiment.package.machine, scored.minutes)
+    return Contender(
+        experiment.path, experiment.name, experiment.division, experiment.package.described, scored.minutes
+    )
 
 
 def _far_ahead(own: Sequence[_Scored], others: Sequence[_Scored]) -> Iterator[tuple[str, Finding]]:
@@ -66,7 +68,7 @@ def _far_ahead(own: Sequence[_Scored], others: Sequence[_Scored]) -> Iterator[tu
 
 
 def _gap(own: _Scored, others: Sequence[_Scored], median: float) -> str:
-    system, gap = own.result.experiment.package.machine, 100 * (1 - own.minutes / median)
+    system, gap = own.result.experiment.package.described, 100 * (1 - own.minutes / median)
     convergence = round(100 * (1 - own.training / statistics.median(each.training for each in others)), 1) or 0.0
     names = sorted({str(each.result.experiment.package.organisation) for each in others})
     return (

@@ -97,7 +97,7 @@ def _ranks(results: Sequence[Result], rescaled: Collection[str]) -> dict[str, Ra
 
     def contender(result: Result) -> Contender:
         score = published_score(result, None if result.path in rescaled else result.filed_factor)
-        return Contender(result.path, result.benchmark, result.division, result.experiment.package.machine, score)
+        return Contender(result.path, result.benchmark, result.division, result.experiment.package.described, score)
 
     rounds = grouped(results, lambda each: each.experiment.round).values()
     return {path: rank for own in rounds for path, rank in ranks(map(contender, own)).items()}

@@ -13,8 +13,8 @@ from rcp_checker.commands.session import Session
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.rulesets import facts_of
+from rcp_checker.submission.discovery import SYSTEMS
 from rcp_checker.submission.official_tools import Reply, run_official
-from rcp_checker.submission.organisation import SYSTEMS
 from rcp_checker.submission.params import BYPASS
 from rcp_checker.submission.requirements import Requirements
 

@@ -19,8 +19,9 @@ from rcp_checker.judging.table import ResultsTable, results_table
 from rcp_checker.judging.verify.organisation import refuse_lost
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.mllog.parallel import Progress
+from rcp_checker.submission.discovery import RESULTS
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.organisation import RESULTS, find_organisations, lost_in_round
+from rcp_checker.submission.organisation import find_organisations, lost_in_round
 from rcp_checker.submission.requirements import read_requirements
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from rcp_checker.judging.audits.consecutive import first_seed, seed_holes
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.copying import RunCopy, files_of, planned_copies
-from rcp_checker.submission.discovery import POWER_NAME
+from rcp_checker.submission.discovery import POWER_FOLDER
 from rcp_checker.submission.loading import ONE_SET
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, read_scaling, scaling_path
 from rcp_checker.submission.writer import lay_out, scaling_text
@@ -171,5 +171,5 @@ def _about_power(copies: dict[str, RunCopy], target: str) -> list[str]:
     without = [file for file, copy in copies.items() if not copy.power]
     if len(without) == len(copies):
         return []
-    copied = f"The power logs of {counted(len(copies) - len(without), 'run')} are in {Path(target, POWER_NAME)}."
+    copied = f"The power logs of {counted(len(copies) - len(without), 'run')} are in {Path(target, POWER_FOLDER)}."
     return [f"{copied} None were found for {listed(without, 3)}." if without else copied]

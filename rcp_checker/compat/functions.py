@@ -19,7 +19,7 @@ from rcp_checker.stats.official import NOT_CONVERGED
 from rcp_checker.submission.discovery import Folder, result_in
 from rcp_checker.submission.experiment import LackingKey, MixedRuns
 from rcp_checker.submission.loading import Policy, ReadingOptions
-from rcp_checker.submission.package import NO_PACKAGE
+from rcp_checker.submission.package_files import NO_PACKAGE
 from rcp_checker.submission.writer import write_scaling
 
 _FOLDER = Policy(lambda paths: [result_in(paths[0])], every_file=True)

@@ -21,7 +21,7 @@ from rcp_checker.submission.settings import usual_settings
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
 
-PRECISION = "lowest_numerical_precision_in_"
+PRECISION_PREFIX = "lowest_numerical_precision_in_"
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ class Case:
     @property
     def software(self) -> dict[str, str]:
         """Its framework and its precision, as far as they are stated."""
-        declared = (key for key in self.settings if key.startswith(PRECISION))
-        precision = ", ".join(f"{key.removeprefix(PRECISION)} {self.settings[key]}" for key in declared)
-        stated = {"framework": self.experiment.package.machine.text("framework"), "precision": precision}
+        declared = (key for key in self.settings if key.startswith(PRECISION_PREFIX))
+        precision = ", ".join(f"{key.removeprefix(PRECISION_PREFIX)} {self.settings[key]}" for key in declared)
+        stated = {"framework": self.experiment.package.described.text("framework"), "precision": precision}
         return {key: value for key, value in stated.items() if value}
 
     @property
@@ -130,8 +130,8 @@ class Verification:
         values: dict[str, set[str]] = {}
         for log in self.logs.values():
             for key, value in log.facts.declared.items():
-                if key.startswith(PRECISION):
-                    values.setdefault(key.removeprefix(PRECISION), set()).add(str(value))
+                if key.startswith(PRECISION_PREFIX):
+                    values.setdefault(key.removeprefix(PRECISION_PREFIX), set()).add(str(value))
         return {part: " or ".join(sorted(each)) for part, each in values.items()}
 
 

@@ -15,12 +15,12 @@ from rcp_checker.judging.assessment import Convergence, Verification
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.verify.organisation import ID_NAME
 from rcp_checker.judging.verify.summarizer import instance_scale
-from rcp_checker.submission.organisation import RESULTS
-from rcp_checker.submission.package import Package
+from rcp_checker.submission.discovery import RESULTS
+from rcp_checker.submission.package_files import Package
 from rcp_checker.submission.scaling import agrees
 from rcp_checker.submission.system import read_system
 
-Record = dict[str, Any]
+TableRecord = dict[str, Any]
 
 DIVISIONS = ("closed", "open")
 _AVAILABILITIES = {
@@ -40,7 +40,7 @@ _DETAILS = (":time_to_train", ":Energy", ":GBS", ":samples_to_converge", ":RCP",
 class Section(NamedTuple):
     sheet: str
     title: str
-    records: list[Record]
+    records: list[TableRecord]
 
 
 @json_keys(
@@ -114,7 +114,7 @@ class ResultsTable:
     def entries(self) -> list[TableEntry]:
         return [entry for row in self.rows for entry in row.entries]
 
-    def records(self) -> tuple[list[str], list[Record]]:
+    def records(self) -> tuple[list[str], list[TableRecord]]:
         """The columns, and a record for each system. The summarizer's own table comes first, in its own order."""
         plain = [*_SYSTEM_COLUMNS, *self.in_order, "details_url", "code_url"]
         suffixes = dict.fromkeys([*_DETAILS, *(suffix for entry in self.entries for suffix in _cells(entry) if suffix)])
@@ -139,7 +139,7 @@ def _rank(column: str, value: object) -> tuple[object, ...]:
     return value is None, value
 
 
-def _place(record: Record) -> tuple[str, int, str]:
+def _place(record: TableRecord) -> tuple[str, int, str]:
     sheet, status = record["division"] if record["division"] in DIVISIONS else "other", record["availability"] or ""
     for place, (title, spellings) in enumerate(_AVAILABILITIES.items()):
         if re.fullmatch(spellings, status.strip(), re.IGNORECASE):
@@ -147,7 +147,7 @@ def _place(record: Record) -> tuple[str, int, str]:
     return sheet, len(_AVAILABILITIES), status.strip() or "No availability given"
 
 
-def _record(row: SystemRow) -> Record:
+def _record(row: SystemRow) -> TableRecord:
     system = {
         "division": row.division,
         "number_of_nodes": row.nodes,
@@ -192,7 +192,7 @@ def _round(script: Verification) -> tuple[str, str]:
 
 
 def _row(first: Result, script: Verification, entries: tuple[TableEntry, ...]) -> SystemRow:
-    system = first.experiment.package.machine
+    system = first.experiment.package.described
     return SystemRow(
         organisation=str(first.organisation),
         system=str(first.system),
@@ -211,7 +211,7 @@ def _row(first: Result, script: Verification, entries: tuple[TableEntry, ...]) -
 
 
 def _texts(package: Package, usage: str, round: str) -> dict[str, str | None]:
-    fields = {key: str(value) for key, value in package.machine.fields.items() if value}
+    fields = {key: str(value) for key, value in package.described.fields.items() if value}
     submitter = fields.get("submitter", package.organisation)
     repository = f"https://github.com/mlcommons/{usage}_results_v{round}/blob"
     return {

@@ -10,7 +10,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import canonical, grouped
 from rcp_checker.base.words import contrasted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
-from rcp_checker.judging.assessment import PRECISION, Assessment
+from rcp_checker.judging.assessment import PRECISION_PREFIX, Assessment
 from rcp_checker.judging.verdict import Basis, NoRcp, Tested
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.reference.curve import build_curve
@@ -18,7 +18,7 @@ from rcp_checker.review.changes import Key, Side
 from rcp_checker.review.hidden_settings import changed_keys
 from rcp_checker.review.matching import runs_only_in
 from rcp_checker.review.stored_results import StoredResult
-from rcp_checker.submission.package import submitter_of
+from rcp_checker.submission.package_files import submitter_of
 from rcp_checker.submission.system import System
 
 SOFTWARE = ("framework", "framework_name", "other_software_stack", "operating_system", "sw_notes")
@@ -167,7 +167,7 @@ class _Change:
         fields = [key for key in old if key in new and canonical(old[key]) != canonical(new[key]) and key not in NAMES]
         if accelerator_of(_system(self.before)) == accelerator_of(_system(self.now)):
             fields = [key for key in fields if key != "accelerator_model_name"]
-        software = [key for key in fields if key in SOFTWARE or key.startswith(PRECISION)]
+        software = [key for key in fields if key in SOFTWARE or key.startswith(PRECISION_PREFIX)]
         scale = [key for key in fields if key in SCALE]
         was = _system(self.before)
         is_largest = all(
@@ -224,5 +224,5 @@ def _system(result: StoredResult) -> System:
 
 def _equipment(result: StoredResult) -> dict[str, Any]:
     system = _system(result)
-    precisions = {key: value for key, value in _settings(result).items() if key.startswith(PRECISION)}
+    precisions = {key: value for key, value in _settings(result).items() if key.startswith(PRECISION_PREFIX)}
     return {key: text for key in system.fields if (text := system.text(key))} | precisions

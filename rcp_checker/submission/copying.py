@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.source import LogSource, unpacked_name
-from rcp_checker.submission.discovery import POWER_NAME, RESULT_NAME
+from rcp_checker.submission.discovery import POWER_FOLDER, RESULT_NAME
+from rcp_checker.submission.power_logs import power_folder_of
 from rcp_checker.submission.writer import Content
 
 
@@ -37,7 +38,7 @@ def _power_of(source: LogSource, runs_in_folder: int) -> Path | None:
     if source.shares_file:
         return None  # Nothing says which of the file's runs they are of.
     log = Path(source.path)
-    power, plain = log.parent / POWER_NAME, log.with_name(unpacked_name(log.name))
+    power, plain = log.parent / POWER_FOLDER, log.with_name(unpacked_name(log.name))
     if plain != log and plain.exists() and runs_in_folder > 1:
         return None  # Those of that name are the plain log's, which is another run.
     if (named := power / plain.stem).is_dir():
@@ -50,6 +51,6 @@ def files_of(copies: Iterable[RunCopy]) -> dict[str, Content]:
     files: dict[str, Content] = {}
     for copy in copies:
         if copy.power:
-            files[os.path.join(POWER_NAME, Path(copy.name).stem)] = copy.power
+            files[power_folder_of(copy.name)] = copy.power
         files[copy.name] = copy.log
     return files

@@ -13,8 +13,11 @@ from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import counted, listed, natural_key
 from rcp_checker.mllog.source import unpacked_name
 
-POWER_NAME = "power"
-RESULTS, SYSTEMS = "results", "systems"
+RESULTS, SYSTEMS, BENCHMARKS = "results", "systems", "benchmarks"
+"""The folders of an organisation."""
+SCALINGS = ("strong", "weak")
+"""In HPC, one of these stands between a system's folder and a result's."""
+POWER_FOLDER = "power"
 RESULT_NAME = re.compile(r"result_.*\.txt(\.gz|\.xz|\.bz2)?", re.DOTALL)
 _NEARLY = re.compile(r"result_.*\.txt\..+|results?[-_ ]?\d+(\.(txt|log|out)\b.*)?", re.DOTALL | re.IGNORECASE)
 _HOW_TO_NAME = "A result's logs are named result_*.txt, and may be compressed as .gz, .xz or .bz2."
@@ -178,7 +181,7 @@ def _may_hold_results(entry: os.DirEntry[str], folders: Collection[str], files: 
     if RESULTS in folders and SYSTEMS in folders:
         # The rest of an organisation's folder is source code, unless it was unpacked into the folder of a round.
         return entry.name == RESULTS or is_laid_out(entry.path)
-    if entry.name == POWER_NAME:
+    if entry.name == POWER_FOLDER:
         return not result_names(files)
     return entry.name != "pruned_results"
 
@@ -250,7 +253,7 @@ def _any_files(paths: Sequence[str]) -> list[Folder]:
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
             names = tuple(name for name in folder.names if not name.startswith("."))
-            if (names or folder.fault) and POWER_NAME not in Path(os.path.relpath(folder.path, path)).parts:
+            if (names or folder.fault) and POWER_FOLDER not in Path(os.path.relpath(folder.path, path)).parts:
                 folders.append(Folder(folder.path, names, fault=folder.fault))
     return folders
 

@@ -15,7 +15,7 @@ from rcp_checker.mllog.value_policy import ValuePolicy
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.fingerprint import Fingerprint
-from rcp_checker.submission.package import NO_PACKAGE, Package
+from rcp_checker.submission.package_files import NO_PACKAGE, Package
 
 T = TypeVar("T", bound=Hashable)
 

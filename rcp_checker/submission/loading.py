@@ -34,7 +34,7 @@ from rcp_checker.submission.discovery import (
 )
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.grouping import by_benchmark, by_configuration, by_folder, by_machine
-from rcp_checker.submission.package import NO_PACKAGE, read_package
+from rcp_checker.submission.package_files import NO_PACKAGE, read_package
 from rcp_checker.submission.params import SEED_BYPASS, TRAIN_SAMPLES, WERROR
 from rcp_checker.submission.patience import patient
 from rcp_checker.submission.rotation import with_parts_joined
@@ -68,7 +68,7 @@ class Policy(NamedTuple):
     """Whether a file that holds several runs is split into them. A result's log is one run in any case."""
 
 
-RESULTS = Policy(find_results)
+RESULT_FOLDERS = Policy(find_results)
 ONE_SET = Policy(find_one_set, splits=True)
 JOBS = Policy(find_jobs, "settings", keep_unreadable=False, splits=True)
 RESULTS_OR_JOBS = Policy(find_results_or_jobs, "folder", splits=True)
@@ -113,7 +113,7 @@ class Loader:
     working_names: bool = False
     """Whether a reference's working name is read as its benchmark's real one."""
 
-    def load(self, paths: Sequence[str], policy: Policy = RESULTS) -> Iterator[Experiment]:
+    def load(self, paths: Sequence[str], policy: Policy = RESULT_FOLDERS) -> Iterator[Experiment]:
         """The experiments at or below the paths. They come one by one, so one can be judged while others are read."""
         return self.assemble(self.read(paths, policy), policy)
 
@@ -132,7 +132,7 @@ class Loader:
                 else:
                     yield self._classified(folder, logs, own[0].rules, policy)
 
-    def assemble(self, read: Iterable[Classified], policy: Policy = RESULTS) -> Iterator[Experiment]:
+    def assemble(self, read: Iterable[Classified], policy: Policy = RESULT_FOLDERS) -> Iterator[Experiment]:
         """The second half of `load`, which makes runs of the logs and groups them."""
         parts = (part for files in read for part in self._parts(files, policy))
         for files, ruleset, assumed in self._with_rulesets(parts):

@@ -7,14 +7,12 @@ from typing import NamedTuple
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import natural_key
-from rcp_checker.submission.discovery import RESULTS as RESULTS
-from rcp_checker.submission.discovery import SYSTEMS as SYSTEMS
-from rcp_checker.submission.discovery import is_laid_out, result_names
+from rcp_checker.submission.discovery import RESULTS, SYSTEMS, is_laid_out, result_names
 from rcp_checker.submission.lost import Lost, lost_submission
 from rcp_checker.submission.system import System, read_system
 
 
-class Place(NamedTuple):
+class ResultFolder(NamedTuple):
     """A folder that the package checker takes for a result: results/SYSTEM/NAME, or results/SYSTEM/SCALING/NAME."""
 
     path: str
@@ -31,7 +29,7 @@ class Organisation(NamedTuple):
     """Each system's description, or the reason why it cannot be read."""
     system_folders: list[str]
     """The names of the folders in `results`."""
-    places: list[Place]
+    places: list[ResultFolder]
 
     def system_path(self, name: str) -> str:
         return os.path.join(self.path, SYSTEMS, f"{name}.json")
@@ -102,14 +100,14 @@ def _system(path: str) -> System | Finding:
         return error.finding
 
 
-def _places(results: str, usage: str) -> list[Place]:
+def _places(results: str, usage: str) -> list[ResultFolder]:
     places = []
     for system in _subfolders(results):
         for scaling in _subfolders(os.path.join(results, system)) if usage == "hpc" else [""]:
             parent = os.path.join(results, system, scaling)
             for name in _subfolders(parent):
                 path = os.path.join(parent, name)
-                places.append(Place(path, system, scaling or None, name, bool(result_names(_names(path)))))
+                places.append(ResultFolder(path, system, scaling or None, name, bool(result_names(_names(path)))))
     return places
 
 

@@ -13,7 +13,7 @@ from rcp_checker.mllog.to_run import to_run
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.experiment import Experiment, LackingKey
 from rcp_checker.submission.grouping import by_configuration
-from rcp_checker.submission.package import NO_PACKAGE
+from rcp_checker.submission.package_files import NO_PACKAGE
 from rcp_checker.submission.settings import mixed_settings, usual_settings
 from tests.mllog.logs import START, at, run_of
 

@@ -11,7 +11,7 @@ from rcp_checker.submission.copying import files_of, planned_copies
 from rcp_checker.submission.discovery import find_results, loose_files, result_in, result_names
 from rcp_checker.submission.loading import RESULTS_OR_JOBS, Loader
 from rcp_checker.submission.organisation import find_organisations, read_organisation
-from rcp_checker.submission.package import read_package
+from rcp_checker.submission.package_files import read_package
 from rcp_checker.submission.params import BYPASS
 from rcp_checker.submission.scaling import agrees
 from rcp_checker.submission.system import System
@@ -80,7 +80,7 @@ def test_the_system_is_found_up_to_three_folders_above_a_result(tmp_path, folder
     fields = {"division": "closed", "number_of_nodes": 2, "accelerators_per_node": 8}
     write_lines(tmp_path / "systems" / "box.json", [json.dumps(fields)])
     package = read_package(str(tmp_path / "results" / folder))
-    assert (package.system, package.weak_scaling, package.machine.accelerators) == (system, weak, 16)
+    assert (package.system, package.weak_scaling, package.described.accelerators) == (system, weak, 16)
     assert read_package(str(tmp_path / "results/box/a/b/c/oc20")).system is None
 
 

@@ -9,7 +9,7 @@ from rcp_checker.base.words import contrasted, counted, listed
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.rulesets import version_key
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.package import POWER
+from rcp_checker.submission.package_files import POWER_IN_NAME
 from rcp_checker.submission.system import differing_fields
 
 MOST_NAMED = 12
@@ -102,7 +102,9 @@ def _measured_for_power(first: Experiment, second: Experiment) -> bool:
     packages = (first.package, second.package)
     names = (name or "" for package in packages for name in (package.organisation, package.system))
     submitters = {package.submitter for package in packages}
-    return len(submitters) == 1 and (any(map(POWER.search, names)) or first.package.power != second.package.power)
+    return len(submitters) == 1 and (
+        any(map(POWER_IN_NAME.search, names)) or first.package.power != second.package.power
+    )
 
 
 def _paths(twins: list[_Twin]) -> list[str]:

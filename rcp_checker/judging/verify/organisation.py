@@ -13,8 +13,9 @@ from rcp_checker.judging.verify.systems import system_refusals
 from rcp_checker.judging.written.code import SubmittedCode
 from rcp_checker.judging.written.system import placeholders
 from rcp_checker.reference.rulesets import facts_of
+from rcp_checker.submission.discovery import RESULTS, SCALINGS, SYSTEMS
 from rcp_checker.submission.lost import Lost
-from rcp_checker.submission.organisation import RESULTS, SYSTEMS, Organisation, Place, read_organisation
+from rcp_checker.submission.organisation import Organisation, ResultFolder, read_organisation
 from rcp_checker.submission.params import PARAMS_NAME, read_params
 from rcp_checker.submission.requirements import Requirements
 from rcp_checker.submission.system import System
@@ -86,9 +87,9 @@ def _of_systems(organisation: Organisation, requirements: Requirements) -> Itera
         yield from (Refusal(step, each, name if name in scored else None) for each in findings)
 
 
-def _of_place(place: Place, requirements: Requirements) -> Iterator[Finding]:
+def _of_place(place: ResultFolder, requirements: Requirements) -> Iterator[Finding]:
     """The rest of what is wrong with a folder that holds logs is a part of its own result."""
-    if place.scaling not in (None, "strong", "weak"):
+    if place.scaling not in (None, *SCALINGS):
         message = f'An HPC result must lie in a folder named "strong" or "weak", and this one lies in {place.scaling}.'
         yield Finding.of("package-refused", message, place.path)
     elif (required := requirements.run_counts.get(place.name)) is None:

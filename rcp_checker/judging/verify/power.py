@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.words import counted
-from rcp_checker.submission.power import POWER_FOLDER, RunPower, power_folder_of
-
-Power = Mapping[str, RunPower | None]
-"""For each log of a result its power logs, or None where they are missing."""
+from rcp_checker.submission.discovery import POWER_FOLDER
+from rcp_checker.submission.power_logs import Power, power_folder_of
 
 _DEVICES = {"node": "node file", "sw": "switch file"}
 

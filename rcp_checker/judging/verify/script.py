@@ -14,7 +14,7 @@ from rcp_checker.base.words import counted, listed, natural_key, quoted
 from rcp_checker.judging.assessment import Case, Verification
 from rcp_checker.judging.audits.seeds import seed_finding, seeds_accepted
 from rcp_checker.judging.verify.organisation import OrganisationCheck, check_organisation
-from rcp_checker.judging.verify.power import Power, PowerObjection, power_objections
+from rcp_checker.judging.verify.power import PowerObjection, power_objections
 from rcp_checker.judging.verify.rcp_step import Flags, RcpStep, first_misreading, rcp_step
 from rcp_checker.judging.verify.summarizer import Summary, strong_summary, weak_summary
 from rcp_checker.judging.written.power import power_findings
@@ -23,10 +23,10 @@ from rcp_checker.judging.written.system import other_size
 from rcp_checker.mllog.compliance import RcpReading
 from rcp_checker.mllog.run import Run
 from rcp_checker.reference.catalog import Catalog
+from rcp_checker.submission.discovery import SYSTEMS
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.organisation import SYSTEMS
 from rcp_checker.submission.params import BYPASS, TRAIN_SAMPLES, WERROR
-from rcp_checker.submission.power import read_power
+from rcp_checker.submission.power_logs import Power, read_power
 from rcp_checker.submission.requirements import Requirements, read_requirements
 from rcp_checker.submission.scaling import SCALING_NAME, scaling_path
 from rcp_checker.submission.system import System
@@ -101,7 +101,7 @@ class _Folder:
             yield from remarks
             if not any(each.code == "no-code" for each in remarks):
                 yield from organisation.code.unknown_configs(experiment.runs)
-        if organisation and experiment.package.described:
+        if organisation and experiment.package.description:
             yield from other_size(experiment, experiment.package.described)
 
     @functools.cached_property

@@ -8,7 +8,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.verify.organisation import OrganisationCheck
-from rcp_checker.submission.organisation import SYSTEMS
+from rcp_checker.submission.discovery import SYSTEMS
 
 
 @json_keys("path passed errors warnings")

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped, to_number
 from rcp_checker.judging.score import Score, olympic_minutes, run_minutes, span_of, weak_score
-from rcp_checker.judging.verify.power import Power, run_joules
+from rcp_checker.judging.verify.power import run_joules
 from rcp_checker.mllog.run import Run
 from rcp_checker.stats.official import olympic_mean, trimmed
+from rcp_checker.submission.power_logs import Power
 from rcp_checker.submission.scaling import SCALING_NAME, Filed
 
 Summary = tuple[Score | None, list[Finding]]

@@ -8,11 +8,10 @@ from dataclasses import replace
 from rcp_checker.base.findings import Finding, Severity
 from rcp_checker.base.values import grouped, to_number
 from rcp_checker.base.words import counted, figure, quoted
-from rcp_checker.judging.verify.power import Power
 from rcp_checker.mllog.machine import NODES
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.power import PowerLog, RunPower
+from rcp_checker.submission.power_logs import Power, PowerLog, RunPower
 
 FEWEST_READINGS = 60
 SLOWEST_INTERVAL_MS = 1100
@@ -25,7 +24,7 @@ _COVER = "The power rules ask for readings from just before a run to just after 
 
 def power_findings(experiment: Experiment, power: Power) -> Iterator[Finding]:
     """One finding for each kind of fault, at the first place that has it."""
-    nodes = experiment.package.machine.nodes or to_number(experiment.machine.values.get(NODES))
+    nodes = experiment.package.described.nodes or to_number(experiment.machine.values.get(NODES))
     found = [
         (run.file, finding)
         for run in experiment.runs

@@ -7,8 +7,8 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import figure, listed, quoted
 from rcp_checker.mllog.machine import MODEL, NODES, PER_NODE, is_placeholder
+from rcp_checker.submission.discovery import SYSTEMS
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.organisation import SYSTEMS
 from rcp_checker.submission.system import System
 
 IN_TABLE = (

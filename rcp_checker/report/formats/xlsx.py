@@ -10,7 +10,7 @@ import xlsxwriter
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import printable
-from rcp_checker.judging.table import DIVISIONS, Record, ResultsTable, Section
+from rcp_checker.judging.table import DIVISIONS, ResultsTable, Section, TableRecord
 
 MAX_CHARACTERS = 32_767
 """Excel's limit for a cell."""
@@ -49,7 +49,7 @@ def _fill(sheet: Any, columns: Sequence[str], sections: Sequence[Section], style
                 _write(sheet, row, place, plain(record[column]), style(**_look(record, column)))
 
 
-def _look(record: Record, column: str) -> dict[str, object]:
+def _look(record: TableRecord, column: str) -> dict[str, object]:
     """A figure is rounded only for the eye. A score that will not be published is struck out."""
     benchmark, _, figure = column.partition(":")
     if not isinstance(value := record[column], float):

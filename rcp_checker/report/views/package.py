@@ -14,7 +14,7 @@ from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, I
 from rcp_checker.report.views.phrases import basis, below, cause_label, without_root
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.results_table import table_blocks
-from rcp_checker.submission.organisation import SYSTEMS
+from rcp_checker.submission.discovery import SYSTEMS
 
 LONG_REPORT = 12
 """With more results than this, the first sentence has left the terminal by the end, and is said again."""

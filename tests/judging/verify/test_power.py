@@ -7,7 +7,7 @@ from mlperf_logging.package_checker.power_checker import PowerChecker
 from mlperf_logging.result_summarizer import result_summarizer
 
 from rcp_checker.judging.verify.power import power_objections, run_joules
-from rcp_checker.submission.power import read_power
+from rcp_checker.submission.power_logs import read_power
 from tests.judging.verify.packages import node_lines, write_power
 from tests.support import START_MS, event, write_lines
 

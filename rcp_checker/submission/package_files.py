@@ -10,17 +10,17 @@ from typing import Any
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import quoted
 from rcp_checker.reference.rulesets import facts_of
+from rcp_checker.submission.discovery import POWER_FOLDER, RESULTS, SCALINGS, SYSTEMS
 from rcp_checker.submission.params import PARAMS_NAME, Params, read_params
 from rcp_checker.submission.scaling import Filed, read_scaling
 from rcp_checker.submission.system import System, read_system
 
-_SCALINGS = ("strong", "weak")
-POWER = re.compile(r"(?:[-_ ]?[ad]c)?[-_ ]?(?<![a-z])power(?![a-z\d])", re.IGNORECASE)
+POWER_IN_NAME = re.compile(r"(?:[-_ ]?[ad]c)?[-_ ]?(?<![a-z])power(?![a-z\d])", re.IGNORECASE)
 
 
 def submitter_of(organisation: str | None) -> str | None:
     """Who stands behind an organisation's folder. A power submission may have a folder of its own."""
-    return None if organisation is None else POWER.sub("", organisation).lower()
+    return None if organisation is None else POWER_IN_NAME.sub("", organisation).lower()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +36,8 @@ class Package:
     weak_scaling: bool = False
     division: str | None = None
     system_file: str | None = None
-    described: System | None = None
-    """The system description. This is None if the file is absent, cannot be read or gives no division."""
+    described: System = field(default_factory=lambda: System("", {}))
+    """The system description. It has no fields if the file is absent, cannot be read or gives no division."""
     flags: Mapping[str, str] = field(default_factory=dict)
     """Each flag that was asked for, in any spelling, with the file or the option that sets it."""
     script_flags: frozenset[str] = frozenset()
@@ -54,12 +54,7 @@ class Package:
 
     @property
     def description(self) -> Mapping[str, Any] | None:
-        return self.described.fields if self.described else None
-
-    @property
-    def machine(self) -> System:
-        """The system description, or an empty one."""
-        return self.described or System("", {})
+        return self.described.fields or None
 
     def granting(self, flags: Mapping[str, str]) -> "Package":
         """Add the flags that were given on the command line, where the package checker takes them too."""
@@ -91,11 +86,11 @@ def read_package(folder: str, ruleset: str | None = None) -> Package:
         flags={flag: each.path for each in (*general, *own) for flag in sorted(each.meant)},
         script_flags=frozenset(flag for each in effective for flag in each.effective),
         filed=read_scaling(folder),
-        power=os.path.isdir(os.path.join(folder, "power")),
+        power=os.path.isdir(os.path.join(folder, POWER_FOLDER)),
     )
     if root is None:
         return replace(package, findings=tuple(findings))
-    file = shown(path) if os.path.lexists(path := root / "systems" / f"{system.name}.json") else None
+    file = shown(path) if os.path.lexists(path := root / SYSTEMS / f"{system.name}.json") else None
     described = _described(file, findings) if file else None
     return replace(
         package,
@@ -105,7 +100,7 @@ def read_package(folder: str, ruleset: str | None = None) -> Package:
         folder=absolute.relative_to(system.parent).parts,
         division=str(described.text("division")).lower() if described else None,
         system_file=file,
-        described=described,
+        described=described or package.described,
         findings=tuple(findings),
     )
 
@@ -113,9 +108,9 @@ def read_package(folder: str, ruleset: str | None = None) -> Package:
 def _layout(folder: Path) -> tuple[Path | None, Path]:
     """The ORG and SYSTEM folders."""
     for system in folder.parents[:3]:
-        if system.parent.name == "results":
+        if system.parent.name == RESULTS:
             return system.parent.parent, system
-    return None, folder.parent.parent if folder.parent.name in _SCALINGS else folder.parent
+    return None, folder.parent.parent if folder.parent.name in SCALINGS else folder.parent
 
 
 def _described(path: str, findings: list[Finding]) -> System | None:

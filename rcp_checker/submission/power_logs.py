@@ -14,8 +14,8 @@ from rcp_checker.base.words import quoted
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
 from rcp_checker.mllog.strict import read_strictly
+from rcp_checker.submission.discovery import POWER_FOLDER
 
-POWER_FOLDER = "power"
 _START, _STOP, _READING = "power_measurement_start", "power_measurement_stop", "power_reading"
 _EFFICIENCY, _ESTIMATE = "conversion_eff", "interconnect_power_est"
 
@@ -49,11 +49,12 @@ class RunPower(Struct, frozen=True):
     """It is empty where the power is unknown."""
 
 
-def read_power(result_folder: str, logs: Iterable[str]) -> Mapping[str, RunPower | None] | None:
-    """Read the power logs of each run, or None for a run that has no folder in power/.
+Power = Mapping[str, RunPower | None]
+"""For each log of a result its power logs, or None where they are missing."""
 
-    The answer as a whole is None for a result without power/.
-    """
+
+def read_power(result_folder: str, logs: Iterable[str]) -> Power | None:
+    """This is None for a result without power/."""
     if not os.path.exists(os.path.join(result_folder, POWER_FOLDER)):
         return None
     return {log: _run_power(result_folder, power_folder_of(log)) for log in logs}
