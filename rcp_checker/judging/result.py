@@ -155,7 +155,7 @@ class Result(ShownInNotebooks):
     @property
     def rules_source(self) -> str | None:
         """The release or the checkout whose compliance rules were applied."""
-        return next((run.compliance.source for run in self.experiment.runs if run.compliance), None)
+        return log.source if (log := self.experiment.compliance) else None
 
     @property
     def experiment(self) -> Experiment:

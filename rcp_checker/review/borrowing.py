@@ -25,8 +25,8 @@ SOFTWARE = ("framework", "framework_name", "other_software_stack", "operating_sy
 SCALE = ("number_of_nodes", "accelerators_per_node")
 NAMES = ("submitter", "system_name", "status")
 
-Placed = tuple[Key, StoredResult]
-Unseen = Callable[[str, set[str | None]], Iterable[Placed]]
+Keyed = tuple[Key, StoredResult]
+Unseen = Callable[[str, set[str | None]], Iterable[Keyed]]
 """Today's results of a benchmark, but for those of the given submitters."""
 
 
@@ -36,7 +36,7 @@ class Borrowings:
     def __init__(self, old: Side, new: Side, todays: Unseen) -> None:
         self._old, self._new, self._todays = old, new, todays
         self._of_submitter = grouped(old.items(), lambda each: (_contest(each[1]), _submitter(each[1])))
-        self._of_contest: dict[Hashable, list[Placed]] = {}
+        self._of_contest: dict[Hashable, list[Keyed]] = {}
 
     def findings(self, key: Key, result: Assessment) -> list[Finding]:
         now = self._new[key]
@@ -53,7 +53,7 @@ class Borrowings:
             found = [_breach("benchmark", f"{change.summary}, and the rules allow no borrowing in {now.benchmark}.")]
         return [each.concerning(each.subject, (run.file for run in now.runs)) for each in found]
 
-    def _renamed(self, now: StoredResult, own: Sequence[Placed]) -> StoredResult | None:
+    def _renamed(self, now: StoredResult, own: Sequence[Keyed]) -> StoredResult | None:
         """A system's name often tells its scale, so a result that changed that may come under another."""
         chip = accelerator_of(_system(now)).chip
         gone = [each for key, each in own if key not in self._new and accelerator_of(_system(each)).chip == chip]
@@ -64,7 +64,7 @@ class Borrowings:
 
         return max(gone, key=likeness, default=None)
 
-    def _donors(self, now: StoredResult) -> list[Placed]:
+    def _donors(self, now: StoredResult) -> list[Keyed]:
         """Where the earlier check has no settings of a submitter, as after --org, today's stand in for them."""
         if (contest := _contest(now)) not in self._of_contest:
             known = [(key, each) for key, each in self._old.items() if _contest(each) == contest and _settings(each)]
@@ -100,7 +100,7 @@ class _Change:
         required = self._rules.as_required(own.batch_size or 0, _settings(own)) if keys else set()
         return [key for key in keys if key not in required]
 
-    def _matches(self, donors: Sequence[Placed]) -> list[_Match]:
+    def _matches(self, donors: Sequence[Keyed]) -> list[_Match]:
         """The closest comes first. A donor must have logged whatever changed."""
         group = self.basis.curve.benchmark.borrowed_in
         matches = [
@@ -110,7 +110,7 @@ class _Change:
         ]
         return sorted(matches, key=lambda each: (len(each.differing), each.donor.batch_size != self.now.batch_size))
 
-    def against_donors(self, donors: Sequence[Placed]) -> Iterator[Finding]:
+    def against_donors(self, donors: Sequence[Keyed]) -> Iterator[Finding]:
         matches = self._matches(donors)
         if matches and not matches[0].differing:
             yield Finding.of("borrowed", f"It took the hyperparameters of {matches[0].place}.")
@@ -169,6 +169,7 @@ class _Change:
             fields = [key for key in fields if key != "accelerator_model_name"]
         software = [key for key in fields if key in SOFTWARE or key.startswith(PRECISION_PREFIX)]
         scale = [key for key in fields if key in SCALE]
+        hardware = [key for key in fields if key not in software + scale]
         was = _system(self.before)
         is_largest = all(
             (other.accelerators or 0) <= (was.accelerators or 0)
@@ -177,11 +178,7 @@ class _Change:
         )
         for subject, keys, rule in (
             ("software", software, "A result that borrows keeps its software."),
-            (
-                "system",
-                [key for key in fields if key not in software + scale],
-                "A result that borrows keeps its system.",
-            ),
+            ("system", hardware, "A result that borrows keeps its system."),
             ("scale", [] if is_largest else scale, "Only a system's largest result may change its scale."),
         ):
             if keys:

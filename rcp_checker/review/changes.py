@@ -138,9 +138,7 @@ def _settings(result: StoredResult, old: StoredResult) -> dict[str, Any]:
     return batch_size if old.settings is UNSET or result.settings is UNSET else batch_size | result.settings
 
 
-def _only(
-    keys: Sequence[str] | Mapping[str, object], old: Mapping[str, Any], new: Mapping[str, Any]
-) -> tuple[Any, Any]:
+def _only(keys: Sequence[str], old: Mapping[str, Any], new: Mapping[str, Any]) -> tuple[Any, Any]:
     return {key: old.get(key) for key in keys}, {key: new.get(key) for key in keys}
 
 

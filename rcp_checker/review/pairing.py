@@ -1,6 +1,6 @@
 """Give the results of an earlier check the same keys as today's, so that the two can be compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from rcp_checker.base.words import common_length
 from rcp_checker.review.changes import Key, Side
@@ -20,7 +20,7 @@ def paired(old: Placed, new: Placed) -> tuple[Side, Side]:
     return _under_todays_name(before, after), after
 
 
-def _under_todays_name(old: Side, new: Mapping[Key, StoredResult]) -> Side:
+def _under_todays_name(old: Side, new: Side) -> Side:
     """An organisation's name is that of its folder, and two checkouts of one package need not be named alike."""
     names, todays = ({result.organisation for result in side.values()} for side in (old, new))
     if len(names) != 1 or len(todays) != 1 or None in names | todays:

@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from rcp_checker.judging.score import Score
 from rcp_checker.review.stored_results import StoredResult
 from rcp_checker.stats.official import mean_so_far
 
@@ -32,5 +33,5 @@ def _by_the_logs(result: StoredResult) -> StoredResult:
 
 
 def _timed(result: StoredResult, minutes: float | None, factor: float | None = None) -> StoredResult:
-    score, filed = (None if minutes is None or each is None else minutes * each for each in (factor, result.filed))
+    score, filed = (None if minutes is None else Score(minutes).times(each) for each in (factor, result.filed))
     return replace(result, minutes=minutes, score_minutes=score, filed_score_minutes=filed)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.values import grouped, most_common
@@ -16,6 +16,9 @@ from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.fingerprint import Fingerprint
 from rcp_checker.submission.package_files import NO_PACKAGE, Package
+
+if TYPE_CHECKING:
+    from rcp_checker.mllog.compliance import Compliance
 
 T = TypeVar("T", bound=Hashable)
 
@@ -75,6 +78,11 @@ class Experiment:
     def machine(self) -> Machine:
         """All that the runs' logs say of their machine."""
         return Machine.merged(run.machine for run in self.runs or self.dead_launches)
+
+    @property
+    def compliance(self) -> "Compliance | None":
+        """That of the first run that was held against the rules. It tells which rules those were."""
+        return next((run.compliance for run in self.runs if run.compliance), None)
 
     @property
     def is_submitted(self) -> bool:

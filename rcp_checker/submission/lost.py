@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding
-from rcp_checker.submission.discovery import RESULTS, SYSTEMS, Folder, is_laid_out, result_names, walk
+from rcp_checker.submission.discovery import BENCHMARKS, RESULTS, SYSTEMS, Folder, is_laid_out, result_names, walk
 
 _ARCHIVE = re.compile(r"(.+?)\.(?:tar(?:\.\w+)*|tgz|txz|tbz2?|zip|7z)", re.IGNORECASE)
+_NOTE = re.compile(r"\..*|(readme|licen[cs]e)\b.*|.*\.(md|md5|sha\d+)", re.IGNORECASE)
 _LAYOUT = f"An organisation's folder must stand directly in the round's, and hold {RESULTS} and {SYSTEMS}."
 
 
@@ -28,10 +29,7 @@ def lost_submission(path: str) -> Lost | None:
     elif not os.path.exists(path):
         cause = "This link leads nowhere, so whatever it stands for is left out."
     else:
-        archive = _ARCHIVE.fullmatch(path)
-        cause = (
-            "This archive is left out. Unpack it, or remove it." if archive and not os.path.isdir(archive[1]) else None
-        )
+        cause = "This archive is left out. Unpack it, or remove it." if _is_packed(path) else None
     return Lost(path, cause) if cause else None
 
 
@@ -48,8 +46,21 @@ def _signs(root: str) -> Iterator[str]:
             yield f"It holds logs, as in {where}, which are left out."
         elif _describes_systems(folder):
             yield f"It describes systems in {where}, but has no folder {RESULTS} with logs."
-        elif where == "." and folder.names and all(map(_ARCHIVE.fullmatch, os.listdir(root))):
-            yield f"It holds only archives, such as {folder.names[0]}, which are left out."
+        elif where in (".", RESULTS) and (archive := _packed_submission(folder, root)):
+            yield f"It holds the archive {os.path.relpath(archive, root)}, which is left out."
+
+
+def _is_packed(path: str) -> bool:
+    """Whether it is an archive that has not been unpacked beside itself."""
+    return bool((archive := _ARCHIVE.fullmatch(path)) and not os.path.isdir(archive[1]))
+
+
+def _packed_submission(folder: Folder, root: str) -> str | None:
+    """A folder of tools may hold an archive too. So it counts only beside a part of a submission, or mere notes."""
+    has_part = any(os.path.isdir(os.path.join(root, name)) for name in (BENCHMARKS, SYSTEMS))
+    if has_part or all(_ARCHIVE.fullmatch(name) or _NOTE.fullmatch(name) for name in os.listdir(root)):
+        return next((path for path, _ in folder.files if _is_packed(path)), None)
+    return None
 
 
 def _has_logs(path: str) -> bool:

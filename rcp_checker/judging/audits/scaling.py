@@ -15,7 +15,7 @@ def scaling_mismatch(case: Case, verdict: Measured) -> Iterator[Finding]:
     factor, filed = verdict.scaling_factor, case.experiment.package.filed
     if case.status != "pass" or not case.experiment.whole or filed is None:
         return
-    if filed.factor is None or not agrees(filed.factor, factor):
+    if not filed.fits(factor):
         found = "no factor" if filed.factor is None else f"{filed.factor:.6g}"
         message = (
             f"The file holds {found}, and the logs give {factor:.6g}. {filed.problem}".strip()

@@ -39,7 +39,7 @@ class _Objection(NamedTuple):
 @of_runs
 def seeds(experiment: Experiment, benchmark: Benchmark) -> Iterator[Finding]:
     """Where the runs were held against the rules, the verify script's step gives the finding instead."""
-    if not any(run.compliance for run in experiment.runs) and (found := seed_finding(experiment, experiment.runs)):
+    if not experiment.compliance and (found := seed_finding(experiment, experiment.runs)):
         yield found
 
 
