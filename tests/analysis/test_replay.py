@@ -18,7 +18,8 @@ def test_the_gate_stops_sets_that_are_narrowly_too_fast_and_spares_accepted_ones
     some = cases[::5]
     looks = replay.in_sequence(some)
     (wrongly, narrow, wide, brier, _), plain = (replay.gate_table(looks, each).loc["All"] for each in ("", "plain "))
-    assert wrongly <= 0.01 * len(some) and narrow >= 0.8 * len(some) and wide >= 0.9 * len(some)
+    made = looks[looks.kind == replay.UNDER_5].set.nunique()
+    assert wrongly <= 0.01 * len(some) and narrow >= 0.8 * made and wide >= 0.9 * made > 0
     assert brier <= min(0.015, plain["Brier score, accepted"])
 
 
