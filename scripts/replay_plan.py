@@ -15,7 +15,7 @@ from replay import markdown, write_block
 from replayed_sets import JUDGE, Replay, at_minute, replays
 
 from rcp_checker import Result, check
-from rcp_checker.analysis.forecast.plan import Candidate, option_for
+from rcp_checker.analysis.forecast.batch_size_option import Candidate, option_for
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark

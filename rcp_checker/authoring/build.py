@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rcp_checker.authoring.layout import rewritten
-from rcp_checker.authoring.lint import Linter
+from rcp_checker.authoring.json_layout import rewritten
+from rcp_checker.authoring.linter import Linter
 from rcp_checker.authoring.merging import Records, in_order_of, with_point
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, require_whole
 from rcp_checker.authoring.rule_checks import forbidden_in_runs
@@ -27,7 +27,7 @@ MOST_SEEDS = 8
 
 
 @dataclass(frozen=True)
-class Request:
+class DraftOptions:
     """The options of `rcp-tool author`."""
 
     merge: bool = False
@@ -59,7 +59,7 @@ class Draft(ShownInNotebooks):
         return dict(json.loads(self.text))
 
 
-def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: Request) -> Draft:
+def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: DraftOptions) -> Draft:
     ruleset, groups = str(logs.experiment.ruleset), logs.groups(spec)
     require_whole(groups, logs.benchmark, spec)
     notes = [*(note for group in groups for note in group.notes), *logs.remarks]
@@ -84,7 +84,7 @@ def from_runs(logs: ReferenceLogs, spec: EvalSpec, catalog: Catalog, request: Re
     return _draft(text, linter, {group.batch_size for group in groups}, merged_from, notes)
 
 
-def _require_consent(old: Record, group: PointRuns, request: Request) -> None:
+def _require_consent(old: Record, group: PointRuns, request: DraftOptions) -> None:
     if not request.replace:
         raise UsageError(
             f"{old.name} is already the point at batch size {old.batch_size}. Give --replace to put in its place the "
@@ -92,7 +92,7 @@ def _require_consent(old: Record, group: PointRuns, request: Request) -> None:
         )
 
 
-def _fields(group: PointRuns, logs: ReferenceLogs, spec: EvalSpec, request: Request) -> dict[str, Any]:
+def _fields(group: PointRuns, logs: ReferenceLogs, spec: EvalSpec, request: DraftOptions) -> dict[str, Any]:
     folder = os.path.commonpath([os.path.dirname(os.path.abspath(run.file)) for run in group.runs])
     runs = [
         {"log": os.path.relpath(run.file, folder), "sha256": run.source.digest(), "seeds": _seeds(run.seeds)}

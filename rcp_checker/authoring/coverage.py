@@ -16,7 +16,7 @@ from rcp_checker.reference.curve import Curve, Match, times_apart
 
 @json_keys("path batch_size status mean scaling_cost_percent scaling_cost_minutes")
 @dataclass(frozen=True)
-class Submission:
+class CoveredResult:
     """One result that was held against the curve."""
 
     path: str
@@ -65,7 +65,7 @@ class SubmittedSize:
 @dataclass(frozen=True)
 class Coverage:
     tree: str
-    results: tuple[Submission, ...]
+    results: tuple[CoveredResult, ...]
     skipped: int
     """How many further results have no RCP test, as those of the open division do not."""
     batch_sizes: tuple[SubmittedSize, ...]
@@ -87,7 +87,7 @@ class Coverage:
         return self.next_point.batch_size if self.next_point else None
 
     @property
-    def scaled(self) -> list[Submission]:
+    def scaled(self) -> list[CoveredResult]:
         """The results whose score the scaling factor raised, the largest share first."""
         costly = (each for each in self.results if each.scaling_cost_percent)
         return sorted(costly, key=lambda each: -(each.scaling_cost_percent or 0))
@@ -100,7 +100,7 @@ class Coverage:
 
 
 def coverage_of(curve: Curve, tree: str, assessments: Sequence[Assessment], scales_scores: bool) -> Coverage:
-    results = tuple(_submission(each, verdict) for each in assessments if (verdict := _finished(each)))
+    results = tuple(_covered(each, verdict) for each in assessments if (verdict := _finished(each)))
     by_size = grouped(results, lambda each: each.batch_size)
     sizes = tuple(_submitted_size(curve, size, by_size[size]) for size in sorted(by_size))
     return Coverage(tree, results, sum(isinstance(each.verdict, Skipped) for each in assessments), sizes, scales_scores)
@@ -120,14 +120,14 @@ def _finished(assessment: Assessment) -> Tested | NoRcp | None:
     return verdict if isinstance(verdict, Tested | NoRcp) and not verdict.in_other_unit else None
 
 
-def _submission(assessment: Assessment, verdict: Tested | NoRcp) -> Submission:
+def _covered(assessment: Assessment, verdict: Tested | NoRcp) -> CoveredResult:
     result = result_of(assessment)
     score, minutes = published_score(result), result.minutes
     cost = (round(100 * (score / minutes - 1), 9), score - minutes) if score and minutes else (None, None)
-    return Submission(result.path, verdict.basis.batch_size, verdict.status, verdict.mean, *cost)
+    return CoveredResult(result.path, verdict.basis.batch_size, verdict.status, verdict.mean, *cost)
 
 
-def _submitted_size(curve: Curve, size: float, results: Sequence[Submission]) -> SubmittedSize:
+def _submitted_size(curve: Curve, size: float, results: Sequence[CoveredResult]) -> SubmittedSize:
     limit, nearest = curve.limit_at(size), curve.nearest(size)
     median = statistics.median(each.mean for each in results)
     costs = [each.scaling_cost_percent for each in results if each.scaling_cost_percent]

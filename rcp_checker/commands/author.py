@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
-from rcp_checker.authoring.build import Draft, Request, from_runs, in_samples
+from rcp_checker.authoring.build import Draft, DraftOptions, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
 from rcp_checker.base.endings import format_for
 from rcp_checker.base.files import PathLike, Paths, as_paths
@@ -77,7 +77,7 @@ def author(
     format_for(os.fspath(output or ""), None, ["json"])
     with guarded([Output("--output", os.fspath(output), is_rcp_file=True)] if output else [], paths):
         session = Session.of(locals(), any_round=True)
-        catalog, request = session.catalog, Request(merge, replace, commit, credits, session.checkout)
+        catalog, request = session.catalog, DraftOptions(merge, replace, commit, credits, session.checkout)
         if not steps_to_samples:
             pool = PooledLogs.read(session.loader, paths, REFUSED, benchmark)
             outcome = _from_logs(_reference_logs(pool, catalog, request.checkout), catalog, target, pilot, request)
@@ -100,7 +100,7 @@ def _reference_logs(pool: PooledLogs, catalog: Catalog, checkout: str | None) ->
 
 
 def _from_logs(
-    logs: ReferenceLogs, catalog: Catalog, target: Given | Iterable[Given] | None, pilot: bool, request: Request
+    logs: ReferenceLogs, catalog: Catalog, target: Given | Iterable[Given] | None, pilot: bool, request: DraftOptions
 ) -> "Draft | Pilot | TargetChoice":
     specs = goals(logs.benchmark.eval_spec, target)
     if not pilot and len(specs) == 1:

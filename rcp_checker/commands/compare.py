@@ -80,25 +80,25 @@ def compare(
 
 def _side(root: str, session: Session, metric: Metric | None) -> list[Side]:
     experiments = with_runs(list(session.loader.load([root], RESULTS_OR_JOBS)))
-    results = [_measured(experiment, root, session.judge, metric) for experiment in experiments]
-    if metric and not any(result.values or result.fault for result in results):
+    sides = [_measured(experiment, root, session.judge, metric) for experiment in experiments]
+    if metric and not any(side.values or side.fault for side in sides):
         known = numeric_keys(next(run.source for each in experiments for run in each.runs if run.has_events))
         raise UsageError(f"{root}: {unknown('metric', metric.name, known)}")
-    name_groups(results)
-    return [result for result in results if result.values or result.fault]
+    name_groups(sides)
+    return [side for side in sides if side.values or side.fault]
 
 
 def _measured(experiment: Experiment, root: str, judge: Judge, metric: Metric | None) -> Side:
-    result = unmeasured(experiment, root if os.path.isfile(root) else experiment.path, root)
-    if result.fault:
-        return result
+    side = unmeasured(experiment, root if os.path.isfile(root) else experiment.path, root)
+    if side.fault:
+        return side
     try:
         experiment.require_events()
         if metric:
             values = {run.file: last_value(run.source, run.file, metric.name) for run in experiment.runs}
-            measure_event(result, experiment, metric, values)
+            measure_event(side, experiment, metric, values)
         else:
-            measure_training(result, experiment, judge)
+            measure_training(side, experiment, judge)
     except InputError as error:
-        result.fault = error.finding
-    return result
+        side.fault = error.finding
+    return side

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from rcp_checker.authoring.diff import Diff, of_curves, unchanged_runs
 from rcp_checker.authoring.impact import impact_on
-from rcp_checker.authoring.lint import Linter
+from rcp_checker.authoring.linter import Linter
 from rcp_checker.authoring.rule_checks import forbidden_in_record, too_few_batch_sizes, unchecked_settings
 from rcp_checker.base.files import PathLike, as_paths
 from rcp_checker.base.findings import Finding, UsageError, gravest_first

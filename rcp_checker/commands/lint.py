@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from rcp_checker.authoring.earlier import only_new, same_subject
-from rcp_checker.authoring.lint import Linter
+from rcp_checker.authoring.lint_since import only_new, same_subject
+from rcp_checker.authoring.linter import Linter
 from rcp_checker.authoring.registration import Checkout, Listed
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking

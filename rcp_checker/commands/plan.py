@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rcp_checker.analysis.forecast.plan import BatchSizeOption, Candidate, against_best, best_of, is_tied, option_for
+from rcp_checker.analysis.forecast.batch_size_option import (
+    BatchSizeOption,
+    Candidate,
+    against_best,
+    best_of,
+    is_tied,
+    option_for,
+)
 from rcp_checker.analysis.forecast.suggested_settings import of_peer
 from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError

@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator, Sequence
 
-from rcp_checker.analysis.forecast.plan import Candidate
+from rcp_checker.analysis.forecast.batch_size_option import Candidate
 from rcp_checker.base.findings import Finding, UsageError
 from rcp_checker.base.words import counted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules

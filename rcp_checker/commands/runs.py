@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from rcp_checker.analysis.forecast.gate import Decision, GateOptions, decide, decide_folder
+from rcp_checker.analysis.forecast.gate import GateDecision, GateOptions, decide, decide_folder
 from rcp_checker.analysis.forecast.groups import judged
 from rcp_checker.analysis.forecast.live_status import STOP_BELOW, Group, RunStatus, live_status
 from rcp_checker.analysis.forecast.sweep import ranked
@@ -42,7 +42,7 @@ class Runs(Outcome):
     groups: tuple[Group, ...]
     ignored: tuple[Ignored, ...]
     peers: Peers = field(repr=False, compare=False)
-    decision: Decision = field(repr=False)
+    decision: GateDecision = field(repr=False)
     options: GateOptions = field(repr=False)
     now_ms: float = field(repr=False, compare=False)
     """When the folder was looked at. The age of an event is counted up to this time."""
@@ -68,7 +68,7 @@ class Runs(Outcome):
         """The files of the jobs that are starting or running."""
         return [run.file for group in self.groups for run in group.runs if run.live]
 
-    def decision_on(self, group: Group) -> Decision:
+    def decision_on(self, group: Group) -> GateDecision:
         """What the gate would say if the group had the folder to itself."""
         return self.decision if len(self.groups) == 1 else decide(group, self.options)
 

@@ -9,7 +9,7 @@ from rcp_checker.base.files import as_paths
 from rcp_checker.base.findings import InputError, UsageError
 from rcp_checker.commands.options import prunes
 from rcp_checker.commands.session import Session
-from rcp_checker.compat.catalog import official_catalog, require_file_for
+from rcp_checker.compat.official_rcps import official_catalog, require_file_for
 from rcp_checker.judging.assessment import JudgingOptions
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.judging.verdict import Unchecked, Verdict, decide

@@ -18,11 +18,11 @@ from rcp_checker.reference.schedule import Schedule, Term
 from rcp_checker.reference.validation import Keys, validated
 
 Text = Annotated[str, Meta(min_length=1, description="text")]
-Names = Annotated[tuple[str, ...], Meta(description="a list of names")]
+NameList = Annotated[tuple[str, ...], Meta(description="a list of names")]
 Amount = Annotated[float, Meta(ge=0, le=1e18, description="a number, 0 or more")]
-Version = Annotated[str, Meta(pattern=rf"^\s*[vV]?{VERSION}\s*$", description='a ruleset such as "5.1.0"')]
+RulesetName = Annotated[str, Meta(pattern=rf"^\s*[vV]?{VERSION}\s*$", description='a ruleset such as "5.1.0"')]
 Flag = Annotated[bool, Meta(description="true or false")]
-Runs = Annotated[int, Meta(ge=3, le=100, description="a whole number from 3 to 100")]
+RunCount = Annotated[int, Meta(ge=3, le=100, description="a whole number from 3 to 100")]
 
 
 class _Target(Keys, frozen=True):
@@ -47,7 +47,7 @@ class _Varying(Keys, kw_only=True, frozen=True):
     allowance: Amount | None = None
     rules_allowance: Amount | None = None
     runs_key: Literal["Epochs to converge", "samples to converge"] | None = None
-    hyperparameters: Names | None = None
+    hyperparameters: NameList | None = None
     schedule: Schedule | None = None
     samples_per_unit: Annotated[float, Meta(gt=0, le=1e18, description="a number above 0")] | None = None
     smallest_batch_size: Amount | None = None
@@ -60,9 +60,9 @@ class _Varying(Keys, kw_only=True, frozen=True):
 
 
 class _Exception(_Varying, kw_only=True, frozen=True):
-    since: Version = "0"
-    until: Version = "999"
-    runs: Runs | None = None
+    since: RulesetName = "0"
+    until: RulesetName = "999"
+    runs: RunCount | None = None
     position: Text | None = None
     unit: Text | None = None
     targets: Targets | None = None
@@ -73,15 +73,15 @@ class _Exception(_Varying, kw_only=True, frozen=True):
 
 
 class _Benchmark(_Varying, kw_only=True, frozen=True):
-    runs: Runs
+    runs: RunCount
     position: Text
     unit: Text
     targets: Targets
     usage: Literal["training", "hpc"] | None = None
     samples_event: Text | None = None
     has_rcps: Flag | None = None
-    aliases: Names | None = None
-    working_names: Names | None = None
+    aliases: NameList | None = None
+    working_names: NameList | None = None
     exceptions: Annotated[tuple[_Exception, ...], Meta(max_length=100, description="a list of up to 100 tables")] = ()
 
 

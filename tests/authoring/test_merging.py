@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rcp_checker
-from rcp_checker.authoring.layout import rewritten
+from rcp_checker.authoring.json_layout import rewritten
 from tests.authoring.test_author import RATE, author, write_reference
 from tests.support import PASSING, STEP, event, finding, record, write_rcps
 

@@ -88,52 +88,52 @@ class Side:
 def unmeasured(experiment: Experiment, path: str, root: str) -> Side:
     ordered = all(run.timeline.began_ms is not None for run in experiment.runs)
     relative = os.path.relpath(path, root)
-    result = Side(path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault)
-    result.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
-    result.hyperparameters = experiment.benchmark.hyperparameters_in(result.settings) if experiment.benchmark else {}
-    result.batch_size, result.of_jobs = experiment.usual_batch_size, experiment.in_scratch
-    result.machine = experiment.machine
+    side = Side(path, relative, experiment.name, experiment.package.system, ordered=ordered, fault=experiment.fault)
+    side.settings = usual_settings(experiment.runs, experiment.benchmark) if experiment.name else {}
+    side.hyperparameters = experiment.benchmark.hyperparameters_in(side.settings) if experiment.benchmark else {}
+    side.batch_size, side.of_jobs = experiment.usual_batch_size, experiment.in_scratch
+    side.machine = experiment.machine
     if dead := [run.file for run in experiment.dead_launches]:
-        result.notes.append(f"These launches are left out, as they ended before their run_start: {listed(dead)}.")
-    return result
+        side.notes.append(f"These launches are left out, as they ended before their run_start: {listed(dead)}.")
+    return side
 
 
-def name_groups(results: Sequence[Side]) -> None:
+def name_groups(sides: Sequence[Side]) -> None:
     """The jobs below one folder can make several results, which their path then does not tell apart."""
 
-    def stated(result: Side) -> dict[str, Any]:
-        return {"benchmark": result.benchmark, BATCH_SIZE: result.batch_size} | result.settings
+    def stated(side: Side) -> dict[str, Any]:
+        return {"benchmark": side.benchmark, BATCH_SIZE: side.batch_size} | side.settings
 
-    for alike in grouped(results, lambda result: result.path).values():
+    for alike in grouped(sides, lambda side: side.path).values():
         keys = diff_settings(alike, stated, absence_counts=True)
-        machines = [result.machine for result in alike]
+        machines = [side.machine for side in alike]
         own_keys = [key for key in keys if key not in differing_keys(machines)]
-        for result, machine in zip(alike, distinctions(machines), strict=True):
-            settings = listed((f"{key} {stated(result).get(key, 'not logged')}" for key in own_keys), 4)
-            result.group = ", ".join(filter(None, (machine, settings))) or None
+        for side, machine in zip(alike, distinctions(machines), strict=True):
+            settings = listed((f"{key} {stated(side).get(key, 'not logged')}" for key in own_keys), 4)
+            side.group = ", ".join(filter(None, (machine, settings))) or None
 
 
-def _in_order(result: Side, experiment: Experiment) -> Sequence[Run]:
-    return sorted(experiment.runs, key=lambda run: run.timeline.began_ms or 0) if result.ordered else experiment.runs
+def _in_order(side: Side, experiment: Experiment) -> Sequence[Run]:
+    return sorted(experiment.runs, key=lambda run: run.timeline.began_ms or 0) if side.ordered else experiment.runs
 
 
-def measure_event(result: Side, experiment: Experiment, metric: Metric, values: Mapping[str, float | None]) -> None:
-    files = [run.file for run in _in_order(result, experiment)]
+def measure_event(side: Side, experiment: Experiment, metric: Metric, values: Mapping[str, float | None]) -> None:
+    files = [run.file for run in _in_order(side, experiment)]
     if found := [value for file in files if (value := values[file]) is not None]:
-        result.values[metric] = found
+        side.values[metric] = found
     if missing := [file for file in files if values[file] is None]:
-        result.notes.append(f"These logs are left out, as they have no {metric.name}: {listed(missing)}.")
+        side.notes.append(f"These logs are left out, as they have no {metric.name}: {listed(missing)}.")
 
 
-def measure_training(result: Side, experiment: Experiment, judge: Judge) -> None:
+def measure_training(side: Side, experiment: Experiment, judge: Judge) -> None:
     """Raises InputError where there is nothing to measure."""
-    runs = _in_order(result, experiment)
+    runs = _in_order(side, experiment)
     experiment = experiment.only([run.file for run in runs])
-    if result.benchmark is None:
+    if side.benchmark is None:
         message = f"No {BENCHMARK} is logged. To compare other logs, give --metric and --better."
         raise InputError("missing-key", message, runs[0].file)
     benchmark = judge.catalog.benchmark(experiment.one_benchmark(), experiment.ruleset)
-    result.batch_size, result.runs = experiment.one_batch_size(), runs
+    side.batch_size, side.runs = experiment.one_batch_size(), runs
     if experiment.faults:
         raise InputError.about(experiment.faults[0])
     converged = [run for run in runs if run.converged]
@@ -141,35 +141,35 @@ def measure_training(result: Side, experiment: Experiment, judge: Judge) -> None
     if not converged:
         yet = "has converged yet" if experiment.live else "converged"
         raise InputError("too-few-converged", f"No run {yet}, so there is nothing to compare.")
-    result.rcp_verdict = _rcp_verdict(experiment, judge)
+    side.rcp_verdict = _rcp_verdict(experiment, judge)
     if experiment.live:
-        result.notes.append(
+        side.notes.append(
             f"These runs are left out, as they are still going: {listed(run.file for run in experiment.live)}. The "
             "fast runs finish first, so this side may look better than it will in the end."
         )
     ended = [run for run in runs if not run.live]
     if left_out := [run.file for run in ended if not (run.converged and (run.minutes or not timed))]:
-        result.notes.append(f"These runs are left out, as they did not converge or have no time: {listed(left_out)}.")
+        side.notes.append(f"These runs are left out, as they did not converge or have no time: {listed(left_out)}.")
     if late := [run for run in converged if experiment.policy and experiment.policy.earlier_success(run)]:
-        result.notes.append(
+        side.notes.append(
             f"{len(late)} of {len(runs)} runs trained on past the target, and count to their end, which overstates "
             "their figures. `rcp-tool author --pilot` reads such logs at the target."
         )
     failed = sum(not run.converged for run in ended)
     if failed > benchmark.trim * max(1, len(runs) / benchmark.runs):
-        result.unreliable = True
-        result.notes.append(
+        side.unreliable = True
+        side.notes.append(
             f"{failed} of {len(runs)} runs did not converge, more than the rules allow. That counts as converging "
             "worse than a side whose runs did, whatever the figures of the rest."
         )
-    result.notes += [finding.message for finding in duplicate_runs(experiment, benchmark)]
-    result.values = {
+    side.notes += [finding.message for finding in duplicate_runs(experiment, benchmark)]
+    side.values = {
         Metric(CONVERGENCE, benchmark.unit, "lower"): [value for value, _ in timed] or [r.value for r in converged]
     }
     if not timed:
-        result.notes.append("No run has a time, so only convergence is compared.")
+        side.notes.append("No run has a time, so only convergence is compared.")
         return
-    result.values |= {
+    side.values |= {
         Metric(TIME, "minutes", "lower"): [minutes for _, minutes in timed],
         Metric(THROUGHPUT, f"{benchmark.unit}/s", "higher"): [value / (60 * minutes) for value, minutes in timed],
     }

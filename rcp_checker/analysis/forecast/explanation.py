@@ -86,7 +86,7 @@ def _outlook(case: Case, basis: Basis, interval: float | None, peers: Peers) -> 
     return replace(
         outlook,
         pass_probability=own.chance_to_pass,
-        pass_probability_as_reference=simulate(runs, exactly).forecast.chance_to_pass,
+        pass_probability_as_reference=simulate(runs, exactly).ending.chance_to_pass,
         chance_basis=own.chance_basis,
         expected_score_minutes=own.score_minutes,
         score_interval=own.score_interval,

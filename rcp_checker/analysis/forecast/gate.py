@@ -49,7 +49,7 @@ class GateOptions:
             raise UsageError(f"--stop-below is {self.stop_below:g}, but must be a percentage from 0 to 100.")
 
 
-class Decision(NamedTuple):
+class GateDecision(NamedTuple):
     answer: Answer
     reason: str
     advice: str = ""
@@ -65,33 +65,33 @@ class Decision(NamedTuple):
         return f"{self.reason} {self.advice}".strip()
 
 
-def decide_folder(groups: Sequence[Group], launches: Launches, options: GateOptions) -> Decision:
+def decide_folder(groups: Sequence[Group], launches: Launches, options: GateOptions) -> GateDecision:
     sets = [group for group in groups if group.jobs_that_trained]
     decisions = [decide(group, options) for group in sets]
     if broken := next((each for each in decisions if each.cause == "rule"), None):
         return broken
     if len(decisions) > 1:
         reason = f"The runs make {len(decisions)} sets that differ in their benchmark, machine, batch size or settings."
-        return Decision("cannot tell", reason, "The gate decides for one set, so give each a folder of its own.")
-    decision = decisions[0] if decisions else Decision("go", "No run has started yet.")
+        return GateDecision("cannot tell", reason, "The gate decides for one set, so give each a folder of its own.")
+    decision = decisions[0] if decisions else GateDecision("go", "No run has started yet.")
     if launches.doubtful and decision.answer in ("go", "done"):
         reason = f"No event can be read from {listed(launches.doubtful, 3)}, so it is unknown how many runs there are."
-        return Decision("cannot tell", reason, "See why, and move away what holds no run.")
+        return GateDecision("cannot tell", reason, "See why, and move away what holds no run.")
     if decision.answer != "go":
         return decision
     return _launches_keep_dying(launches) or _pending(launches, sets, options) or decision
 
 
-def decide(group: Group, options: GateOptions) -> Decision:
+def decide(group: Group, options: GateOptions) -> GateDecision:
     """No set is given up, or called done, while a log that this rests on may still change."""
     decision = _as_it_stands(group, options)
     for run in group.experiment.runs:
         if run.doubt and _may_change(decision, run.doubt):
-            return Decision("wait", f"{run.file} {_DOUBTS[run.doubt]}.", _ASK_AGAIN)
+            return GateDecision("wait", f"{run.file} {_DOUBTS[run.doubt]}.", _ASK_AGAIN)
     return decision
 
 
-def _may_change(decision: Decision, doubt: Doubt) -> bool:
+def _may_change(decision: GateDecision, doubt: Doubt) -> bool:
     if doubt == "hole":
         return decision.answer in ("stop", "cannot tell")
     if doubt == "clock" and decision.cause in ("rule", "missing-rcp"):
@@ -99,14 +99,14 @@ def _may_change(decision: Decision, doubt: Doubt) -> bool:
     return decision.answer in ("stop", "done")
 
 
-def _as_it_stands(group: Group, options: GateOptions) -> Decision:
+def _as_it_stands(group: Group, options: GateOptions) -> GateDecision:
     """A set that is complete is judged as the official tools will judge it, and any other by its outlook."""
     planned = options.planned or group.required_runs
     runs = group.judged.assessment.runs
     if planned and len(runs) >= planned and not any(run.live for run in runs):
         if group.experiment.faults or group.judged.submitted.exit_code():
             return _why_not_accepted(group, planned)
-        return Decision("done", f"All {len(runs)} runs have ended, and the result is acceptable. {group.reason}")
+        return GateDecision("done", f"All {len(runs)} runs have ended, and the result is acceptable. {group.reason}")
     return (
         _error(group)
         or _broken_rule(group)
@@ -118,17 +118,17 @@ def _as_it_stands(group: Group, options: GateOptions) -> Decision:
     )
 
 
-def _launches_keep_dying(launches: Launches) -> Decision | None:
+def _launches_keep_dying(launches: Launches) -> GateDecision | None:
     """A launch that dies before its run_start is no run, so a loop would repeat it for ever."""
     if len(dead := launches.fruitless) < MOST_DEAD_LAUNCHES:
         return None
     reason = f"The last {len(dead)} launches died before they logged a run_start: {listed(dead, 3)}."
-    return Decision(
+    return GateDecision(
         "stop", reason, "They are no runs. Find the cause, and start the next job by hand.", "dead-launches"
     )
 
 
-def _pending(launches: Launches, sets: Sequence[Group], options: GateOptions) -> Decision | None:
+def _pending(launches: Launches, sets: Sequence[Group], options: GateOptions) -> GateDecision | None:
     """A job that still pulls its container has started. One that has just died looks the same."""
     if not (pending := launches.pending):
         return None
@@ -137,32 +137,32 @@ def _pending(launches: Launches, sets: Sequence[Group], options: GateOptions) ->
     if started < (planned or math.inf) and len(pending) + len(launches.fruitless) < MOST_DEAD_LAUNCHES:
         return None
     reason = f"{counted(len(pending), 'job')} may be starting, with no run logged yet: {listed(pending, 3)}."
-    return Decision("wait", reason, _ASK_AGAIN)
+    return GateDecision("wait", reason, _ASK_AGAIN)
 
 
-def _error(group: Group) -> Decision | None:
+def _error(group: Group) -> GateDecision | None:
     """An audit found that the runs break a rule, as when two have the same seed."""
     verdict = group.judged.assessment.verdict
     own = verdict.cause if isinstance(verdict, Invalid) else None
     errors = [each for each in group.findings if each.severity == "error" and each is not own]
     errors = [each for each in errors if each not in group.experiment.faults and each.code != "missing-rcp"]
-    return Decision("stop", str(errors[0]), cause="rule") if errors and not isinstance(verdict, Unchecked) else None
+    return GateDecision("stop", str(errors[0]), cause="rule") if errors and not isinstance(verdict, Unchecked) else None
 
 
-def _broken_rule(group: Group) -> Decision | None:
+def _broken_rule(group: Group) -> GateDecision | None:
     """The next job would be launched as these were, and so would break the same rule."""
     if not (broken := _rule_breakers(group)):
         return None
     advice = f"Mend that before another job starts. {_what_the_rules_allow(group, broken)}"
-    return Decision("stop", _first_breach(group, broken), advice.strip(), "rule")
+    return GateDecision("stop", _first_breach(group, broken), advice.strip(), "rule")
 
 
-def _too_many_refused(group: Group) -> Decision | None:
+def _too_many_refused(group: Group) -> GateDecision | None:
     """A complete set may hold a log that does not comply, in place of a run that failed."""
     broken = _rule_breakers(group)
     if not broken or _can_be_valid(group, _lost(group, broken), None):
         return None
-    return Decision("stop", _first_breach(group, broken), _what_the_rules_allow(group, broken), "rule")
+    return GateDecision("stop", _first_breach(group, broken), _what_the_rules_allow(group, broken), "rule")
 
 
 def _rule_breakers(group: Group) -> list[Run]:
@@ -196,15 +196,15 @@ def _what_the_rules_allow(group: Group, broken: Sequence[Run]) -> str:
     return f"{allowed}, so start a new set in a new folder."
 
 
-def _missing_rcp(group: Group) -> Decision | None:
+def _missing_rcp(group: Group) -> GateDecision | None:
     if (basis := group.judged.assessment.basis) is None or basis.limit or group.judged.assessment.bypass_source:
         return None
     reason = f"There is no RCP at batch size {figure(basis.batch_size)}, so no result can pass."
     advice = f"The largest is at {basis.curve.points[-1].batch_size:,}. {NEWER}"
-    return Decision("stop", reason, advice, "missing-rcp")
+    return GateDecision("stop", reason, advice, "missing-rcp")
 
 
-def _too_many_failed(group: Group, planned: int | None) -> Decision | None:
+def _too_many_failed(group: Group, planned: int | None) -> GateDecision | None:
     failed, benchmark = _failed(group), group.experiment.benchmark
     if benchmark is None or _can_be_valid(group, failed, planned):
         return None
@@ -212,7 +212,7 @@ def _too_many_failed(group: Group, planned: int | None) -> Decision | None:
         f"{len(failed)} runs did not converge ({listed(failed, 3)}), and the rules allow {benchmark.trim} "
         f"in {benchmark.runs}, so the set cannot make a result."
     )
-    return Decision("stop", reason, _NEW_SET, "failed-runs")
+    return GateDecision("stop", reason, _NEW_SET, "failed-runs")
 
 
 def _can_be_valid(group: Group, failed: Collection[str], planned: int | None) -> bool:
@@ -222,13 +222,13 @@ def _can_be_valid(group: Group, failed: Collection[str], planned: int | None) ->
     return benchmark is None or can_select_valid([run.file in failed for run in runs] + [False] * to_come, benchmark)
 
 
-def _unreadable(group: Group) -> Decision | None:
+def _unreadable(group: Group) -> GateDecision | None:
     if faults := group.experiment.faults:
-        return Decision("cannot tell", str(faults[0]))
-    return Decision("cannot tell", group.reason) if group.status == "error" else None
+        return GateDecision("cannot tell", str(faults[0]))
+    return GateDecision("cannot tell", group.reason) if group.status == "error" else None
 
 
-def _unlikely(group: Group, stop_below: float) -> Decision | None:
+def _unlikely(group: Group, stop_below: float) -> GateDecision | None:
     chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs))
     if not group.unlikely or telling < LEAST_TELLING_RUNS:
         return None
@@ -239,7 +239,7 @@ def _unlikely(group: Group, stop_below: float) -> Decision | None:
         f"{why}: after {telling} of them, the chance to pass is {forecast_chance(chance)}, "
         f"which is below the {stop_below:g}% of --stop-below."
     )
-    return Decision("stop", reason, f"Stop the whole set. {_NEW_SET}", "chance")
+    return GateDecision("stop", reason, f"Stop the whole set. {_NEW_SET}", "chance")
 
 
 def _tells_its_end(run: RunStatus) -> bool:
@@ -247,24 +247,26 @@ def _tells_its_end(run: RunStatus) -> bool:
     return run.value is not None or run.pace is not None or diverged
 
 
-def _goes_on(group: Group, planned: int | None) -> Decision:
+def _goes_on(group: Group, planned: int | None) -> GateDecision:
     runs = group.judged.assessment.runs
     live = sum(run.live for run in runs)
     if planned and len(runs) >= planned:
         reason = f"All {planned} planned runs have started, and {live} {'is' if live == 1 else 'are'} still going."
-        return Decision("wait", reason, "Start no more.")
+        return GateDecision("wait", reason, "Start no more.")
     started = f"{len(runs)} of {counted(planned, 'planned run')}" if planned else counted(len(runs), "run")
-    return Decision("go", f"{started} {'has' if len(runs) == 1 else 'have'} started, and nothing speaks against more.")
+    return GateDecision(
+        "go", f"{started} {'has' if len(runs) == 1 else 'have'} started, and nothing speaks against more."
+    )
 
 
-def _why_not_accepted(group: Group, planned: int) -> Decision:
+def _why_not_accepted(group: Group, planned: int) -> GateDecision:
     count, required = len(group.result.runs), group.required_runs or 0
     cause = _unreadable(group) or _too_many_failed(group, planned) or _too_many_refused(group) or _error(group)
     if cause:
         return cause
     if count < required:
         reason = f"The planned runs have ended, but a result needs {required} and there are only {count}."
-        return Decision("stop", reason, f"To go on, give --planned {required} or more.", "verdict")
+        return GateDecision("stop", reason, f"To go on, give --planned {required} or more.", "verdict")
     if group.status == "incomplete":
-        return Decision("cannot tell", group.reason)
-    return Decision("stop", group.reason, _NEW_SET if group.status == "fail" else "", "verdict")
+        return GateDecision("cannot tell", group.reason)
+    return GateDecision("stop", group.reason, _NEW_SET if group.status == "fail" else "", "verdict")

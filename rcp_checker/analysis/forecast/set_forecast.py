@@ -73,13 +73,13 @@ def forecast_set(
     telling = any(each.pace for each in live.values()) or any(_is_near_its_end(run, model) for run in runs)
     chance = None
     if basis.limit:
-        chance = draws.forecast.chance_to_pass if telling else 1 - risk_of_reference(curve, batch_size, grid)
+        chance = draws.ending.chance_to_pass if telling else 1 - risk_of_reference(curve, batch_size, grid)
     return SetForecast(
         chance_to_pass=chance,
         chance_basis="runs" if telling else "reference",
-        fails_by_speed=draws.forecast.chance_too_fast >= (1 - draws.forecast.chance_to_pass) / 2,
-        score_minutes=draws.forecast.score_minutes,
-        score_interval=draws.forecast.score_interval,
+        fails_by_speed=draws.ending.chance_too_fast >= (1 - draws.ending.chance_to_pass) / 2,
+        score_minutes=draws.ending.score_minutes,
+        score_interval=draws.ending.score_interval,
         peer_runs=len(model.curves.traces) if model.curves else 0,
         runs=live,
         withheld=(NO_PACE,) if model.curves and _lacks_a_pace(runs, live) else (),
@@ -98,7 +98,7 @@ def risk_of_reference(curve: Curve, size: float, grid: Grid) -> float:
     """The chance of failing that `show` gives. It is drawn from a rougher model where the reference has no fit."""
     if (risk := forecast(curve, size, grid).fail_probability_averaged) is not None:
         return risk
-    return 1 - simulate((), reference_model(curve, size, grid)).forecast.chance_to_pass
+    return 1 - simulate((), reference_model(curve, size, grid)).ending.chance_to_pass
 
 
 def _lacks_a_pace(runs: Sequence[Run], live: Mapping[str, RunForecast]) -> bool:

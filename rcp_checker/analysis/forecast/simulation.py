@@ -65,7 +65,7 @@ class Draws:
     """The columns of the runs that do not comply. Their values count for the RCP test, but their times do not."""
 
     @functools.cached_property
-    def forecast(self) -> Ending:
+    def ending(self) -> Ending:
         means, times = self._submitted()
         scored = True if times is None else np.isfinite(times)
         if not (valid := np.isfinite(means) & (means > 0) & scored).any():

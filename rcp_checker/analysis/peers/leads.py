@@ -37,7 +37,7 @@ class _Observation(NamedTuple):
     is_reference: bool
 
 
-class _Source(NamedTuple):
+class _Configuration(NamedTuple):
     batch_size: float
     settings: Mapping[str, Any]
     is_reference: bool = False
@@ -91,12 +91,12 @@ def top_leads(case: Case, peers: Peers) -> tuple[Lead, ...]:
     return () if case.in_other_unit else leads_of(case, peers)[:TOP_LEADS]
 
 
-def _of_peer(peer: Peer) -> _Source:
-    return _Source(peer.batch_size, peer.settings)
+def _of_peer(peer: Peer) -> _Configuration:
+    return _Configuration(peer.batch_size, peer.settings)
 
 
-def _of_point(point: Point) -> _Source:
-    return _Source(point.batch_size, settings_of(point), is_reference=True)
+def _of_point(point: Point) -> _Configuration:
+    return _Configuration(point.batch_size, settings_of(point), is_reference=True)
 
 
 def settings_of(point: Point) -> dict[str, Any]:
@@ -110,7 +110,7 @@ def settings_of(point: Point) -> dict[str, Any]:
     return in_steps | settings
 
 
-def _observations(key: str, sources: Sequence[_Source]) -> list[_Observation]:
+def _observations(key: str, sources: Sequence[_Configuration]) -> list[_Observation]:
     return [
         _Observation(each.batch_size, each.settings[key], each.is_reference)
         for each in sources

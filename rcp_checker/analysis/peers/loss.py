@@ -18,7 +18,7 @@ from rcp_checker.mllog.run import Run
 from rcp_checker.reference.curve import Curve
 from rcp_checker.reference.peers import Peer, Peers, batch_sizes, shipped_peers
 from rcp_checker.reference.rulesets import SHIPPED
-from rcp_checker.stats.loss import Line, match, smoothed
+from rcp_checker.stats.loss_match import LossLine, match, smoothed
 from rcp_checker.stats.progress import BAND, LEAST_RUNS, PaceEstimate
 
 LOSSES_FILE = SHIPPED / "losses.json"
@@ -50,11 +50,11 @@ def with_losses(peer: Peer) -> Peer:
     return msgspec.structs.replace(peer, positions=tuple(map(int, positions)), curves=tuple(filter(None, curves)))
 
 
-def _line(run: Run) -> Line:
+def _line(run: Run) -> LossLine:
     return loss_of(run)[:2]
 
 
-def _at(line: Line, positions: Sequence[float] | np.ndarray) -> list[float]:
+def _at(line: LossLine, positions: Sequence[float] | np.ndarray) -> list[float]:
     """The smoothed loss at evenly spaced positions, and NaN at those that the line does not reach."""
     centres = np.asarray(positions, dtype=float)
     losses = smoothed(line, centres, centres[1] - centres[0] if len(centres) > 1 else 0)
@@ -86,7 +86,7 @@ def pace_by_loss(run: Run, curve: Curve, batch_size: float, peers: Peers) -> Pac
 
 
 @functools.lru_cache(maxsize=256)
-def loss_lead(line: Line, curve: Curve, batch_size: float, peers: Peers) -> float | None:
+def loss_lead(line: LossLine, curve: Curve, batch_size: float, peers: Peers) -> float | None:
     """The lead over those peers whose curves are most like the run's.
 
     A run that starts slowly, on a curve unlike any peer's, has none. In the replay such runs ended first.
@@ -136,12 +136,12 @@ def _reached(rows: Sequence[Sequence[float]], positions: Sequence[float]) -> tup
     return np.array(positions)[most], np.array(rows)[:, most]
 
 
-def _band(lines: Sequence[Line], positions: Sequence[float]) -> Band:
+def _band(lines: Sequence[LossLine], positions: Sequence[float]) -> Band:
     kept, rows = _reached([np.interp(positions, *line, right=np.nan).tolist() for line in lines], positions)
     return Band(*map(tuple, [kept.tolist(), *np.nanquantile(rows, BAND, axis=0).reshape(3, -1).tolist()]))
 
 
-def _with_parting(known: Losses, band: Band, lines: Sequence[Line]) -> Losses:
+def _with_parting(known: Losses, band: Band, lines: Sequence[LossLine]) -> Losses:
     positions, rows = _reached([_at(line, band.positions) for line in lines], band.positions)
     if not len(positions):
         return known

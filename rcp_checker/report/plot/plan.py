@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from rcp_checker.analysis.forecast.plan import BatchSizeOption
+from rcp_checker.analysis.forecast.batch_size_option import BatchSizeOption
 from rcp_checker.commands.plan import Plan
 from rcp_checker.report.plot.canvas import BLUE, GREEN, GREY, RED, caption, legend_below, panels
 

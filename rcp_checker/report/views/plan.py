@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from rcp_checker.analysis.forecast.plan import BatchSizeOption
+from rcp_checker.analysis.forecast.batch_size_option import BatchSizeOption
 from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed, signed_percent
 from rcp_checker.commands.plan import KnownBatchSize, Plan, PublishedSystem
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items

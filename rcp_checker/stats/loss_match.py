@@ -7,7 +7,7 @@ import numpy as np
 
 from rcp_checker.stats.sampling import Floats
 
-Line = tuple[Sequence[float], Sequence[float]]
+LossLine = tuple[Sequence[float], Sequence[float]]
 
 WINDOWS = 12
 _WEIGHTS = np.array([4, *[1] * WINDOWS]) / (4 + WINDOWS)
@@ -16,19 +16,19 @@ _LEADS = np.linspace(-0.5, 0.5, 201)
 _WITHIN_A_WINDOW = np.linspace(-0.5, 0.5, 9)
 
 
-class Match(NamedTuple):
+class LossMatch(NamedTuple):
     lead: float
     """The logarithm of how much training the run takes for what the other does in one unit. Below 0 it is faster."""
     misfit: float
     """The stdev of what then still differs between the curves, as a share of the run's fall."""
 
 
-def smoothed(line: Line, centres: Floats, width: Floats | float) -> Floats:
+def smoothed(line: LossLine, centres: Floats, width: Floats | float) -> Floats:
     """The mean loss in a window around each centre."""
     return np.asarray(np.interp(centres[..., None] + np.multiply.outer(width, _WITHIN_A_WINDOW), *line).mean(axis=-1))
 
 
-def match(own: Line, other: Line, start: float, end: float) -> Match:
+def match(own: LossLine, other: LossLine, start: float, end: float) -> LossMatch:
     """The lead with which `own`, up to `end`, best follows `other`. Up to `start`, neither has learnt anything.
 
     Another implementation's loss may differ by a constant or by a factor, and neither is a lead. The curves are
@@ -41,6 +41,6 @@ def match(own: Line, other: Line, start: float, end: float) -> Match:
     matches = []
     for gaps in (mine - (theirs + level - their_levels), mine - theirs * level / their_levels):
         best = (np.square(gaps) @ _WEIGHTS).argmin()
-        matches.append(Match(float(_LEADS[best]), float(gaps[best].std() / max(np.ptp(mine), 1e-9))))
+        matches.append(LossMatch(float(_LEADS[best]), float(gaps[best].std() / max(np.ptp(mine), 1e-9))))
     least = min(each.misfit for each in matches)
     return min((each for each in matches if each.misfit <= 2 * least), key=lambda each: abs(each.lead))

@@ -84,7 +84,7 @@ class BatchSizeOption:
         return (self.fail_probability or 0) > LIKELY_TO_FAIL
 
 
-class _Convergence(NamedTuple):
+class _Simulated(NamedTuple):
     """Simulated submissions, and how many peers and pilots they rest on."""
 
     values: Floats
@@ -100,7 +100,7 @@ def option_for(
     known = forecast(curve, batch_size, expected_grid(curve, batch_size, interval))
     drawn = _like_pilots(candidate, curve, peers, grid) or _like_reference(batch_size, curve, grid)
     means, minutes = olympic_means(drawn.values, test.trim), _minutes(drawn.values, timing, grid)
-    ending = Draws(drawn.values, minutes * speed_noise(LEAST_SPEED_SPREAD, minutes.shape), test).forecast
+    ending = Draws(drawn.values, minutes * speed_noise(LEAST_SPEED_SPREAD, minutes.shape), test).ending
     assert ending.score_interval is not None
     risk = 1 - ending.chance_to_pass if drawn.pilot_runs else risk_of_reference(curve, batch_size, grid)
     samples = curve.benchmark.samples_in_a_unit(batch_size)
@@ -133,13 +133,13 @@ def option_for(
     )
 
 
-def _like_reference(batch_size: float, curve: Curve, grid: Grid) -> _Convergence:
+def _like_reference(batch_size: float, curve: Curve, grid: Grid) -> _Simulated:
     """Peers would add nothing here: in the replay they miss a result's score by more than the RCP's mean does."""
     between = max(OTHER_IMPLEMENTATION, curve.benchmark.spread_between_results)
-    return _Convergence(simulate((), reference_model(curve, batch_size, grid, between)).values)
+    return _Simulated(simulate((), reference_model(curve, batch_size, grid, between)).values)
 
 
-def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -> _Convergence | None:
+def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -> _Simulated | None:
     """New runs of the pilots' kind. None if the pilots show nothing of where they converge.
 
     A pilot is often stopped early on purpose, so one that has not converged counts as a run that is still going.
@@ -154,7 +154,7 @@ def _like_pilots(candidate: Candidate, curve: Curve, peers: Peers, grid: Grid) -
     if not (telling and (any(draws.estimates) or any(run.converged for run in pilots))):
         return None
     peer_results = sum(bool(peer.curves) for peer in peers.near(curve.benchmark, batch_size)) if model.curves else 0
-    return _Convergence(draws.values[:, len(pilots) :], peer_results, telling)
+    return _Simulated(draws.values[:, len(pilots) :], peer_results, telling)
 
 
 def _minutes(values: Floats, timing: Timing, grid: Grid) -> Floats:
