@@ -4,6 +4,7 @@ import os
 from collections.abc import Container, Iterable, Sequence
 from pathlib import PurePath, PurePosixPath
 
+from rcp_checker.submission.discovery import RESULTS, SCALINGS
 from rcp_checker.submission.experiment import Experiment
 
 Place = PurePosixPath
@@ -24,8 +25,9 @@ def place_in_package(path: str, organisation: str, system: str, benchmark: str |
     """ORG/results/SYSTEM/BENCHMARK. The path may begin anywhere, as when the check was run inside the package."""
     parts = [part for part in as_place(path).parts if part != ".."]
     after_system = [index + 1 for index, part in enumerate(parts[:-1]) if part == system]
-    tail = parts[after_system[-1] :] if after_system else parts[-2 if parts[-2:-1] in (["strong"], ["weak"]) else -1 :]
-    return Place(organisation, "results", system, *(tail or [benchmark or ""]))
+    depth = 2 if len(parts) > 1 and parts[-2] in SCALINGS else 1
+    tail = parts[after_system[-1] :] if after_system else parts[-depth:]
+    return Place(organisation, RESULTS, system, *(tail or [benchmark or ""]))
 
 
 def place_of(experiment: Experiment, roots: Sequence[str]) -> Place:

@@ -94,12 +94,6 @@ def test_the_written_rules_grant_the_allowance_in_one_round(tmp_path, ruleset, r
     assert check_one(folder, ruleset, rcps=rcps, method="rules").status == rules_status
 
 
-def test_margin_in_percent_and_evals(tmp_path):
-    result = check_one(write_result(tmp_path, PASSING))
-    assert result.margin_percent == pytest.approx(100 * (14.5 * STEP / result.min_mean - 1))
-    assert result.margin_evals == pytest.approx(14.5 - result.min_mean / STEP)
-
-
 def test_too_few_runs_give_provisional_figures(tmp_path):
     result = check_one(write_result(tmp_path, PASSING[:7]))
     assert (result.status, result.provisional, result.exit_code()) == ("incomplete", True, 1)

@@ -18,7 +18,7 @@ class PowerObjection(NamedTuple):
 
     log: str
     finding: Finding
-    crashes: bool = False
+    """It is an error if the package checker crashes on it."""
 
 
 def power_objections(power: Power) -> list[PowerObjection]:
@@ -47,7 +47,7 @@ def _about_files(log: str, names: Sequence[str], prefix: str, usual: int) -> Ite
 def _objection(log: str, message: str, crashes: bool = False) -> PowerObjection:
     message += " The package checker crashes on this, even in a single run." * crashes
     finding = Finding.of("bad-power-logs", message, power_folder_of(log), severity="error" if crashes else "warning")
-    return PowerObjection(log, finding, crashes)
+    return PowerObjection(log, finding)
 
 
 def run_joules(power: Power, minutes: Mapping[str, float]) -> dict[str, float] | Finding:

@@ -46,7 +46,7 @@ def test_the_same_runs_are_refused(power, change, refused):
 def test_a_name_without_a_number_stops_the_official_checker(power):
     (power / "result_2" / "node_1.txt").rename(power / "result_2" / "node_one.txt")
     (objection,) = power_objections(read_power(str(power.parent), LOGS))
-    assert objection.crashes
+    assert objection.finding.severity == "error"
     with pytest.raises(ValueError, match="one"):
         PowerChecker("5.1.0").check_power(str(power), LOGS)
 
