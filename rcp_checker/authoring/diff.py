@@ -3,19 +3,16 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rcp_checker.authoring.impact import Affected, differ
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe_of, json_keys
 from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.compliance.setting_rules import same_value
 from rcp_checker.reference.curve import Curve, Point, Source
 from rcp_checker.reference.records import Record
 from rcp_checker.stats.official import Method
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @json_keys("field old new")
@@ -79,9 +76,9 @@ class Diff(Outcome):
     old_curve: Curve | None = field(repr=False)
     new_curve: Curve = field(repr=False)
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each batch size at which the limit moves."""
-        return dataframe(map(vars, self.limits), ("batch_size", "old_min_mean", "new_min_mean", "change_percent"))
+        return dataframe_of(self.limits, LimitChange)
 
 
 def of_curves(old: Curve | None, new: Curve) -> Diff:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from pathlib import PurePath
+from pathlib import Path
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.reference.catalog import RcpPath
 from rcp_checker.reference.records import RcpFile
 from rcp_checker.reference.rulesets import ruleset_in_path
 
@@ -18,7 +19,7 @@ def same_subject(one: RcpFile, other: RcpFile) -> bool:
 
 
 def _names(file: RcpFile) -> set[str]:
-    return {PurePath(file.path).stem.removeprefix("rcps_"), *(each.benchmark for each in file.records[:1])}
+    return {RcpPath.of(Path(file.path)).name, *(each.benchmark for each in file.records[:1])}
 
 
 def only_new(file: RcpFile, findings: Iterable[Finding], old: RcpFile, before: Iterable[Finding]) -> list[Finding]:

@@ -30,8 +30,8 @@ _SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(?:bs|gbs|ref)?(\d{1,12}(?:\.\d{1,3})?
 
 
 def of_record(record: Record, benchmark: Benchmark, known: Collection[str]) -> Iterator[Finding]:
-    if len(record.runs) < 2 * benchmark.runs:
-        message = f"it has {len(record.runs)} runs, and the rules ask for {2 * benchmark.runs}. Add the rest."
+    if len(record.runs) < benchmark.reference_runs:
+        message = f"it has {len(record.runs)} runs, and the rules ask for {benchmark.reference_runs}. Add the rest."
         yield record.finding("too-few-runs", message)
     if min(record.runs) == max(record.runs):
         message = (

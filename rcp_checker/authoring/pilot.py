@@ -4,8 +4,7 @@ import collections
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, requi
 from rcp_checker.authoring.reference_values import eval_before, went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.outcome import dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, dataframe_of, json_keys
 from rcp_checker.base.words import counted
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run
@@ -26,9 +25,6 @@ from rcp_checker.stats.official import prune
 from rcp_checker.stats.projection import LEAST_RUNS, project, spread_of
 from rcp_checker.stats.sampling import Floats, interval
 from rcp_checker.submission.pooled_logs import every_path
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 COARSE = 2
 """Evals more than this many stdevs apart put nearly all runs on two or three of them."""
@@ -76,9 +72,9 @@ class ProjectedPoint:
 class Pilot(Study):
     points: tuple[ProjectedPoint, ...]
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each batch size and target."""
-        return dataframe(map(vars, self.points), [each.name for each in fields(ProjectedPoint)])
+        return dataframe_of(self.points, ProjectedPoint)
 
 
 def pilot_of(logs: ReferenceLogs, specs: Sequence[EvalSpec], catalog: Catalog) -> Pilot:
@@ -121,7 +117,7 @@ def _projected_points(
 def _projected(group: PointRuns, spec: EvalSpec, benchmark: Benchmark) -> tuple[ProjectedPoint, Floats | None]:
     """With the means that the point may come to have."""
     seen, past = len(group.runs), sum(map(went_past, group.runs))
-    remaining = max(0, 2 * benchmark.runs - seen)
+    remaining = max(0, benchmark.reference_runs - seen)
     counts = ProjectedPoint(group.batch_size, spec.goal, seen + len(group.missed), group.values, past, remaining)
     if seen < LEAST_RUNS:
         return counts, None

@@ -95,10 +95,11 @@ def require_whole(groups: Sequence[PointRuns], benchmark: Benchmark, spec: EvalS
 def too_few(groups: Sequence[PointRuns], benchmark: Benchmark, with_missed: bool = False) -> Iterator[Finding]:
     for group in groups:
         names = [run.file for run in (*group.runs, *group.missed * with_missed)]
-        if group.batch_size and 0 < len(names) < 2 * benchmark.runs:
+        if group.batch_size and 0 < len(names) < benchmark.reference_runs:
             message = (
                 f"Batch size {figure(group.batch_size)} has {counted(len(names), 'usable run')}, "
-                f"and an RCP needs {2 * benchmark.runs}: {listed(names, 40)}. --pilot says what to expect of the rest."
+                f"and an RCP needs {benchmark.reference_runs}: {listed(names, 40)}. "
+                "--pilot says what to expect of the rest."
             )
             yield Finding.of("too-few-runs", message, severity="error")
 

@@ -14,25 +14,12 @@ from rcp_checker.base.files import read_text
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import listed
-from rcp_checker.reference.catalog import Catalog
+from rcp_checker.reference.catalog import Catalog, RcpPath
 from rcp_checker.reference.installed import CHECKER, RCPS
 
 
-class Listed(NamedTuple):
-    """A benchmark with RCPs, as the official tools know it: by the names of its file and of that file's folder."""
-
-    name: str
-    usage: str
-    ruleset: str
-
-    @classmethod
-    def of(cls, file: Path) -> "Listed":
-        usage, _, ruleset = file.parent.name.partition("_")
-        return cls(file.stem.removeprefix("rcps_"), usage, ruleset)
-
-
 class Gap(NamedTuple):
-    benchmark: Listed
+    benchmark: RcpPath
     file: str
     """Its path below the folder `mlperf_logging`."""
     code: str
@@ -52,7 +39,7 @@ class Checkout:
         above = file.relative_to(given).parts[:-2]
         return cls(file.parents[2], catalog) if above[-1:] == (RCPS,) else None
 
-    def gaps(self, benchmark: Listed) -> Iterator[Gap]:
+    def gaps(self, benchmark: RcpPath) -> Iterator[Gap]:
         folder = f"{CHECKER}/{benchmark.usage}_{benchmark.ruleset}"
         for division in ("closed", "open"):
             yield from self._in(f"{folder}/{division}_{benchmark.name}.yaml", benchmark, str, lambda *_: ())
@@ -68,7 +55,7 @@ class Checkout:
             yield Finding.of(code, f"{names}: {message}", str(self._root / file))
 
     def _in(
-        self, file: str, benchmark: Listed, parse: Callable[[str], Any], lacks: Callable[[Any, Listed], Iterable[str]]
+        self, file: str, benchmark: RcpPath, parse: Callable[[str], Any], lacks: Callable[[Any, RcpPath], Iterable[str]]
     ) -> list[Gap]:
         gap = functools.partial(Gap, benchmark, file)
         if not (self._root / file).exists():
@@ -88,7 +75,7 @@ class Checkout:
                 gap("registration-not-checked", "this file has a form that rcp-check does not know. Look yourself.")
             ]
 
-    def _rcp_checker(self, code: ast.Module, benchmark: Listed) -> Iterator[str]:
+    def _rcp_checker(self, code: ast.Module, benchmark: RcpPath) -> Iterator[str]:
         if benchmark.name not in _constant(code, "submission_runs").get(benchmark.usage, ()):
             yield f'submission_runs["{benchmark.usage}"]'
         entry = self._catalog.table.get(benchmark.name)
@@ -98,14 +85,14 @@ class Checkout:
                 yield "the benchmarks whose samples_count is read in read_submission_file"
 
 
-def _common_rules(rules: Any, benchmark: Listed) -> Iterator[str]:
+def _common_rules(rules: Any, benchmark: RcpPath) -> Iterator[str]:
     keys = [each["KEY"] for each in rules if "KEY" in each]
     check = [each for each in keys if each["NAME"] == "submission_benchmark"][-1]["CHECK"]
     if not re.search(rf"""['"]{re.escape(benchmark.name)}['"]""", check):
         yield "the CHECK of submission_benchmark"
 
 
-def _benchmark_meta(code: ast.Module, benchmark: Listed) -> Iterator[str]:
+def _benchmark_meta(code: ast.Module, benchmark: RcpPath) -> Iterator[str]:
     name, usage, ruleset = benchmark
     if name not in _constant(code, "_ALL_RESULT_FILE_COUNTS").get(usage, ()):
         yield f'_ALL_RESULT_FILE_COUNTS["{usage}"]'
@@ -114,7 +101,7 @@ def _benchmark_meta(code: ast.Module, benchmark: Listed) -> Iterator[str]:
         yield f'_ALL_ALLOWED_BENCHMARKS["{usage}"]["{short}"]'
 
 
-def _summarizer(config: Any, benchmark: Listed) -> Iterator[str]:
+def _summarizer(config: Any, benchmark: RcpPath) -> Iterator[str]:
     columns = config["columns"].get(benchmark.usage, {}).get(benchmark.ruleset, ())
     if benchmark.name not in (column.partition(":")[0] for column in columns):
         yield f"the columns of {benchmark.usage} {benchmark.ruleset}"

@@ -37,7 +37,7 @@ def heading_of(logs: ReferenceLogs, findings: Sequence[Finding]) -> dict[str, An
         "ruleset": ruleset,
         "unit": benchmark.unit,
         "table_target": benchmark.eval_spec.goal,
-        "reference_runs": 2 * benchmark.runs,
+        "reference_runs": benchmark.reference_runs,
         "findings": tuple(dict.fromkeys([*findings, *breaches, *logs.remarks, *assumed])),
     }
 

@@ -1,20 +1,16 @@
 """The points that the same logs would make for each of several targets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 from rcp_checker.analysis.forecast.reference_risk import forecast
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, misses, require_sound, too_few
 from rcp_checker.authoring.reference_values import went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
-from rcp_checker.base.outcome import dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, dataframe_of, json_keys
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.reference.curve import Source, build_curve
 from rcp_checker.reference.records import Record
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @json_keys(
@@ -44,9 +40,9 @@ class TargetOutcome:
 class TargetChoice(Study):
     points: tuple[TargetOutcome, ...]
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each batch size and target."""
-        return dataframe(map(vars, self.points), [each.name for each in fields(TargetOutcome)])
+        return dataframe_of(self.points, TargetOutcome)
 
 
 def compare_targets(logs: ReferenceLogs, specs: Sequence[EvalSpec]) -> TargetChoice:

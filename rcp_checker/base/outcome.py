@@ -9,7 +9,9 @@ from rcp_checker.base.values import NOT_SHOWN, Hidden
 from rcp_checker.base.version import __version__
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from pandas import DataFrame as DataFrame
+else:
+    DataFrame = Any  # Only `dataframe` imports pandas, which takes longer than a check does.
 
 SCHEMA_VERSION = 1
 
@@ -62,7 +64,12 @@ def plain(value: object) -> Any:
     return NOT_SHOWN if isinstance(value, Hidden) else value
 
 
-def dataframe(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> "pd.DataFrame":
+def dataframe(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> DataFrame:
     import pandas as pd
 
     return pd.DataFrame(list(rows), columns=list(columns))
+
+
+def dataframe_of(records: Iterable[object], kind: type) -> DataFrame:
+    """A row for each record, and a column for each field of their dataclass."""
+    return dataframe(map(vars, records), [each.name for each in dataclasses.fields(kind)])

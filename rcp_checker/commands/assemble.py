@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rcp_checker.analysis.sets import sets_of
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import UsageError
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
 from rcp_checker.base.values import most_common
 from rcp_checker.commands import options
 from rcp_checker.commands.assembly_plan import COLUMNS, AssembledSet, AssemblyPlan, DraftedSystem
@@ -19,9 +19,6 @@ from rcp_checker.mllog.parallel import Progress
 from rcp_checker.submission.discovery import RESULTS, SYSTEMS, Folder, Ignored, find_jobs
 from rcp_checker.submission.launches import launches_in
 from rcp_checker.submission.loading import JOBS
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @json_keys("path into sets drafts ignored unreadable package")
@@ -40,9 +37,10 @@ class Assembly(Outcome):
         """It is that of `package`, but at least 1 if a complete set is held back, and 2 if a log cannot be read."""
         ready = [each.assessment.exit_code() for each in self.sets if each.assessment and each.fate == "ready"]
         held = any(each.fate in ("undecided", "refused") for each in self.sets)
-        return max(self.package.exit_code() if self.package else max(ready, default=1), held, 2 * bool(self.unreadable))
+        code = self.package.exit_code() if self.package else max(ready, default=1)
+        return 2 if self.unreadable else max(code, int(held))
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each set."""
         columns = COLUMNS.split()
         rows = ({key: getattr(each, key) for key in columns} | {"runs": len(each.files)} for each in self.sets)

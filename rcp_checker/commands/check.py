@@ -115,18 +115,11 @@ def check(
     assessed = assessed._replace(assessments=_with_like_systems(assessed.assessments, others))
     reviewed = review.of(assessed, session, wanted, unwanted, others) if review else None
     assessments = (reviewed or assessed).assessments
-    is_shown = [shown.holds(each.status, each.findings) for each in assessments]
-    request = EvidenceRequest(session, own_peers, explain, pictures, pictures and sum(is_shown) == 1, eval_interval)
-    results = (
-        assessed.result(each, request.about(each) if visible else None)
-        for each, visible in zip(assessments, is_shown, strict=True)
-    )
-    outcome = Results(
-        _with_donors(list(results), others) if borrowing else results,
-        (lambda each: shown.holds(each.status, each.findings)) if any(shown) else None,
-        paths,
-        as_filed,
-    )
+    fit = pictures and sum(map(shown.holds, assessments)) == 1
+    request = EvidenceRequest(session, own_peers, explain, pictures, fit, eval_interval)
+    results = [assessed.result(each, request.about(each) if shown.holds(each) else None) for each in assessments]
+    results = _with_donors(results, others) if borrowing else results
+    outcome = Results(results, shown.holds if any(shown) else None, paths, as_filed)
     return review.report(outcome, reviewed) if review and reviewed else outcome
 
 

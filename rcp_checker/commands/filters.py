@@ -1,12 +1,12 @@
 """The filters of `rcp-check`. Some choose the results that are checked, and others those that are shown."""
 
 import os
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed, unknown
-from rcp_checker.judging.verdict import Status
+from rcp_checker.judging.assessment import Assessment
+from rcp_checker.judging.result import Result
 from rcp_checker.submission.experiment import Experiment
 
 
@@ -43,6 +43,6 @@ class Shown(NamedTuple):
     statuses: list[str]
     codes: list[str]
 
-    def holds(self, status: Status, findings: Iterable[Finding]) -> bool:
-        has_code = not self.codes or any(each.code in self.codes for each in findings)
-        return has_code and (not self.statuses or status in self.statuses)
+    def holds(self, result: Assessment | Result) -> bool:
+        has_code = not self.codes or any(each.code in self.codes for each in result.findings)
+        return has_code and (not self.statuses or result.status in self.statuses)

@@ -4,24 +4,21 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 from rcp_checker.authoring.lint_since import only_new, same_subject
 from rcp_checker.authoring.linter import Linter
-from rcp_checker.authoring.registration import Checkout, Listed
+from rcp_checker.authoring.registration import Checkout
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session
-from rcp_checker.reference.catalog import Catalog, rcp_files, shipped_name
+from rcp_checker.reference.catalog import Catalog, RcpPath, rcp_files, shipped_name
 from rcp_checker.reference.records import RcpFile, read_records
 from rcp_checker.reference.rulesets import SHIPPED, ruleset_in_path
 from rcp_checker.submission.pooled_logs import PooledLogs
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @json_keys("files points source since findings")
@@ -40,7 +37,7 @@ class Lint(Outcome):
     def exit_code(self, strict: bool = False) -> int:
         return 2 if self.unopened else int(any_blocking(self.findings, strict))
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each finding."""
         return dataframe(map(vars, self.findings), ("file", "line", "code", "severity", "message"))
 
@@ -120,7 +117,7 @@ def _unregistered(path: str, pairs: _Pairs, since: str | None, catalog: Catalog)
     gaps = []
     for file, old in pairs:
         if Path(file.path) in files and (before or not old):
-            benchmark = Listed.of(Path(file.path))
+            benchmark = RcpPath.of(Path(file.path))
             known = set(before.gaps(benchmark)) if before and old else set()
             gaps += [gap for gap in checkout.gaps(benchmark) if gap not in known]
     yield from checkout.findings(gaps)

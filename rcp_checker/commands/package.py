@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
 from rcp_checker.base.values import grouped, most_common
 from rcp_checker.commands import options
 from rcp_checker.commands.assessing import Assessed, EvidenceRequest
@@ -23,9 +23,6 @@ from rcp_checker.submission.discovery import RESULTS
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.organisation import find_organisations, lost_in_round
 from rcp_checker.submission.requirements import read_requirements
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @json_keys(
@@ -70,7 +67,7 @@ class PackageCheck(Outcome):
         """Those that belong to no one result, such as a system description's."""
         return gravest_first(finding for each in self.submissions for finding in each.findings)
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each step."""
         return dataframe(map(vars, self.steps), ("path", "passed", "errors", "warnings"))
 

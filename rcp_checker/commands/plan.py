@@ -3,8 +3,8 @@
 import collections
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 from rcp_checker.analysis.forecast.batch_size_option import (
     BatchSizeOption,
@@ -17,7 +17,7 @@ from rcp_checker.analysis.forecast.batch_size_option import (
 from rcp_checker.analysis.forecast.suggested_settings import of_peer
 from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe_of, json_keys
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import figure, quoted
 from rcp_checker.commands import options
@@ -30,9 +30,6 @@ from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, times_apart
 from rcp_checker.reference.peers import Peer, Peers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_NEAREST = 5
 
@@ -84,9 +81,9 @@ class Plan(Outcome):
     notes: tuple[str, ...]
     findings: tuple[Finding, ...]
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each option."""
-        return dataframe(map(vars, self.options), [each.name for each in fields(BatchSizeOption)])
+        return dataframe_of(self.options, BatchSizeOption)
 
 
 def plan(

@@ -23,7 +23,8 @@ NEEDED = "A pilot must log global_batch_size, run_start, and an eval or other pr
 
 def measured(paths: list[str], loader: Loader, benchmark: Benchmark) -> tuple[dict[float, Candidate], list[str]]:
     """The candidates by batch size, and notes on what was left out and on what the figures lack."""
-    experiments, ignored = Scratch(paths, loader).look()[:2]
+    contents = Scratch(paths, loader).look()
+    experiments, ignored = contents.experiments, contents.ignored
     notes = [f"{each.file} is passed over. {each.reason}" for each in ignored[:3]]
     notes += [f"So are {len(ignored) - 3} more files."] if ignored[3:] else []
     _require_one_system([each for each in experiments if each.name in (benchmark.name, None) and each.runs])

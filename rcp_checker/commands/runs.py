@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from rcp_checker.analysis.forecast.gate import GateDecision, GateOptions, decide, decide_folder
 from rcp_checker.analysis.forecast.groups import judged
@@ -12,7 +12,7 @@ from rcp_checker.analysis.forecast.sweep import ranked
 from rcp_checker.analysis.peers.band import band_of
 from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import any_blocking
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option, percentage
 from rcp_checker.commands.session import Session
@@ -22,9 +22,6 @@ from rcp_checker.judging.judge import Judge
 from rcp_checker.reference.peers import Peers
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.scratch import Contents, Scratch
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 IN_A_LOOP = "In a launch loop"
 _PREDICTED = ("predicted", "predicted_low", "predicted_high")
@@ -74,7 +71,7 @@ class Runs(Outcome):
 
     def band_of(self, group: Group) -> Band | None:
         """The band in which the peers' curves lie, if any peers are near the group's batch size."""
-        basis = group.judged.assessment.basis
+        basis = group.assessment.basis
         return band_of(basis, self.peers) if basis else None
 
     def exit_code(self, strict: bool = False) -> int:
@@ -85,7 +82,7 @@ class Runs(Outcome):
         findings = [finding for group in self.groups for finding in group.findings]
         return int(refused or any_blocking(findings if self.comply else without_breaches(findings), strict))
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each run. `group` is the index of its group."""
         rows = (_row(index, group, run) for index, group in enumerate(self.groups) for run in group.runs)
         return dataframe(rows, _COLUMNS)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from rcp_checker.analysis.selection import MedianWindow, Window, median_window
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe_of, json_keys
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
@@ -25,9 +25,6 @@ from rcp_checker.submission.discovery import POWER_FOLDER
 from rcp_checker.submission.loading import ONE_SET
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, read_scaling, scaling_path
 from rcp_checker.submission.writer import lay_out, scaling_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @json_keys("file fate reason copied_as")
@@ -59,9 +56,9 @@ class Selection(Outcome):
         """It says whether the selected runs will be accepted."""
         return self.result.exit_code(strict)
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each window."""
-        return dataframe(map(vars, self.windows), ("files", "minutes", "valid", "selected"))
+        return dataframe_of(self.windows, Window)
 
 
 def select(

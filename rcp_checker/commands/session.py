@@ -66,7 +66,7 @@ class Session:
         """The curve for a command about one benchmark, and a note if its ruleset had to be assumed."""
         name = self.catalog.benchmark(benchmark).name
         ruleset, assumed = self.catalog.ruleset_for(name, self.reading.ruleset, paths)
-        curve = self.catalog.curve(name, ruleset, self.judge.options.method, self.judging.prune)
+        curve = self.catalog.curve(name, ruleset, self.judging.method, self.judging.prune)
         self.catalog.require_custom(name, ruleset)
         return curve, (assumed_ruleset(ruleset),) if assumed else ()
 
@@ -82,9 +82,8 @@ class Session:
         ruleset = stated_ruleset(None, [root]) or self.reading.ruleset
         reading = replace(self.reading, ruleset=ruleset, running=False, comply=False)
         loader = Loader(self.catalog, reading, self.jobs)
-        experiments = [each for each in loader.load([root]) if not each.fault] or Scratch(
-            [root], loader
-        ).look().experiments
+        experiments = [each for each in loader.load([root]) if not each.fault]
+        experiments = experiments or Scratch([root], loader).look().experiments
         found = tuple(peers_of(map(Judge(self.catalog), experiments)))
         if not any(peer.curves for peer in found):
             raise UsageError(

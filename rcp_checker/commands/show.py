@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rcp_checker.authoring.coverage import Coverage, coverage_of, left_out
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, dataframe_of, json_keys
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option, as_batch_sizes, require_interval
 from rcp_checker.commands.session import Session
@@ -21,8 +21,6 @@ from rcp_checker.reference.targets import target_faults
 from rcp_checker.stats.official import Method
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from rcp_checker.judging.evidence import Forecast
 
 NEEDS_BENCHMARK = "--batch-size, --eval-interval, --results and --plot need a BENCHMARK. `rcp-tool show` lists them."
@@ -36,7 +34,7 @@ class Listing(Outcome):
     custom: tuple[str, ...]
     """Benchmarks that --rcps supplies for any ruleset."""
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each ruleset and benchmark."""
         rows = (vars(each) | {"benchmark": name} for each in self.rulesets for name in each.benchmarks)
         return dataframe(rows, ("usage", "ruleset", "benchmark"))
@@ -76,9 +74,9 @@ class Overview(Outcome):
     coverage: Coverage | None = None
     """How the RCPs served the results that were given, if any were."""
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each point."""
-        return dataframe(map(vars, self.points), [each.name for each in fields(PointView)])
+        return dataframe_of(self.points, PointView)
 
 
 def show(

@@ -57,6 +57,11 @@ class Benchmark:
     working_names: tuple[str, ...] = ()
     """What the reference's own logs call the benchmark. A submission may not use these names."""
 
+    @property
+    def reference_runs(self) -> int:
+        """How many runs the rules ask of an RCP."""
+        return 2 * self.runs
+
     def has_working_name(self, name: str) -> bool:
         return letters(name) in map(letters, self.working_names)
 

@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import InputError, UsageError
@@ -41,6 +42,19 @@ class Round:
     benchmarks: tuple[str, ...]
 
 
+class RcpPath(NamedTuple):
+    """What the official tools know of an RCP file, by a path such as training_5.1.0/rcps_bert.json."""
+
+    name: str
+    usage: str
+    ruleset: str
+
+    @classmethod
+    def of(cls, file: Path) -> "RcpPath":
+        usage, _, ruleset = file.parent.name.partition("_")
+        return cls(file.stem.removeprefix("rcps_"), usage, ruleset)
+
+
 def rcp_files(path: str | Path) -> list[Path]:
     """Find the RCP files at a path: the file itself, or those in a folder and its `{usage}_{ruleset}` folders.
 
@@ -49,12 +63,12 @@ def rcp_files(path: str | Path) -> list[Path]:
     path = Path(path)
     if not path.is_dir():
         return [path]
-    path = next((inner for part in _IN_A_CHECKOUT if (inner := path / part).is_dir() and _rounds_in(inner)), path)
-    named = sorted(path.glob("rcps_*.json")) + _rounds_in(path)
+    path = next((path / part for part in _IN_A_CHECKOUT if _files_of_rounds(path / part)), path)
+    named = sorted(path.glob("rcps_*.json")) + _files_of_rounds(path)
     return named or sorted(path.glob("*.json"))
 
 
-def _rounds_in(path: Path) -> list[Path]:
+def _files_of_rounds(path: Path) -> list[Path]:
     return sorted(file for file in path.glob("*/rcps_*.json") if _ROUND.fullmatch(file.parent.name))
 
 
@@ -70,7 +84,8 @@ def _shipped_table() -> dict[str, BenchmarkEntry]:
 
 def _files_by_round(folder: Path) -> dict[tuple[str, str], Path]:
     """The RCP file of each benchmark and ruleset."""
-    return {(file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]): file for file in _rounds_in(folder)}
+    named = {RcpPath.of(file): file for file in _files_of_rounds(folder)}
+    return {(each.name, each.ruleset): file for each, file in named.items()}
 
 
 @functools.cache
@@ -126,13 +141,13 @@ class Catalog:
         if not files:
             raise UsageError(f"{path} holds no rcps_*.json file, and no folder of them such as training_5.1.0.")
         for file in files:
-            in_subfolder = path not in (file, file.parent)
+            in_subfolder, named = path not in (file, file.parent), RcpPath.of(file)
             try:
-                self.add(read_records(str(file)), file.parent.name.partition("_")[2] if in_subfolder else None)
+                self.add(read_records(str(file)), named.ruleset if in_subfolder else None)
             except UsageError as error:
                 if not in_subfolder:
                     raise
-                self._refused[file.stem.removeprefix("rcps_"), file.parent.name.partition("_")[2]] = error
+                self._refused[named.name, named.ruleset] = error
         if not self.custom:
             raise next(iter(self._refused.values()))
 

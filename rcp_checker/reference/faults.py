@@ -71,9 +71,8 @@ def unusable(records: tuple[Record, ...], benchmark: Benchmark) -> Iterator[Find
             message = f"its Benchmark is {quoted(record.benchmark)}, in a file for {benchmark.name}. Split the file."
             yield record.finding("mixed-benchmarks", message)
         elif len(record.runs) < least:
-            message = (
-                f"{len(record.runs)} runs give no limit: the t-test needs {least}, and the rules {2 * benchmark.runs}."
-            )
+            needs = f"the t-test needs {least}, and the rules {benchmark.reference_runs}"
+            message = f"{len(record.runs)} runs give no limit: {needs}."
             yield record.finding("too-few-runs", message, "error")
 
 

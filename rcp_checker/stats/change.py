@@ -45,12 +45,12 @@ def difference_interval(base: Summary, candidate: Summary) -> tuple[float, float
     return float(low), float(high)
 
 
-def drift(values: Sequence[float]) -> tuple[float, float] | None:
-    """Kendall's tau of values in run order, and its p-value, if chance is an unlikely cause."""
+def drift(values: Sequence[float]) -> float | None:
+    """Kendall's tau of values in run order, if chance is an unlikely cause."""
     if len(values) < LEAST_ORDERED_RUNS or min(values) == max(values):
         return None
     outcome = scipy.stats.kendalltau(range(len(values)), values)
-    return (float(outcome.statistic), float(outcome.pvalue)) if outcome.pvalue < DRIFT_ALPHA else None
+    return float(outcome.statistic) if outcome.pvalue < DRIFT_ALPHA else None
 
 
 def first_run_offset(values: Sequence[float]) -> float | None:

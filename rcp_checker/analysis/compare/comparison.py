@@ -5,11 +5,11 @@ import math
 import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rcp_checker.analysis.compare.measure import CONVERGENCE, Better, Metric, RcpVerdict, Side, metric_label
 from rcp_checker.base.findings import Finding
-from rcp_checker.base.outcome import Outcome, dataframe, json_keys
+from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure
 from rcp_checker.mllog.machine import differing_keys, distinctions, identified
@@ -17,11 +17,9 @@ from rcp_checker.mllog.run import Run
 from rcp_checker.stats.change import LEAST_RUNS, Summary, difference_interval, drift, first_run_offset, summarise
 from rcp_checker.submission.settings import configuration, diff_settings
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 ChangeVerdict = Literal["regressed", "improved", "within-noise", "too-few-runs"]
 FailOn = Literal["worse", "better"]
+_Key = Callable[[Side], Hashable]
 
 
 @json_keys("tolerance fail_on")
@@ -127,7 +125,7 @@ class Comparison(Outcome):
             return 2
         return int(any(change.failed for pair in self.pairs for change in pair.metrics))
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row for each pair and metric."""
         return dataframe((_row(pair, change) for pair in self.pairs for change in pair.metrics), _COLUMNS)
 
@@ -172,21 +170,20 @@ def _match(base: Sequence[Side], candidate: Sequence[Side]) -> tuple[list[tuple[
     batch size. Where a folder holds several machines, sets of the same machine pair first. A system whose own folder
     the user named does not have to be the same on both sides.
     """
-    for_jobs: list[Callable[[Side], Hashable]] = [
+    for_jobs: list[_Key] = [
         lambda side: (side.benchmark, side.batch_size, configuration(side.settings)),
         lambda side: (side.benchmark, side.batch_size, configuration(side.hyperparameters)),
         lambda side: (side.benchmark, side.batch_size),
     ]
     known = identified(side.machine for side in (*base, *candidate))
-    on_machine: list[Callable[[Side], Hashable]] = [
-        lambda side: (known[side.machine], side.benchmark, side.batch_size, configuration(side.settings)),
-        lambda side: (known[side.machine], side.benchmark, side.batch_size, configuration(side.hyperparameters)),
-        lambda side: (known[side.machine], side.benchmark, side.batch_size),
-        lambda side: (known[side.machine], side.benchmark),
-    ]
+
+    def on_machine(key: _Key) -> _Key:
+        return lambda side: (known[side.machine], key(side))
+
+    for_machines = map(on_machine, [*for_jobs, lambda side: side.benchmark])
     named_system = any(all(s.system not in s.relative.split(os.sep) for s in side) for side in (base, candidate))
-    keys: list[Callable[[Side], Hashable]] = [
-        *(on_machine if any(map(_holds_several_machines, (base, candidate))) else ()),
+    keys: list[_Key] = [
+        *(for_machines if any(map(_holds_several_machines, (base, candidate))) else ()),
         *(for_jobs if any(side.of_jobs for side in (*base, *candidate)) else ()),
         lambda side: (side.benchmark, side.relative),
         lambda side: (side.benchmark, side.system),
@@ -206,7 +203,7 @@ def _holds_several_machines(sides: Sequence[Side]) -> bool:
     return any(differing_keys([side.machine for side in alike]) for alike in places.values())
 
 
-def _unique(sides: Sequence[Side], key: Callable[[Side], Hashable]) -> dict[Hashable, Side]:
+def _unique(sides: Sequence[Side], key: _Key) -> dict[Hashable, Side]:
     counts = collections.Counter(map(key, sides))
     return {key(side): side for side in sides if counts[key(side)] == 1}
 
@@ -295,8 +292,8 @@ def _dependence(side: Side) -> Iterator[Remark]:
             continue
         name = metric_label(metric.name)
         if trend := drift(values):
-            way = "rises" if trend[0] > 0 else "falls"
-            evidence = f"The rank correlation with the runs' order (Kendall's tau) is {trend[0]:.2f}."
+            way = "rises" if trend > 0 else "falls"
+            evidence = f"The rank correlation with the runs' order (Kendall's tau) is {trend:.2f}."
             yield Remark(f"The {name} drifts: it {way} from run to run. {consequence}", evidence)
             return
         if (usual_first or metric.better == "higher") and (offset := first_run_offset(values)):

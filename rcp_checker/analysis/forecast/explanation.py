@@ -24,6 +24,9 @@ from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.risk import RcpTest, needed_value, runs_needed_at
 from rcp_checker.stats.speedup import permutation_p, speedup_interval
 
+NO_SHIFT = 1e-4
+"""As the stdev between results, this makes the runs converge just as the reference does. It cannot be 0."""
+
 
 def explain(case: Assessment, eval_interval: float | None, peers: Peers) -> Explanation | None:
     """There is no explanation for a result that is not measured against a limit."""
@@ -82,7 +85,7 @@ def _outlook(case: Case, basis: Basis, interval: float | None, peers: Peers) -> 
     if not outlook.can_pass:
         return outlook
     own = forecast_set(case, basis, peers, interval=interval)
-    exactly = model._replace(population=replace(model.population, between=1e-4))
+    exactly = model._replace(population=replace(model.population, between=NO_SHIFT))
     return replace(
         outlook,
         pass_probability=own.chance_to_pass,

@@ -102,7 +102,7 @@ def _may_change(decision: GateDecision, doubt: Doubt) -> bool:
 def _as_it_stands(group: Group, options: GateOptions) -> GateDecision:
     """A set that is complete is judged as the official tools will judge it, and any other by its outlook."""
     planned = options.planned or group.required_runs
-    runs = group.judged.assessment.runs
+    runs = group.assessment.runs
     if planned and len(runs) >= planned and not any(run.live for run in runs):
         if group.experiment.faults or group.judged.submitted.exit_code():
             return _why_not_accepted(group, planned)
@@ -142,7 +142,7 @@ def _pending(launches: Launches, sets: Sequence[Group], options: GateOptions) ->
 
 def _error(group: Group) -> GateDecision | None:
     """An audit found that the runs break a rule, as when two have the same seed."""
-    verdict = group.judged.assessment.verdict
+    verdict = group.assessment.verdict
     own = verdict.cause if isinstance(verdict, Invalid) else None
     errors = [each for each in group.findings if each.severity == "error" and each is not own]
     errors = [each for each in errors if each not in group.experiment.faults and each.code != "missing-rcp"]
@@ -166,7 +166,7 @@ def _too_many_refused(group: Group) -> GateDecision | None:
 
 
 def _rule_breakers(group: Group) -> list[Run]:
-    return [run for run in group.judged.assessment.runs if broken_rules(run)]
+    return [run for run in group.assessment.runs if broken_rules(run)]
 
 
 def _lost(group: Group, broken: Sequence[Run]) -> set[str]:
@@ -175,7 +175,7 @@ def _lost(group: Group, broken: Sequence[Run]) -> set[str]:
 
 
 def _failed(group: Group) -> list[str]:
-    return [run.file for run in group.judged.assessment.runs if not (run.converged or run.live)]
+    return [run.file for run in group.assessment.runs if not (run.converged or run.live)]
 
 
 def _first_breach(group: Group, broken: Sequence[Run]) -> str:
@@ -197,7 +197,7 @@ def _what_the_rules_allow(group: Group, broken: Sequence[Run]) -> str:
 
 
 def _missing_rcp(group: Group) -> GateDecision | None:
-    if (basis := group.judged.assessment.basis) is None or basis.limit or group.judged.assessment.bypass_source:
+    if (basis := group.assessment.basis) is None or basis.limit or group.assessment.bypass_source:
         return None
     reason = f"There is no RCP at batch size {figure(basis.batch_size)}, so no result can pass."
     advice = f"The largest is at {basis.curve.points[-1].batch_size:,}. {NEWER}"
@@ -217,7 +217,7 @@ def _too_many_failed(group: Group, planned: int | None) -> GateDecision | None:
 
 def _can_be_valid(group: Group, failed: Collection[str], planned: int | None) -> bool:
     """Whether the rules would select a valid result, if all the other runs went well."""
-    runs, benchmark = group.judged.assessment.runs, group.experiment.benchmark
+    runs, benchmark = group.assessment.runs, group.experiment.benchmark
     to_come = max(planned or 0, group.required_runs or 0) - len(runs)
     return benchmark is None or can_select_valid([run.file in failed for run in runs] + [False] * to_come, benchmark)
 
@@ -232,7 +232,7 @@ def _unlikely(group: Group, stop_below: float) -> GateDecision | None:
     chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs))
     if not group.unlikely or telling < LEAST_TELLING_RUNS:
         return None
-    if group.too_fast and group.judged.assessment.bypass_source:
+    if group.too_fast and group.assessment.bypass_source:
         return None
     why = "The runs converge too fast" if group.too_fast else "The runs are unlikely to make a result"
     reason = (
@@ -248,7 +248,7 @@ def _tells_its_end(run: RunStatus) -> bool:
 
 
 def _goes_on(group: Group, planned: int | None) -> GateDecision:
-    runs = group.judged.assessment.runs
+    runs = group.assessment.runs
     live = sum(run.live for run in runs)
     if planned and len(runs) >= planned:
         reason = f"All {planned} planned runs have started, and {live} {'is' if live == 1 else 'are'} still going."

@@ -11,6 +11,7 @@ from rcp_checker.analysis.peers.leads import top_leads
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure, listed
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.evidence import ChanceBasis, Lead, Withheld
 from rcp_checker.judging.positions import constant_position, without_values
 from rcp_checker.judging.result import Result, result_of
@@ -99,6 +100,11 @@ class Group:
         return self.judged.experiment
 
     @property
+    def assessment(self) -> Assessment:
+        """This is of the runs that count."""
+        return self.judged.assessment
+
+    @property
     def jobs_that_trained(self) -> int:
         """How many of its jobs are no dead launches."""
         return len(self.experiment.runs)
@@ -182,7 +188,7 @@ def _with_alarm(group: Group, forecast: SetForecast, peers: Peers, stop_below: f
     chance = forecast.chance_to_pass if forecast.chance_basis == "runs" else None
     unlikely = chance is not None and 100 * chance < stop_below
     too_fast = group.status == "fail" or (group.status != "pass" and unlikely and forecast.fails_by_speed)
-    leads = top_leads(group.judged.assessment, peers) if too_fast else ()
+    leads = top_leads(group.assessment, peers) if too_fast else ()
     return replace(group, unlikely=unlikely, too_fast=too_fast, leads=leads)
 
 
