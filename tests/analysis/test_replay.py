@@ -24,8 +24,7 @@ def test_the_gate_stops_sets_that_are_narrowly_too_fast_and_spares_accepted_ones
 
 
 def test_accepted_sets_seldom_get_the_alarm_and_their_intervals_hold(cases):
-    some = cases[::3]
-    looks = replay.by_the_clock(some, [replay.ACCEPTED])
+    looks = replay.by_the_clock(cases, [replay.ACCEPTED])
     assert looks.groupby("set").alarm.any().mean() <= 0.03
     assert 0.85 <= looks.held.sum() / looks.intervals.sum() <= 0.96
 
