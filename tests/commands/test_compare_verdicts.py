@@ -5,7 +5,7 @@ import pytest
 import rcp_checker
 from rcp_checker.report.plot.changes import comparison_figure
 from tests.commands.test_compare import MINUTES, write_runs
-from tests.support import FAILING, PASSING, STEP, rcp_tool, write_result
+from tests.support import FAILING, PASSING, STEP, rcp_tool, write_result, write_submission
 
 FASTER = [0.8 * time for time in MINUTES]
 
@@ -71,3 +71,14 @@ def test_an_incomplete_candidate_that_cannot_pass_has_not_improved(tmp_path, eva
     (pair,) = rcp_tool("compare", base, candidate, "--ruleset", "5.1", "--format", "json").json["pairs"]
     assert (pair["candidate_rcp"]["status"], pair["metrics"][0]["void"]) == ("incomplete", void)
     assert ("improved" in rcp_tool("compare", base, candidate, "--ruleset", "5.1").out) != void
+
+
+@pytest.mark.parametrize("untimed", ["a", "b"])
+def test_a_pair_without_times_is_drawn_in_the_first_panel_alone(tmp_path, untimed):
+    for side in ("base", "candidate"):
+        for system in "ab":
+            write_submission(tmp_path / side, system=system, minutes=0 if system == untimed else 10)
+    comparison = rcp_checker.compare(tmp_path / "base", tmp_path / "candidate", ruleset="5.1")
+    assert sorted(len(pair.metrics) for pair in comparison.pairs) == [1, 3]
+    panels = comparison_figure(comparison).axes
+    assert [len(axes.get_legend_handles_labels()[0]) for axes in panels] == [2, 1, 1]

@@ -39,7 +39,7 @@ MOST_ROWS = 400
 
 def comparison_figure(comparison: Comparison) -> Figure:
     pairs = comparison.pairs[:MOST_ROWS]
-    metrics = len(pairs[0].metrics)
+    metrics = max(len(pair.metrics) for pair in pairs)
     if len(pairs) == 1:
         return _pair_figure(pairs[0])
     height = 1.8 + (0.4 if on_phone() else 0.22) * len(pairs)
@@ -93,12 +93,14 @@ def _draw_runs(axes: Axes, change: Change) -> None:
 
 
 def _draw_intervals(axes: Axes, pairs: tuple[Pair, ...], index: int) -> None:
-    for row, change in enumerate(pair.metrics[index] for pair in pairs):
+    """A pair whose runs have no times has only the first metric."""
+    changes = {row: pair.metrics[index] for row, pair in enumerate(pairs) if index < len(pair.metrics)}
+    for row, change in changes.items():
         colour, marker = (ORANGE, "v") if change.void else _VERDICT_MARKS[change.verdict]
         if math.isfinite(change.change_percent):
             axes.plot(change.interval_percent or (), [row] * len(change.interval_percent or ()), color=colour)
             axes.plot(change.change_percent, row, marker, color=colour, label=change.label)
-    first = pairs[0].metrics[index]
+    first = next(iter(changes.values()))
     axes.axvline(0, color="black", linewidth=0.8)
     _name_rows(axes, pairs, index)
     axes.set(ylim=(len(pairs) - 0.5, -0.75), xlabel=f"change in % ({first.better} is better)")
