@@ -25,7 +25,7 @@ class Timing(NamedTuple):
     """How many evals the timing rests on. It takes two to tell warming up from training."""
 
 
-class _Moment(NamedTuple):
+class _Progress(NamedTuple):
     position: float
     seconds: float
 
@@ -47,7 +47,7 @@ def timing_of(events: Iterable[Event], position_key: str, evaluates_later: bool)
     start = eval_began = None
     evals: dict[float, float] = {}
     costs: list[float] = []
-    progress: list[_Moment] = []
+    progress: list[_Progress] = []
     for event in events:
         if event.time_ms is None or event.damaged:
             continue
@@ -63,18 +63,18 @@ def timing_of(events: Iterable[Event], position_key: str, evaluates_later: bool)
         elif event.key in EVAL_KEYS and position > 0:
             evals.setdefault(position, seconds)
         elif event.key in _PROGRESS and eval_began is None and position > (progress[-1].position if progress else 0):
-            progress[1:] = [_Moment(position, seconds)]
+            progress[1:] = [_Progress(position, seconds)]
     if evaluates_later or not evals:
         return _line(progress, None, len(progress) if evaluates_later else 0)
     return _line(
-        [_Moment(*each) for each in sorted(evals.items())], statistics.median(costs) if costs else None, len(evals)
+        [_Progress(*each) for each in sorted(evals.items())], statistics.median(costs) if costs else None, len(evals)
     )
 
 
-def _line(moments: list[_Moment], cost: float | None, evals: int) -> Timing | None:
+def _line(moments: list[_Progress], cost: float | None, evals: int) -> Timing | None:
     """Fit a line through the first and the last moment or, if there is only one, through it and run_start."""
-    trained = [_Moment(each.position, each.seconds - count * (cost or 0)) for count, each in enumerate(moments, 1)]
-    first, *_, last = trained if len(trained) > 1 else [_Moment(0, 0), *(trained or [_Moment(0, 0)])]
+    trained = [_Progress(each.position, each.seconds - count * (cost or 0)) for count, each in enumerate(moments, 1)]
+    first, *_, last = trained if len(trained) > 1 else [_Progress(0, 0), *(trained or [_Progress(0, 0)])]
     if last.seconds <= first.seconds:
         return None
     rate = (last.position - first.position) / (last.seconds - first.seconds)

@@ -82,8 +82,8 @@ def reference_points(result: Result) -> tuple[Point, ...]:
 
 def targets_of(result: Result) -> Sequence[Target]:
     """A result that was not measured against a curve has them too, if its benchmark is known."""
-    source = result.curve or result.experiment
-    return source.benchmark.eval_spec.targets if source and source.benchmark else ()
+    benchmark = (result.curve or result.experiment).benchmark
+    return benchmark.eval_spec.targets if benchmark else ()
 
 
 def training_curves(result: Result, index: int) -> list[list[tuple[float, float]]]:
@@ -96,7 +96,7 @@ def missing_positions(result: Result) -> str | None:
     """What stands in the place of the training curves that cannot be drawn."""
     if not (runs := without_positions(result)):
         return None
-    benchmark = result.experiment.benchmark if result.experiment else None
+    benchmark = result.experiment.benchmark
     key = benchmark.eval_spec.position if benchmark else "the position"
     whose = "any run" if len(runs) == len(result.runs) else listed((run.file for run in runs), 3)
     return (

@@ -36,7 +36,7 @@ def leading_blocks(result: Result, explanation: "Explanation") -> list[Block]:
 def explanation_blocks(result: Result, explanation: "Explanation", verbose: bool = False) -> list[Block]:
     """At most one chance is shown, unless `verbose` asks for all the statistics."""
     heading = Heading("Evidence (it never changes the verdict)", 3)
-    if result.assessment and result.assessment.in_other_unit:
+    if result.assessment.in_other_unit:
         return [heading, Para(OTHER_UNIT)]
     failed = result.status == "fail"
     with_risk = verbose or (failed and (explanation.p_value or 0) >= BEYOND_LUCK)

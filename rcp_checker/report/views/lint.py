@@ -39,10 +39,7 @@ def _answer(lint: Lint) -> str:
 
 def _folded(findings: list[Finding]) -> Iterator[Finding]:
     """One file's findings, each led by its line. A note that holds for many points is spelled out once."""
-    notes = collections.defaultdict(list)
-    for finding in findings:
-        if finding.severity == "note":
-            notes[finding.code].append(finding)
+    notes = grouped((each for each in findings if each.severity == "note"), lambda each: each.code)
     for finding in findings:
         message = f"line {finding.line}: " * bool(finding.line) + finding.message
         first, *others = notes.get(finding.code, [finding])

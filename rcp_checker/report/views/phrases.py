@@ -49,7 +49,7 @@ def basis(results: Sequence[Result]) -> list[tuple[str, str]]:
     rulesets = sorted({(result.usage, result.ruleset) for result in results if result.usage and result.ruleset})
     sources = list(dict.fromkeys(result.rcp_source for result in results if result.rcp_source))
     names = [each.release if each.release and len(sources) > 1 else source_label(each) for each in sources]
-    runs = (run for result in results if result.assessment for run in result.assessment.experiment.runs)
+    runs = (run for result in results for run in result.experiment.runs)
     facts = {
         "Ruleset": listed((f"{usage} {v}{' (assumed)' * (v in assumed)}" for usage, v in rulesets), 40),
         "Method": listed({r.method + ("" if r.pruned else ", without pruning") for r in results if r.rcp_source}),

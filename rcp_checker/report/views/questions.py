@@ -60,7 +60,7 @@ def _of_organisation(name: str, results: Sequence[Result], roots: Sequence[str])
 
 
 def _grounds(result: Result, roots: Sequence[str]) -> Iterator[_Ground]:
-    place = str(place_of(result.experiment, roots)) if result.experiment else result.path
+    place = str(place_of(result.experiment, roots))
     # The part of the path that leads to the round means nothing to the reader of an issue.
     checkout = result.path.removesuffix(place) if result.path.endswith(os.sep + place) else ""
     if result.status in _OF_A_STATUS and not result.bypassed:
