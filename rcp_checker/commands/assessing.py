@@ -3,8 +3,9 @@
 import functools
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
 
 from rcp_checker.commands.rcp_sources import RcpSources
 from rcp_checker.commands.scaling_files import file_scaling
@@ -60,8 +61,7 @@ def with_layout(session: Session, assessments: list[Assessment], paths: Sequence
     ]
 
 
-@dataclass(frozen=True)
-class EvidenceRequest:
+class EvidenceRequest(Struct, frozen=True, dict=True):
     """Each part is imported only when it is asked for, as numpy and scipy take longer to import than a check does."""
 
     session: Session

@@ -1,7 +1,8 @@
 """Recognise the simple forms of a check, so that they can be put into words and solved for the value that they want."""
 
 import ast
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.compliance.snippet import Snippet, part
 
@@ -17,8 +18,7 @@ _RELATIONS: dict[type[ast.cmpop], str] = {
 _MIRRORED: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(Struct, frozen=True):
     """Something that an event holds must stand in a relation to a bound, which does not depend on that event."""
 
     subject: Snippet
@@ -33,8 +33,7 @@ class Demand:
         return self.field is None and self.relation == "be"
 
 
-@dataclass(frozen=True)
-class TimeLimit:
+class TimeLimit(Struct, frozen=True):
     """An event must come less than `allowed` milliseconds after the time `started`."""
 
     started: Snippet

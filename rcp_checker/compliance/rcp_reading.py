@@ -10,6 +10,8 @@ import json
 import re
 from typing import Any
 
+import msgspec
+
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.compliance import Misreading, RcpReading
 from rcp_checker.mllog.eval_spec import EvalSpec
@@ -31,6 +33,16 @@ def _spec_of(benchmark: object, ruleset: str) -> EvalSpec:
     return entry.under(ruleset).eval_spec if entry else _NEW
 
 
+def _decoded(text: str) -> Any:
+    """msgspec is several times faster, and `json` has the last word on what is not strict JSON, such as NaN."""
+    for decode in (msgspec.json.decode, json.loads):
+        try:
+            return decode(text)
+        except (ValueError, RecursionError):
+            continue
+    return None
+
+
 class RcpReader:
     """It takes the text of events, and reads the log both without and with --rcp-bert-train-samples."""
 
@@ -42,10 +54,7 @@ class RcpReader:
 
     def add(self, data: bytes, line: int) -> None:
         text = data.decode("latin-1").strip()
-        try:
-            event = json.loads(text)
-        except (ValueError, RecursionError):
-            event = None
+        event = _decoded(text)
         for each in self._passes:
             each.add(text, event, line)
         if not self._passes[0].spec.samples_event:  # That flag is for bert alone.

@@ -4,8 +4,9 @@ import functools
 import glob
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import PurePath
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import listed
@@ -14,8 +15,7 @@ from rcp_checker.compliance.rule_file import KeyRule, RuleFile, read_rule_file
 from rcp_checker.reference.installed import CHECKER
 
 
-@dataclass(frozen=True, eq=False)
-class Rules:
+class Rules(Struct, frozen=True, eq=False):
     """`common.yaml`, and each file that it can lead to: first the division's, and then the benchmark's."""
 
     usage: str

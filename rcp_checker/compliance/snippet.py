@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 ENQUEUE, ALL_LINES = "enqueue_config", "loglines"
 _PARAMETERS = ("s", "v", "ll", ENQUEUE, ALL_LINES)
 _FILE_TEMPLATE = re.compile(r"\w[\w.]*/(?:[\w.-]|\{\})+")
@@ -48,8 +50,7 @@ def _operand(value: object) -> object:
 _HELPERS = {"math": math, "is_integer": _is_integer, "_operand": _operand}
 
 
-@dataclass(frozen=True, eq=False)
-class Snippet:
+class Snippet(Struct, frozen=True, eq=False):
     """An expression or some statements."""
 
     text: str

@@ -4,8 +4,9 @@ import ast
 import collections
 import contextlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.compliance.demands import Demand, conditions, demand, is_value, time_limit, wanted_fields
@@ -17,8 +18,7 @@ MOST_RULE_CHARACTERS = 160
 MOST_CHOICES = 20
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(Struct, frozen=True):
     """All that a rule could see when it failed."""
 
     file: RuleFile

@@ -81,13 +81,18 @@ def decode_event(data: bytes, start: int, line: int) -> Event:
 def decode_description(data: bytes, start: int, line: int) -> Event | None:
     """The system description whose text begins at `start`, or None if it is no whole JSON object."""
     end = data.find(DESCRIPTION.encode(), start, start + MAX_EVENT_BYTES)
-    text = data[start : _line_end(data, start, start + MAX_EVENT_BYTES if end < 0 else end)]
+    found = _description(data[start : _line_end(data, start, start + MAX_EVENT_BYTES if end < 0 else end)])
+    return Event(DESCRIPTION, line, value=found[0], size=found[1]) if found else None
+
+
+@functools.lru_cache(maxsize=4)
+def _description(text: bytes) -> tuple[dict[str, Any], int] | None:
+    """Its fields and its length. The runs of a result mostly print the same one."""
     try:
         fields, size = _decode_leading(text.decode(errors="replace").lstrip())
     except (ValueError, RecursionError):
         return None
-    usable = isinstance(fields, dict) and not nested_too_deep(fields)
-    return Event(DESCRIPTION, line, value=fields, size=size) if usable else None
+    return (fields, size) if isinstance(fields, dict) and not nested_too_deep(fields) else None
 
 
 def _decode_any(text: str, line: int) -> Event:

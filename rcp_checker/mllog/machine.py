@@ -1,5 +1,6 @@
 """The machine that a run was made on, by all that its log says. What a log leaves open has no say."""
 
+import functools
 import os
 import re
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
@@ -29,7 +30,12 @@ _PLACEHOLDER = re.compile(
 
 def is_placeholder(value: object) -> bool:
     """Whether a value of a system description is blank, or is what a launcher writes where nobody has set one."""
-    return value is None or (isinstance(value, str) and bool(_PLACEHOLDER.search(value.strip())))
+    return value is None or (isinstance(value, str) and _is_placeholder_text(value))
+
+
+@functools.lru_cache(maxsize=256)
+def _is_placeholder_text(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text.strip()))
 
 
 def _is_known(value: object) -> bool:

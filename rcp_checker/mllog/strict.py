@@ -5,9 +5,11 @@ whether a log complies. It ends a line at CR as well as LF, takes only what foll
 that to be one JSON object with a time, a key, a value and metadata, whatever the key.
 """
 
+import bisect
+import itertools
 import json
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -48,7 +50,7 @@ class TextReader(Protocol):
     """It takes events as text, whether or not they can be parsed."""
 
     pattern: re.Pattern[bytes]
-    """It gets only the events in which this is found."""
+    """It gets the events in which this is found, and few others."""
 
     def add(self, data: bytes, line: int) -> None: ...
 
@@ -84,38 +86,58 @@ class StrictScanner:
         return self._scan(held + b"\n")
 
     def _scan(self, lines: bytes) -> list[Event | Unparsed]:
-        """This loop sees every event of a round, so it skips the lines between them and decodes no more than needed."""
+        """A round has nearly a million events. They are validated in bulk, and only those needed are parsed."""
+        before, *pieces = lines.replace(b"\r", b"\n").split(TOKEN)
+        texts = [piece.partition(b"\n")[0] for piece in pieces]
+        outlines, keys = _outlines(texts), self.keys
+        needed = {place for place, each in enumerate(outlines) if keys is None or each is None or each.key in keys}
+        read = _places_with(self._reader.pattern, texts) if self._reader else set()
+        found: list[Event | Unparsed] = []
+        offsets, counted = list(itertools.accumulate(map(len, pieces), initial=len(before))), 0
         # As for `grep -n`, a bare CR counts as a new line only in a file without LF.
         ending = b"\n" if self._has_feed else b"\r"
-        found: list[Event | Unparsed] = []
-        keys, last_ms, number, counted = self.keys, self.last_ms, self._line, 0
-        before, *pieces = lines.replace(b"\r", b"\n").split(TOKEN)
-        end, token_size, reader = len(before), len(TOKEN), self._reader
-        for piece in pieces:
-            start = end
-            end += token_size + len(piece)
-            text, ended, _ = piece.partition(b"\n")
-            if not ended:  # Another token follows on this line.
+        for place in sorted(needed | read):
+            if (text := texts[place]) == pieces[place]:  # Another token follows on this line.
                 continue
-            is_wanted = reader and reader.pattern.search(text)
-            try:
-                outline = _decode_outline(text)
-                last_ms = outline.time_ms
-                if keys is not None and outline.key not in keys and not is_wanted:
-                    continue
-            except (ValueError, RecursionError):
-                outline = None
-            number += count_lines(lines[counted:start], ending)
+            start = offsets[place] + place * len(TOKEN)
+            self._line += count_lines(lines[counted:start], ending)
             counted = start
-            if reader and is_wanted:
-                reader.add(text, number)
-            each = _parse_usual(outline, text, number) if outline else _parse_unusual(text, number)
-            if isinstance(each, Event):
-                last_ms = each.time_ms
-            if isinstance(each, Unparsed) or keys is None or each.key in keys:
+            if self._reader and place in read:
+                self._reader.add(text, self._line)
+            each = _parse(outlines[place], text, self._line)
+            if keys is None or isinstance(each, Unparsed) or each.key in keys:
                 found.append(each)
-        self._line, self.last_ms = number + count_lines(lines[counted:], ending), last_ms
+        self._line += count_lines(lines[counted:], ending)
+        self.last_ms = next(_times_backwards(pieces), self.last_ms)
         return found
+
+
+def _outline(text: bytes) -> _Outline | None:
+    try:
+        return _decode_outline(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _outlines(texts: list[bytes]) -> list[_Outline | None]:
+    """Nearly always every event is strict JSON, and then no Python code runs for each."""
+    try:
+        return list(map(_decode_outline, texts))
+    except (ValueError, RecursionError):
+        return list(map(_outline, texts))
+
+
+def _places_with(pattern: re.Pattern[bytes], texts: list[bytes]) -> set[int]:
+    """The places of the texts in which a match begins. One search of them all is twice as fast as one for each."""
+    ends = list(itertools.accumulate(map(len, texts)))
+    return {bisect.bisect(ends, match.start()) for match in pattern.finditer(b"".join(texts))}
+
+
+def _times_backwards(pieces: list[bytes]) -> Iterator[float | None]:
+    for piece in reversed(pieces):
+        text, ended, _ = piece.partition(b"\n")
+        if ended and not isinstance(each := _outline(text) or _parse_unusual(text, 0), Unparsed):
+            yield each.time_ms
 
 
 def _worth_holding(unended: bytes) -> bytes:
@@ -132,7 +154,9 @@ def _event(key: str | None, line: int, time_ms: float, value: Any, metadata: Any
     return Event(key, line, time_ms, value, metadata, size)
 
 
-def _parse_usual(outline: _Outline, text: bytes, line: int) -> Event | Unparsed:
+def _parse(outline: _Outline | None, text: bytes, line: int) -> Event | Unparsed:
+    if outline is None:
+        return _parse_unusual(text, line)
     try:
         return _event(outline.key, line, outline.time_ms, _decode(outline.value), _decode(outline.metadata), len(text))
     except (ValueError, RecursionError):

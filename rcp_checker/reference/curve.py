@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import figure
 from rcp_checker.reference.benchmark import Benchmark
@@ -46,8 +48,7 @@ class Point:
         return self.record.batch_size
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     """The limit that a submission at one batch size must meet."""
 
     match: Match

@@ -11,11 +11,12 @@ import hashlib
 import os
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from rcp_checker.base.values import NOT_SHOWN, Hidden, canonical
 from rcp_checker.compliance.location import package_folder
@@ -31,8 +32,7 @@ _HARMLESS_TEXTS = ("", "true", "false", "nan", "infinity", "-infinity", NOT_SHOW
 _RULE_KEY = re.compile(rb"NAME:[ \t]*['\"]?([\w./-]+)")
 
 
-@dataclass(frozen=True)
-class Disclosure:
+class Disclosure(Struct, frozen=True):
     """What may be shown of one benchmark's settings. No round plays a part, so any two rounds can be compared."""
 
     catalog: Catalog

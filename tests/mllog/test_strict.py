@@ -1,6 +1,7 @@
 """The official parser's view of a log's bytes."""
 
 import math
+import re
 
 import pytest
 
@@ -41,3 +42,34 @@ def test_limits_are_stated(monkeypatch):
     assert (long[0], long[1].key) == (Unparsed(1, "it is longer than our limit of 1 MiB"), "b")
     (deep,) = scan(line("a", "X").replace('"X"', "[" * 40 + "]" * 40).encode(), 1000)
     assert "limit of 32 levels" in deep.reason
+
+
+class Collector:
+    pattern = re.compile(rb"_word")
+
+    def __init__(self):
+        self.lines = []
+
+    def add(self, data, number):
+        self.lines.append(number)
+
+
+@pytest.mark.parametrize("size", [1, 150, 10_000])
+@pytest.mark.parametrize("odd", [line("b"), line("b", math.nan), ":::MLLOG {"])
+def test_a_reader_gets_the_last_event_of_each_line_with_its_word(odd, size):
+    overwritten = line("a_word") + line("b")
+    rows = [line("a_word"), odd, overwritten, "Output with a_word.", ":::MLLOG _word", line("b", "a_word"), line("b")]
+    data, reader = "\n".join([*rows, ""]).encode(), Collector()
+    scanner = StrictScanner((), reader)
+    for at in range(0, len(data), size):
+        scanner.feed(data[at : at + size])
+    assert reader.lines == [1, 5, 6]
+
+
+def test_the_last_time_is_that_of_the_last_event_that_can_be_parsed():
+    scanner = StrictScanner(())
+    scanner.feed(
+        f"{line('a', time_ms=1)}\n{line('a', math.nan, time_ms=2)}\n{line('a', time_ms=3)}:::MLLOG {{\n".encode()
+    )
+    scanner.feed(b"Output.\n")
+    assert scanner.last_ms == 2

@@ -4,8 +4,9 @@ import functools
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped
@@ -17,8 +18,7 @@ BENCHMARKS = "benchmarks"
 _RULE = "Submission rules 5.6 and 5.12 ask for each benchmark's code, with a README that gives the command to run it."
 
 
-@dataclass(frozen=True)
-class SubmittedCode:
+class SubmittedCode(Struct, frozen=True, dict=True):
     """Below a benchmark's own folder any layout will do, as it has for the committee."""
 
     organisation: str
