@@ -1,10 +1,11 @@
-"""Time `rcp-tool package` beside the official package checker, and compare their answers for each organisation.
+"""Time `rcp-tool package` beside MLCommons' verify script, and compare their answers for each organisation.
 
-Usage: python benchmark/package.py ROUND [--ruleset 5.1.0] [--repeats 5] [--official-runs FILE]
+Usage: python benchmark/package.py ROUND [--ruleset 5.1.0] [--repeats 5] [--at-once 1] [--official-runs FILE]
 
-ROUND is an unpacked round, such as training_results_v5.1. The official checker takes one organisation at a time and
-writes to it, so it runs once on a copy of each. That takes minutes, so --official-runs keeps its times and answers in a
-JSON file for the next call. The official summarizer is not timed, although rcp-tool does its work too.
+ROUND is an unpacked round from 2.0 on, such as training_results_v5.1. The verify script runs the package checker, the
+summarizer and the repo checker, each as a process. It takes one organisation at a time and writes to it, so it runs
+once on a copy of each, and its time for the round is the sum of those times. That takes minutes, so --official-runs
+keeps its times and answers in a JSON file for the next call. rcp-tool is timed afterwards, when nothing else runs.
 """
 
 import argparse
@@ -13,13 +14,15 @@ import shutil
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
-from timing import RCP_TOOL, Seconds, compile_project, median, met, print_header, print_row, timed
+from timing import RCP_TOOL, Seconds, compile_project, measured, median, met, print_header, print_row, timed, total
 
-OFFICIAL = [sys.executable, "-m", "mlperf_logging.package_checker"]
-ROUND_TARGET, ORGANISATION_TARGET = 60, 8
+STEPS = {"package_checker": "FOUND NO ERRORS", "result_summarizer": "", "repo_checker": "ALL CHECKS PASSED"}
+"""Each program, and what it prints if it accepts. Its exit code tells only whether it crashed."""
+ROUND_TARGET, MEDIAN_TARGET, ORGANISATION_TARGET = 150, 35, 15
 
 
 class Answer(NamedTuple):
@@ -27,22 +30,46 @@ class Answer(NamedTuple):
     accepted: bool
 
 
+def flags_of(organisation: Path) -> list[str]:
+    """The script makes a flag of each line that ends in a newline."""
+    path = organisation / "package_checker_params"
+    lines = path.read_text().split("\n")[:-1] if path.is_file() else []
+    return [word for line in lines for word in f"--{line}".split()]
+
+
 def run_official(organisation: Path, ruleset: str) -> Answer:
-    """Its exit code is always 0, so its answer is read from its messages."""
+    """As the script does, it goes on after a refusal and stops at a crash."""
+    times, accepted = [], True
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(organisation, Path(scratch, organisation.name))
-        seconds, done = timed([*OFFICIAL, str(copy), "training", ruleset], scratch)
-    return Answer(seconds, "FOUND NO ERRORS" in done.stderr)
+        for step, accepting in STEPS.items():
+            command = [sys.executable, "-m", f"mlperf_logging.{step}", str(copy), "training", ruleset]
+            seconds, done = measured(command + (flags_of(copy) if step == "package_checker" else []), scratch)
+            times.append(seconds)
+            if done.returncode:
+                print(f"The {step} crashes on {organisation.name}: {done.stderr[-200:].strip()}", flush=True)
+                return Answer(total(times), False)
+            accepted = accepted and accepting in done.stdout + done.stderr
+    return Answer(total(times), accepted)
 
 
-def official_answer(organisation: Path, ruleset: str, file: Path | None) -> Answer:
+def official_answers(organisations: list[Path], ruleset: str, at_once: int, file: Path | None) -> list[Answer]:
+    """The largest go first, so that the scripts that run at once end at about the same time."""
     saved = json.loads(file.read_text()) if file and file.exists() else {}
-    if (key := f"{ruleset} {organisation.name}") not in saved:
-        saved[key] = run_official(organisation, ruleset)
-        if file:
-            file.write_text(json.dumps(saved))
-    seconds, accepted = saved[key]
-    return Answer(Seconds(*seconds), accepted)
+    keys = {each: f"verify {ruleset} {each.name}" for each in organisations}
+    missing = sorted((each for each in organisations if keys[each] not in saved), key=size_of, reverse=True)
+    with ProcessPoolExecutor(at_once) as pool:
+        running = {pool.submit(run_official, each, ruleset): each for each in missing}
+        for future in as_completed(running):
+            saved[keys[running[future]]] = answer = future.result()
+            print(f"The verify script takes {answer.seconds} on {running[future].name}.", flush=True)
+            if file:
+                file.write_text(json.dumps(saved))
+    return [Answer(Seconds(*seconds), accepted) for seconds, accepted in map(saved.get, keys.values())]
+
+
+def size_of(organisation: Path) -> int:
+    return sum(log.stat().st_size for log in organisation.rglob("result_*.txt"))
 
 
 def run_ours(path: Path, ruleset: str, repeats: int) -> Answer:
@@ -56,25 +83,25 @@ def main() -> None:
     parser.add_argument("round", type=Path)
     parser.add_argument("--ruleset", default="5.1.0")
     parser.add_argument("--repeats", type=int, default=5, help="how often rcp-tool runs on each input")
+    parser.add_argument("--at-once", type=int, default=1, help="how many verify scripts run at a time; one a core")
     parser.add_argument("--official-runs", type=Path, metavar="FILE")
     options = parser.parse_args()
     compile_project()
-    print_header("Official package checker", "rcp-tool package")
+    organisations = sorted(path.parent for path in options.round.glob("*/results"))
+    official = official_answers(organisations, options.ruleset, options.at_once, options.official_runs)
+    print_header("MLCommons' verify script", "rcp-tool package")
     pairs: dict[str, tuple[Answer, Answer]] = {}
-    for organisation in sorted(path.parent for path in options.round.glob("*/results")):
-        theirs = official_answer(organisation, options.ruleset, options.official_runs)
+    for organisation, theirs in zip(organisations, official, strict=True):
         ours = run_ours(organisation, options.ruleset, options.repeats)
         print_row(organisation.name, theirs.seconds, ours.seconds, ORGANISATION_TARGET)
         pairs[organisation.name] = theirs, ours
-    total = Seconds(*map(sum, zip(*(theirs.seconds for theirs, _ in pairs.values()), strict=True)))
-    print_row("The round", total, run_ours(options.round, options.ruleset, options.repeats).seconds, ROUND_TARGET)
+    whole = run_ours(options.round, options.ruleset, options.repeats)
+    print_row("The round", total(each.seconds for each in official), whole.seconds, ROUND_TARGET)
 
     ratios = [theirs.seconds.wall / ours.seconds.wall for theirs, ours in pairs.values()]
-    typical = statistics.median(ratios)
-    print(
-        f"\nThe median organisation is {typical:.1f}x faster ({met(typical >= ORGANISATION_TARGET)}), "
-        f"in a range of {min(ratios):.1f}x to {max(ratios):.1f}x."
-    )
+    typical, worst = statistics.median(ratios), min(ratios)
+    print(f"\nThe median organisation is {typical:.1f}x faster ({MEDIAN_TARGET}x, {met(typical >= MEDIAN_TARGET)}).")
+    print(f"The worst is {worst:.1f}x faster ({ORGANISATION_TARGET}x, {met(worst >= ORGANISATION_TARGET)}).")
     if differing := [name for name, (theirs, ours) in pairs.items() if theirs.accepted != ours.accepted]:
         sys.exit(f"The answers differ for {', '.join(differing)}.")
     print(f"The answers agree for all {len(pairs)} organisations.")

@@ -3,6 +3,7 @@
 Usage: python benchmark/speed.py ROUND [--ruleset 5.1.0] [--folder RESULT] [--repeats 3] [--cold]
 
 ROUND is an unpacked round, such as training_results_v5.1. Both tools run on a copy, as the official one writes to it.
+The last line holds `rcp-check --explain` against a plain check of the round.
 """
 
 import argparse
@@ -11,9 +12,21 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from timing import OFFICIAL_RCP_CHECKER, RCP_CHECK, Seconds, compile_project, median, print_header, print_row, timed
+from timing import (
+    OFFICIAL_RCP_CHECKER,
+    RCP_CHECK,
+    Seconds,
+    compile_project,
+    median,
+    met,
+    print_header,
+    print_row,
+    timed,
+)
 
-FOLDER_TARGET, ROUND_TARGET = 6, 40
+FOLDER_TARGET, ROUND_TARGET = 7, 60
+EXPLAIN_TARGET = 4
+"""The most that --explain may take on the round, in plain checks."""
 
 
 def evict(tree: Path) -> None:
@@ -45,6 +58,17 @@ def compare(tree: Path, ruleset: str, repeats: int, cold: bool) -> tuple[Seconds
     return median(theirs), median(ours)
 
 
+def print_explain(tree: Path, ruleset: str) -> None:
+    check = [RCP_CHECK, str(tree), "--ruleset", ruleset]
+    turns = [(timed(check)[0], timed([*check, "--explain"])[0]) for _ in range(3)]
+    plain, explained = map(median, zip(*turns, strict=True))
+    ratio = explained.wall / plain.wall
+    print(
+        f"\nWith --explain the round takes {explained}, which is {ratio:.1f} plain checks "
+        f"({EXPLAIN_TARGET}, {met(ratio <= EXPLAIN_TARGET)})."
+    )
+
+
 def median_folder(tree: Path) -> Path:
     folders = {path.parent for path in tree.rglob("result_*.txt")}
     by_size = sorted(folders, key=lambda each: (sum(log.stat().st_size for log in each.glob("result_*.txt")), each))
@@ -67,6 +91,7 @@ def main() -> None:
         print_header("Official RCP checker", "rcp-check")
         print_row("One result", *compare(folder, options.ruleset, 5 * options.repeats, options.cold), FOLDER_TARGET)
         print_row("The round", *compare(tree, options.ruleset, options.repeats, options.cold), ROUND_TARGET)
+        print_explain(tree, options.ruleset)
 
 
 if __name__ == "__main__":

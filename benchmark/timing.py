@@ -31,13 +31,18 @@ def compile_project() -> None:
     compileall.compile_dir(Path(rcp_checker.__file__).parent, quiet=1)
 
 
-def timed(command: list[str], folder: str | Path | None = None) -> tuple[Seconds, subprocess.CompletedProcess[str]]:
-    """Run a command. The benchmark ends if it crashes or cannot check its input, as that time would mean nothing."""
+def measured(command: list[str], folder: str | Path | None = None) -> tuple[Seconds, subprocess.CompletedProcess[str]]:
     wall, cpu = time.perf_counter(), _children_cpu()
     done = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=False)
+    return Seconds(time.perf_counter() - wall, _children_cpu() - cpu), done
+
+
+def timed(command: list[str], folder: str | Path | None = None) -> tuple[Seconds, subprocess.CompletedProcess[str]]:
+    """Run a command. The benchmark ends if it crashes or cannot check its input, as that time would mean nothing."""
+    seconds, done = measured(command, folder)
     if done.returncode > 1 or "Traceback" in done.stderr:
         sys.exit(f"{' '.join(command)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return Seconds(time.perf_counter() - wall, _children_cpu() - cpu), done
+    return seconds, done
 
 
 def _children_cpu() -> float:
@@ -49,8 +54,12 @@ def median(times: Iterable[Seconds]) -> Seconds:
     return Seconds(*map(statistics.median, zip(*times, strict=True)))
 
 
+def total(times: Iterable[Seconds]) -> Seconds:
+    return Seconds(*map(sum, zip(*times, strict=True)))
+
+
 def print_header(theirs: str, ours: str) -> None:
-    print(f"| Input | {theirs} | {ours} | Speed-up | Target |\n|---|---|---|---|---|")
+    print(f"| Input | {theirs} | {ours} | Speed-up | Target |\n|---|---|---|---|---|", flush=True)
 
 
 def print_row(label: str, theirs: Seconds, ours: Seconds, target: int) -> None:
