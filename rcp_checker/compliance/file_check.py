@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
 from msgspec import Struct
 
@@ -115,7 +116,19 @@ class WholeLogCheck(FileCheck):
             if handler := handlers.get(line.key or ""):
                 value, metadata = line.value["value"], line.value["metadata"]
                 handler(Event(line.key, max(line.lineno, 0), line.timestamp, value=value, metadata=metadata))
-        return check.report(logged)
+        report = check.report(logged)
+        complaints = [each._replace(breach=self._as_logged(each.breach, lines)) for each in report.complaints]
+        return FileReport(complaints, report.repeats)
+
+    def _as_logged(self, breach: Breach, lines: list[LogLine]) -> Breach:
+        """The opening code combines logged events under a key of its own. A user can only look for the logged ones."""
+        sources = self.file.keys - self.file.rules.keys()
+        if not (breach.key in self.file.made_up_keys and sources):
+            return breach
+        times = {each.timestamp for each in lines if each.key == breach.key and each.value["value"] is breach.value}
+        parts = (each.line for each in reversed(self._events) if each.key in sources and each.time_ms in times)
+        problem = breach.problem.replace(str(breach.key), f"combined {' and '.join(sorted(sources))}")
+        return replace(breach, problem=problem, line=breach.line or next(parts, None))
 
 
 class _Lines(list[LogLine]):

@@ -94,6 +94,11 @@ class RuleFile(_Shared):
         """Whether its opening code looks at the log's events, and so can run only when they are all there."""
         return self.begin is not None and ALL_LINES in self.begin.names
 
+    @property
+    def made_up_keys(self) -> set[str]:
+        """The keys that its opening code gives to events of its own making."""
+        return set(re.findall(r"""\.key = ["'](\w+)""", self.begin.text)) if self.begin else set()
+
     def needed_keys(self, snippet: Snippet) -> list[str]:
         """The keys whose events give this snippet the state that it reads."""
         return [self.setters[entry] for entry in snippet.reads if entry in self.setters]

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.base.findings import Finding, codes
 from rcp_checker.base.values import grouped
@@ -14,6 +14,8 @@ from rcp_checker.submission.experiment import Experiment
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Breach
+
+MOST_PLACES = 10
 
 
 def broken_rules(run: Run) -> "tuple[Breach, ...]":
@@ -65,8 +67,8 @@ def not_compliant(experiment: Experiment) -> Iterator[Finding]:
     pairs = [(run, breach) for run in experiment.runs for breach in broken_rules(run)]
     for same in grouped(pairs, lambda pair: (pair[1].key, pair[1].rule)).values():
         (run, breach), files = same[0], list(dict.fromkeys(run.file for run, _ in same))
-        alike = all(other.problem == breach.problem for _, other in same)
-        message = f"{breach.message} {holds_for(files, experiment.runs, alike)}"
+        others = holds_for([Sighting(run.file, each.line, each.problem) for run, each in same], experiment.runs)
+        message = f"{breach.message} {others}"
         yield Finding.of("not-compliant", message.strip(), run.file, breach.line).concerning(_subject(breach), files)
     if not experiment.in_scratch:  # There, the state of a run already says that it failed.
         yield from _failed_runs(experiment)
@@ -77,11 +79,27 @@ def _subject(breach: "Breach") -> str:
     return f"{breach.key or 'log'}/{zlib.crc32(ascii(breach.rule).encode()):08x}"
 
 
-def holds_for(files: Sequence[str], runs: Sequence[Run], alike: bool) -> str:
-    if len(files) == 1:
-        return ""
-    where = f"all {len(files)} logs" if len(files) == len(runs) else listed(files, 3)
-    return f"This holds for {where}." if alike else f"The same rule is broken in {where}."
+class Sighting(NamedTuple):
+    """Where a log breaks a rule, and what it shows there."""
+
+    file: str
+    line: int | None
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+def holds_for(sightings: Sequence[Sighting], runs: Sequence[Run]) -> str:
+    """What follows a message about the first of them, so that each of the others has its value and its line too."""
+    alike, *others = grouped(sightings, lambda each: each.problem).values()
+    sentences = [f"In {listed(same, MOST_PLACES)}: {same[0].problem}." for same in others[:MOST_PLACES]]
+    if rest := sum(map(len, others[MOST_PLACES:])):
+        sentences.append(f"The same rule is broken in {counted(rest, 'more log')}.")
+    if len(alike) > 1:
+        everywhere = len({each.file for each in alike}) == len(runs) and len({each.line for each in alike}) == 1
+        sentences.insert(0, f"This holds for {f'all {len(runs)} logs' if everywhere else listed(alike, MOST_PLACES)}.")
+    return " ".join(sentences)
 
 
 def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
@@ -94,7 +112,8 @@ def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
     ]
     for same in grouped(ends, lambda pair: (pair[1].key, pair[1].rule)).values():
         (run, breach), files = same[0], [run.file for run, _ in same]
-        message = f"{breach.message} {holds_for(files, experiment.runs, alike=False)}"
+        others = holds_for([Sighting(run.file, each.line, each.problem) for run, each in same], experiment.runs)
+        message = f"{breach.message} {others}"
         yield Finding.of("not-compliant", message.strip(), run.file, breach.line, "note").concerning(
             _subject(breach), files
         )

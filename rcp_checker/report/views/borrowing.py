@@ -1,15 +1,16 @@
 """What each result would gain by borrowing hyperparameters."""
 
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, fixed, listed, quoted
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
-from rcp_checker.report.document import Block, Heading, Items, Para
+from rcp_checker.report.document import Block, Heading, Para, note_items
 from rcp_checker.report.views.phrases import below, common_root
+from rcp_checker.report.views.review import Statement
 
 if TYPE_CHECKING:
     from rcp_checker.judging.donors import Donor
@@ -22,22 +23,37 @@ KEY = (
 )
 
 
-def borrowing_blocks(shown: Results) -> list[Block]:
+class Offers(NamedTuple):
+    asked: int
+    gains: list[Statement]
+    """The largest comes first."""
+    reasons: dict[str, list[Result]]
+    """Why the other results have no donor."""
+
+
+def offers_of(shown: Results) -> Offers:
     asked, root = [(each, each.borrowing) for each in shown if each.borrowing], common_root(shown)
+    gaining = sorted(((each, own.donors) for each, own in asked if own.donors), key=lambda x: -x[1][0].gain_percent)
+    gains = [Statement(below(each.path, root), _best_donors(each, donors), each) for each, donors in gaining]
+    by_reason = grouped(asked, lambda each: each[1].reason)
+    return Offers(len(asked), gains, {why: [each for each, _ in alike] for why, alike in by_reason.items() if why})
+
+
+def _best_donors(result: Result, donors: "Sequence[Donor]") -> list[str]:
+    lines, rest = [donor_line(result, each) for each in donors[:MOST_SHOWN]], donors[MOST_SHOWN:]
+    return [*lines, f"The JSON report has {counted(len(rest), 'further donor')}."] if rest else lines
+
+
+def borrowing_blocks(shown: Results) -> list[Block]:
+    (asked, gains, reasons), root = offers_of(shown), common_root(shown)
     if not asked:
         return []
-    gaining = sorted(((each, own.donors) for each, own in asked if own.donors), key=lambda x: -x[1][0].gain_percent)
-    blocks: list[Block] = [Heading(f"Borrowing: {len(gaining)} of {counted(len(asked), 'result')} could gain")]
-    for result, donors in gaining:
-        items = [Para(donor_line(result, each)) for each in donors[:MOST_SHOWN]]
-        if rest := donors[MOST_SHOWN:]:
-            items.append(Para(f"The JSON report has {counted(len(rest), 'further donor')}.", "dim"))
-        blocks += [Heading(below(result.path, root), 3), Items(items)]
-    for reason, alike in grouped(asked, lambda each: each[1].reason).items():
-        if reason:
-            names = listed((below(each.path, root) for each, _ in alike), 6)
-            blocks.append(Para(f"{reason} This holds for {names}."))
-    return [*blocks, Para(KEY, "dim")] if gaining else blocks
+    blocks: list[Block] = [Heading(f"Borrowing: {len(gains)} of {counted(asked, 'result')} could gain")]
+    for each in gains:
+        blocks += [Heading(each.path, 3), *note_items(each.texts)]
+    for reason, alike in reasons.items():
+        blocks.append(Para(f"{reason} This holds for {listed((below(each.path, root) for each in alike), 6)}."))
+    return [*blocks, Para(KEY, "dim")] if gains else blocks
 
 
 def borrowing_lines(result: Result) -> Iterator[str]:

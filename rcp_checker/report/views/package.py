@@ -18,6 +18,8 @@ from rcp_checker.submission.discovery import SYSTEMS
 
 LONG_REPORT = 12
 """With more results than this, the first sentence has left the terminal by the end, and is said again."""
+MOST_NAMED = 4
+"""The headline names no more organisations than this. The list below it has them all."""
 _OWN_STATUSES = ("fail", "missing-rcp", "incomplete")
 """The statuses that stand against a result without an error that says why."""
 
@@ -27,6 +29,8 @@ def package_blocks(package: PackageCheck, verbose: bool) -> list[Block]:
     blocks: list[Block] = [Heading(headline(package), 1, tone)]
     if any(each.assessment.ruleset_assumed for each in package.results):
         blocks.append(Para(f"This assumes the rules of {package.ruleset}. Give --ruleset for another round.", "warn"))
+    if len(package.submissions) > 1:
+        blocks.append(_answers(package))
     for severity in SEVERITIES[:2]:
         blocks += _reasons(package, severity)
     blocks += _notes(package, verbose)
@@ -70,10 +74,23 @@ def headline(package: PackageCheck) -> str:
     if total == 1:
         return f"This submission {_why_not(package.submissions[0], package.werror)}."
     refused = [each for each in package.submissions if each.exit_code(package.werror)]
-    names = listed(os.path.basename(each.path) for each in refused)
+    names = f": {listed(map(_name, refused))}" if len(refused) <= MOST_NAMED else ""
     if package.verified:
-        return f"All {total} submissions pass the verify script, but rcp-check's own findings stand against {names}."
-    return f"{len(refused)} of {total} submissions will not be accepted as they stand: {names}."
+        against = names.removeprefix(": ") or f"{len(refused)} of them"
+        return f"All {total} submissions pass the verify script, but rcp-check's own findings stand against {against}."
+    return f"{len(refused)} of {total} submissions will not be accepted as they stand{names}."
+
+
+def _name(submission: Submission) -> str:
+    return os.path.basename(submission.path)
+
+
+def _answers(package: PackageCheck) -> Items:
+    """Each organisation with its answer. Those that have something to mend come first."""
+    refused = [each for each in package.submissions if each.exit_code(package.werror)]
+    accepted = [each for each in package.submissions if not each.exit_code(package.werror)]
+    items = [Para(f"{_name(each)} {_why_not(each, package.werror)}.", "bad") for each in refused]
+    return Items([*items, *(Para(f"{_name(each)} will be accepted.", "good") for each in accepted)])
 
 
 def _why_not(submission: Submission, strict: bool) -> str:

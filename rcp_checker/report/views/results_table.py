@@ -1,8 +1,10 @@
 """The results table for a reader. A terminal is too narrow for a column a benchmark, so each result has a line."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, fixed
 from rcp_checker.judging.table import ResultsTable, SystemRow, TableEntry
 from rcp_checker.report.document import Block, Para, Row, Table
@@ -13,6 +15,13 @@ _FILED_KEY = "A score is the time to train in minutes, with each scaling.json as
 _BOTH_KEY = "A published table takes scaling.json as it is filed, and --as-filed makes that table."
 _REFUSED_KEY = "A refused log does not comply with the rules, and counts as the slowest run."
 _PRECISION_KEY = "The precisions are the lowest that the logs declare for linear layers, attention and communication."
+
+
+@dataclass(frozen=True)
+class Scores(Table):
+    """A page has room for a column a benchmark, and lays out `divisions` in place of the rows."""
+
+    divisions: dict[str, ResultsTable] = field(default_factory=dict)
 
 
 class _Column(NamedTuple):
@@ -59,7 +68,30 @@ def table_blocks(table: ResultsTable, as_filed: bool) -> list[Block]:
         key.append(_REFUSED_KEY)
     if any(entry.precisions for entry in table.entries):
         key.append(_PRECISION_KEY)
-    return [Table(header, align, rows, "system"), Para(" ".join(key), "dim")]
+    return [Scores(header, align, rows, "system", divisions=by_division(table)), Para(" ".join(key), "dim")]
+
+
+def by_division(table: ResultsTable) -> dict[str, ResultsTable]:
+    """Scores compare only within a division. Each part has its title, and the benchmarks that it has a result for."""
+    parts = {}
+    for division, rows in grouped(table.rows, lambda row: row.division or "unknown").items():
+        benchmarks = sorted({entry.benchmark for row in rows for entry in row.entries})
+        parts[f"{division} division"] = replace(table, rows=tuple(rows), benchmarks=tuple(benchmarks))
+    return parts
+
+
+def score_words(entry: TableEntry, in_full: bool) -> list[str]:
+    """The score, and then the remarks on it. Where it leads to its result, the details are left to that."""
+    words = [
+        "no score" if entry.score_minutes is None else fixed(entry.score_minutes),
+        f"as filed {fixed(entry.filed_score_minutes)}" if entry.differs_as_filed else "",
+        _remark(entry) if in_full or not entry.accepted else "",
+        "" if entry.number_of_models is None else counted(entry.number_of_models, "model"),
+        "" if entry.energy_joules is None else energy_phrase(entry.energy_joules),
+        f"factor {fixed(entry.scaling_factor, 4)}" if in_full and entry.scaling_factor not in (None, 1) else "",
+        _precisions(entry) if in_full else "",
+    ]
+    return list(filter(None, words))
 
 
 def _system_label(row: SystemRow) -> str:

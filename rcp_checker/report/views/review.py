@@ -37,6 +37,7 @@ class Statement(NamedTuple):
 class Changes(NamedTuple):
     headline: str | None
     statements: list[Statement]
+    since: str | None = None
 
 
 class Decisions(NamedTuple):
@@ -59,7 +60,7 @@ def _by_place(shown: Results) -> dict[Place, list[Result]]:
 
 
 def change_blocks(results: Results) -> list[Block]:
-    headline, changes = changes_of(results)
+    headline, changes, _ = changes_of(results)
     blocks: list[Block] = [Para(headline, "strong")] if headline else []
     for each in changes:
         blocks += [Heading(each.path, 3), Items([Para(text) for text in each.texts])]
@@ -74,7 +75,7 @@ def changes_of(results: Results) -> Changes:
     for each in statements:  # Among many results, a note is otherwise only counted.
         notes = (note for note in (each.result.findings if each.result else ()) if note.code == "borrowed")
         each.texts.extend(note.message for note in notes)
-    return Changes(_changes_headline(results), statements)
+    return Changes(_changes_headline(results), statements, results.since)
 
 
 def _changes_headline(results: ReviewedResults) -> str:

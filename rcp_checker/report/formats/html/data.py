@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from rcp_checker.base.outcome import plain
 from rcp_checker.base.words import figure, printable, signed_percent
+from rcp_checker.judging.attention import causes
 from rcp_checker.judging.evidence import Band, Losses
 from rcp_checker.judging.positions import without_values
 from rcp_checker.judging.result import Result, RunRecord
@@ -58,6 +59,7 @@ def _listed(link: Link) -> Json:
         "organisation": result.organisation and printable(result.organisation),
         "attention": result.needs_attention,
         "codes": list(dict.fromkeys(finding.code for finding in result.findings)),
+        "concerns": [cause.name for cause in causes([result])],
         "gravity": -(3 * STATUSES.index(result.status) + {"bad": 2, "warn": 1}.get(tone_of(result), 0)),
         "batch": result.batch_size,
         "mean": result.mean,

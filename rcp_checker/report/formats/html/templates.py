@@ -12,6 +12,7 @@ from rcp_checker.base.version import __version__
 from rcp_checker.base.words import counted, figure, fixed, printable, signed_percent
 from rcp_checker.report.document import Table
 from rcp_checker.report.formats.html.markup import advice, breakable, prose
+from rcp_checker.report.views.results_table import score_words
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 PHONE_COLUMNS = 42
@@ -33,7 +34,7 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: printable(value) if type(value) is str else "" if value is None else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals.update(version=__version__, asset=_asset, codes=codes)
+    environment.globals.update(version=__version__, asset=_asset, codes=codes, score_words=score_words)
     environment.filters.update(counted=counted, figure=figure, fixed=fixed, percent=signed_percent)
     environment.filters.update(advice=advice, breakable=breakable, printable=printable, prose=prose)
     environment.filters.update(kind=lambda block: type(block).__name__)

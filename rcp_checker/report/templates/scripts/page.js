@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const data = JSON.parse(byId("data").textContent);
+const data = JSON.parse(byId("data")?.textContent ?? null);
 
 /** A string among the children becomes text, never markup. */
 function element(tag, attributes, ...children) {

@@ -33,7 +33,7 @@ function showSections({ anchor, options }, ordered, shown, open) {
     byId(result.anchor).classList.toggle("open", result === open);
     byId(result.anchor).classList.toggle("filtered", !matches(result, options));
   }
-  byId("lost").hidden = !/^(result|mark)\//.test(anchor) || byAnchor.has(anchor) || byMark.has(anchor);
+  byId("lost").hidden = !/^(result|mark|row)\//.test(anchor) || Boolean(byId(anchor)) || byMark.has(anchor);
   showOverview(options, ordered, shown);
   showCrowd(anchor, shown);
   if (open) showSteps(open, options, shown);
@@ -43,7 +43,8 @@ function showSections({ anchor, options }, ordered, shown, open) {
 
 function arrive() {
   render();
-  if (history.state?.top === undefined) goToAnchor(currentView().anchor);
+  if (byId("lost")?.hidden === false) byId("lost").scrollIntoView({ block: "center" });
+  else if (history.state?.top === undefined) goToAnchor(currentView().anchor);
   else restorePlace(history.state);
 }
 
@@ -74,7 +75,7 @@ function setOption(name, value) {
   }
   render();
   // The sections above it have changed their length.
-  if (section && name !== "sort") section.scrollIntoView();
+  if (section && name !== "sort" && name !== "by") section.scrollIntoView();
 }
 
 /** None while the top of the page shows. */
@@ -117,4 +118,5 @@ addEventListener("afterprint", () => render(false));
 printMedia.addEventListener("change", () => render());
 byId("filters")?.addEventListener("input", onFilter);
 byId("filters")?.addEventListener("submit", (event) => event.preventDefault());
+if (byId("scores")) offerScores(setOption);
 arrive();

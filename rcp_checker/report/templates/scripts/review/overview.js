@@ -5,19 +5,38 @@ const CHECKED = { attention: "needs attention", refused: "does not comply" };
 function showOverview(options, ordered, shown) {
   const anchors = new Set(shown.map((result) => result.anchor));
   for (const line of all("[data-result]")) line.hidden = !anchors.has(line.dataset.result);
-  for (const line of all("[data-absent]")) line.hidden = !showsAbsent(line.dataset.absent, options);
-  for (const part of all(".remarks, #systems, #systems :is(table, tbody tr)")) {
-    part.hidden = !part.querySelector(":is([data-result], [data-absent]):not([hidden])");
-  }
+  for (const list of all(".lines:has([data-absent])")) showAbsent(list, options);
+  for (const part of all(".remarks")) showRemarks(part);
+  if (byId("scores")) showScores(options);
   showTotals(options.get("organisation"));
   showFilters(options, shown);
   showOrder(options, ordered);
   if (byId("attention")) showCauses(options.get("finding"));
 }
 
-/** Of a result that is not on the page, as one that was withdrawn, only the organisation is known. */
-const showsAbsent = (organisation, options) =>
-  activeFilters(options).every((name) => name === "organisation" && options.get(name) === organisation);
+/** Of a result that is not on the page, as one that was withdrawn, only the place and its line are known. */
+const MATCHES_ABSENT = {
+  search: (line, text) => holdsWords(line.textContent.toLowerCase(), text),
+  organisation: (line, name) => line.dataset.absent === name,
+  benchmark: (line, name) => line.firstElementChild.textContent.endsWith(`/${name}`),
+};
+
+/** The other filters cannot tell, so the list says how many lines they hide. */
+function showAbsent(list, options) {
+  const [lines, active] = [all("[data-absent]", list), activeFilters(options)];
+  const wanted = lines.filter((line) => active.every((name) => MATCHES_ABSENT[name]?.(line, options.get(name)) ?? true));
+  const unknown = active.some((name) => !MATCHES_ABSENT[name]);
+  for (const line of lines) line.hidden = unknown || !wanted.includes(line);
+  list.nextElementSibling.hidden = !unknown || !wanted.length;
+  list.nextElementSibling.querySelector("b").textContent = wanted.length;
+}
+
+function showRemarks(part) {
+  const lines = all("[data-result], [data-absent]", part);
+  const count = lines.filter((line) => !line.hidden).length;
+  part.hidden = !count && !part.querySelector(".untold:not([hidden])");
+  for (const share of all(":scope > * > .share", part)) share.textContent = count < lines.length ? `${count} of ` : "";
+}
 
 /** An organisation that is chosen has totals of its own. */
 function showTotals(organisation) {
@@ -36,29 +55,11 @@ function showFilters(options, shown) {
   byId("none").hidden = shown.length > 0;
 }
 
-function showControl(control, value) {
-  if (control.type === "checkbox") {
-    control.checked = Boolean(value);
-  } else if (control.value !== value) {
-    // A link to an earlier report may ask for what this one lacks, and the reader must see why nothing shows.
-    if (control.options && ![...control.options].some((option) => option.value === value)) control.add(new Option(value, value));
-    control.value = value;
-  }
-}
-
 function showOrder(options, ordered) {
-  const { key, sign } = sortOf(options);
-  for (const heading of all("[data-sort]")) {
-    if (heading.dataset.sort === key) heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    else heading.removeAttribute("aria-sort");
-  }
+  const [order, headings] = [orderOf(options.get("sort")), all("[data-sort]")];
+  showSorted(headings, headings.find((heading) => heading.dataset.sort === order.key), order);
   arrange(byId("results").tBodies[0], ordered.map((result) => rows.get(result.anchor)));
   arrange(byId("details"), ordered.map((result) => byId(result.anchor)));
-}
-
-/** Moving a node takes the focus from it, so an order that holds is left alone. */
-function arrange(parent, children) {
-  if (children.some((child, index) => parent.children[index] !== child)) parent.append(...children);
 }
 
 /** Whoever filters by a finding wants that cause alone. */
