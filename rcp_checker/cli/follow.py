@@ -87,7 +87,7 @@ class _ChangePrinter:
     def show(self, outcome: Runs, last: bool) -> None:
         self._unfinished = outcome
         reload_seconds = REFRESH_SECONDS if self._output and not last else None
-        report = Report.of(outcome, verbose=self._verbose)._replace(reload_seconds=reload_seconds)
+        report = Report.of(outcome, self._format, verbose=self._verbose)._replace(reload_seconds=reload_seconds)
         if self._output and (text := FORMATS[self._format](report)) != self._written:
             emit(text, self._output)
             self._written = text
@@ -107,7 +107,8 @@ class _ChangePrinter:
         """If the watch ends while runs are live, the file says so, and a page stops reloading."""
         if self._output and (outcome := self._unfinished):
             notice = Para(STOPPED.format(time.strftime("%Y-%m-%d %H:%M:%S %Z")), "warn")
-            report = Report(outcome, lambda: [notice, *runs_blocks(outcome, self._verbose)])
+            document = Report.of(outcome, self._format, verbose=self._verbose).document
+            report = Report(outcome, lambda: [notice, *document()])
             emit(FORMATS[self._format](report), self._output)
 
 

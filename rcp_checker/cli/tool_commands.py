@@ -95,7 +95,7 @@ def runs(
             to.show(outcome, verbose=verbose)
         return outcome.exit_code(strict)
     if output or to.format != "text":
-        emit(FORMATS[to.format](Report.of(outcome, verbose=verbose)), output)
+        emit(FORMATS[to.format](Report.of(outcome, to.format, verbose=verbose)), output)
     if output or to.format == "text":
         emit(printable(gate_line(outcome)) + "\n", utf8=False)
     return outcome.decision.exit_code

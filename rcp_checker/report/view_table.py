@@ -4,7 +4,7 @@ It names outcomes and functions as text, so that a command imports only its own 
 """
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -34,8 +34,8 @@ class View(NamedTuple):
     document: Callable[..., Sequence[Block]]
     figure: "Callable[[Any], Figure] | None" = None
     has_figure: Callable[[Any], object] = lambda _: True
-    markdown: Callable[..., Sequence[Block]] | None = None
-    """The document for Markdown, where that is another."""
+    documents: Mapping[str, Callable[..., Sequence[Block]]] = {}
+    """For each format that has another document."""
     summary: Callable[[Any], str] = lambda _: ""
     """One line for the terminal, when the report goes to a file."""
     page: Callable[["Report"], str] = Lazy("formats.html.document.document_page")
@@ -60,6 +60,7 @@ VIEWS = {
         Lazy("views.runs.runs_blocks"),
         Lazy("plot.progress.progress_figure"),
         Lazy("plot.progress.sets_with_curves"),
+        documents={"html": Lazy("views.runs.page_blocks")},
         summary=Lazy("views.runs_answer.runs_totals"),
         page=Lazy("formats.html.live.live_page"),
     ),
@@ -67,16 +68,12 @@ VIEWS = {
     "Selection": View(Lazy("views.select.selection_blocks")),
     "Assembly": View(Lazy("views.assemble.assembly_blocks"), summary=Lazy("views.assemble.summary_with_answer")),
     "Listing": View(Lazy("views.show.listing_blocks")),
-    "Overview": View(
-        Lazy("views.show.overview_blocks"),
-        Lazy("plot.figures.overview_figure"),
-        page=Lazy("formats.html.document.overview_page"),
-    ),
+    "Overview": View(Lazy("views.show.overview_blocks"), Lazy("plot.figures.overview_figure")),
     "Comparison": View(
         Lazy("views.compare.comparison_blocks"),
         Lazy("plot.changes.comparison_figure"),
         lambda comparison: comparison.pairs,
-        markdown=Lazy("views.compare.grouped_blocks"),
+        documents={"markdown": Lazy("views.compare.grouped_blocks")},
     ),
     "Draft": View(Lazy("views.author.draft_blocks")),
     "Study": View(Lazy("views.author.study_blocks")),
@@ -102,7 +99,7 @@ class Report(NamedTuple):
     def of(cls, outcome: object, format: str = "text", **details: Any) -> "Report":
         """`details`, such as `verbose`, go to the view."""
         view = view_of(outcome)
-        document = view.markdown if view.markdown and format == "markdown" else view.document
+        document = view.documents.get(format, view.document)
         return cls(outcome, partial(document, outcome, **details))
 
     @property

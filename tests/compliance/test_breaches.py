@@ -176,3 +176,12 @@ def test_memory_does_not_grow_while_the_benchmark_is_unnamed():
     assert peak < 20 * len(piece)
     check.feed(line("submission_benchmark", "llama31_8b").encode())
     assert check.result().complies
+
+
+def test_a_key_that_a_rule_file_makes_up_is_told_by_the_logged_one():
+    lines = [each for each in compliant_lines("stable_diffusion", "5.0.0") if "eval_accuracy" not in each]
+    for count in (1, 2):
+        lines += [line("eval_accuracy", 200, metric=name, samples_count=count) for name in ("FID", "CLIP")]
+    (breach,) = compliance_of(lines, "5.0.0").breaches
+    assert breach.line == len(lines) and "FID 200" in breach.problem and "aggregated" not in breach.problem
+    assert "aggregated" not in " ".join(problems(lines[:-4], "5.0.0"))

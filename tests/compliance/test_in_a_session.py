@@ -126,3 +126,13 @@ def test_the_sample_logs_comply(typed):
         assert {run.compliance.breaches for run in read(SAMPLES / folder, typed).runs} == {()}
     experiments = Scratch([str(SAMPLES / "scratch")], session(typed, running=True).loader).look().experiments
     assert {broken_rules(run) for each in experiments for run in each.runs} == {()}
+
+
+def test_each_log_that_breaks_a_rule_has_its_value_and_its_line(tmp_path):
+    write(tmp_path)
+    for number, name in ((2, "sgd"), (5, "lamb"), (7, "lamb")):
+        lines = compliant_lines(number=number, evals=15, opt_name=name)
+        write_lines(tmp_path / f"result_{number}.txt", ["Starting."] * number + lines)
+    (finding,), at = remarks(tmp_path), place_of(lines, "opt_name") + 1
+    assert finding.place == f"result_2.txt:{at + 2}" and finding.message.startswith("opt_name is 'sgd'")
+    assert f"result_5.txt:{at + 5}, result_7.txt:{at + 7}: opt_name is 'lamb'" in finding.message

@@ -6,6 +6,7 @@ import pytest
 
 from tests.report import pages
 from tests.report.pages import PHONE, in_view, opened, texts
+from tests.review.test_borrowing import GOOD, SLOW, submit
 from tests.support import FAILING, STEP, rcp_check, write_lines, write_submission
 
 SETTLED, REPLACED, WITHDRAWN = (f"{name}/results/box/llama31_8b" for name in ("Ash", "Birch", "Cedar"))
@@ -73,3 +74,28 @@ def test_many_changes_leave_a_failure_on_the_first_screen(visit, folder):
         write_submission(folder / "many" / "Ash", system=f"box{number}", minutes=number + 1)
     write_submission(folder / "many" / "Yew", FAILING)
     assert in_view(visit(written(folder, "many")).locator("[data-status=fail] .next"))
+
+
+def test_no_filter_drops_a_withdrawn_result_without_a_word(visit, folder):
+    page = visit(written(folder), height=400)
+    page.get_by_label("Organisation").select_option("Cedar")
+    assert texts(page, "#changes li > span") == [WITHDRAWN] and texts(page, "h1")[0].startswith("Cedar has no result")
+    assert str(folder / "old") in page.inner_text("#basis")
+    for query, shown, untold in (("search=cedar", 1, []), ("benchmark=llama31_8b", 1, []), ("status=pass", 0, ["1"])):
+        page.evaluate(f"location.hash = '?{query}'")
+        page.wait_for_function("query => document.querySelector('#bar nav a').hash.endsWith(query)", arg=query)
+        assert (len(texts(page, "#changes li > span")), texts(page, "#changes .untold b")) == (shown, untold)
+    page.evaluate(f"scrollTo(0, 5000); location.hash = 'result/{WITHDRAWN}'")
+    page.locator("#lost").wait_for()
+    assert in_view(page.locator("#lost"))
+
+
+def test_borrowing_and_the_counts_follow_the_filters(visit, tmp_path):
+    for name, rate, evals in (("Slow", 0.0004, SLOW), ("Tardy", 0.0005, SLOW), ("Donor", 0.0008, GOOD)):
+        submit(tmp_path / "round", name, rate, evals)
+    write_lines(tmp_path / "d.toml", [*decision("Slow/results/old/bert"), *decision("Tardy/results/old/bert")])
+    options = ["--borrowing", "--decisions", tmp_path / "d.toml", "--output", tmp_path / "page.html"]
+    rcp_check(tmp_path / "round", "--ruleset", "5.1", *options)
+    page = visit(tmp_path / "page.html", "#?organisation=Slow")
+    assert texts(page, "#borrowing :is(a, summary)") == ["Slow/results/box/llama31_8b"]
+    assert texts(page, ".share") == ["1 of", "1 of"]

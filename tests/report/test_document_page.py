@@ -22,7 +22,7 @@ RCPS = ROOT / "rcps" / "training_5.1.0" / "rcps_llama31_8b.json"
         (["compare", SAMPLES / "llama31_8b", SAMPLES / "too_fast"], 1),
         (["diff", RCPS, ROOT / "rcps" / "training_6.1.0" / RCPS.name, "--results", SAMPLES], 1),
         (["select", SAMPLES / "extra_runs"], 0),
-        (["show", "llama31_8b", "--batch-size", "48"], 0),
+        (["show", "llama31_8b", "--batch-size", "48"], 1),
         (["show", "llama31_8b", "--results", SAMPLES], 1),
         (["lint", RCPS], 0),
     ],

@@ -12,7 +12,7 @@ from rcp_checker.report.formats import FORMATS, Report
 from rcp_checker.report.views.runs import runs_blocks
 from tests.report.pages import texts
 from tests.report.test_positions import write_bert
-from tests.support import SAMPLES, rcp_tool
+from tests.support import SAMPLES, rcp_tool, write_jobs
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +81,22 @@ def test_what_cannot_be_drawn_is_said(visit, tmp_path):
     page = visit(tmp_path / "page.html")
     assert "no run has logged an eval" in page.inner_text("main") and "have no position" in page.inner_text("main")
     assert texts(page, "figure h3") == ["Where each run ends"]
+
+
+def test_selected_text_says_that_it_stops_the_reloading(visit, outcome, tmp_path):
+    page = visit(write_page(tmp_path / "live.html", outcome, reload_seconds=600))
+    assert page.locator("#paused").is_hidden()
+    page.locator("h1").select_text()
+    page.locator("#paused").wait_for()
+
+
+def test_a_sweep_keeps_its_runs_and_the_names_of_its_settings_and_jobs(visit, tmp_path):
+    jobs = [{"opt_base_learning_rate": rate, "opt_learning_rate_warmup_steps": rate * 1e5} for rate in (4e-4, 6e-4, 8e-4)]
+    write_jobs(tmp_path / "jobs", *jobs, *jobs, name="job-{}/the_output_of_training.log")
+    text = rcp_tool("runs", tmp_path / "jobs", "--ruleset", "5.1").out
+    assert "A is opt_base_learning_rate" in text
+    rcp_tool("runs", tmp_path / "jobs", "--ruleset", "5.1", "--output", tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    assert texts(page, "th")[1] == "opt_base_learning_rate" and texts(page, "th").count("state") == 3
+    labels = [each for each in texts(page, "svg.plot text") if each.startswith("…")]
+    assert len(set(labels)) == len(labels) == 6

@@ -1,6 +1,7 @@
 """Rank the groups of a sweep, which are the sets of one benchmark and machine that differ in their settings."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from rcp_checker.analysis.forecast.live_status import LIKELY, Group
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.machine import CONFIG_FILE, identified
+from rcp_checker.stats.change import Summary, difference_interval, summarise
 from rcp_checker.submission.settings import diff_settings
 
 
@@ -45,6 +47,29 @@ def _standing(group: Group, options: GateOptions) -> tuple[bool, float, float]:
     """Of the groups that are unlikely to pass, the best score is often the most hopeless. So they go by chance."""
     score, chance = group.expected_score_minutes or math.inf, group.chance_to_pass or 0
     return (False, score, -chance) if is_likely_to_pass(group, options) else (True, -round(chance, 2), score)
+
+
+def rivals(best: Group, sweep: Sequence[Group], options: GateOptions) -> list[Group]:
+    """The other groups that are likely to pass, and that the runs so far cannot tell from the first in rank."""
+    others = (each for each in sweep if each is not best and is_likely_to_pass(each, options))
+    return [each for each in others if not _is_behind(each, best)]
+
+
+def _is_behind(group: Group, best: Group) -> bool:
+    """A complete set's score has no interval, but another set would have other luck. So its runs are compared."""
+    if not (group.score_interval and best.score_interval) or group.score_interval[0] <= best.score_interval[1]:
+        return False
+    if any(each.status == "incomplete" for each in (group, best)):
+        return True
+    gap = difference_interval(_scaled_times(best), _scaled_times(group))
+    return gap is not None and gap[0] > 0
+
+
+def _scaled_times(group: Group) -> Summary:
+    """The spread of its runs' times, around its score."""
+    times = [run.minutes for run in group.result.runs if run.converged and run.minutes] or [1.0]
+    scale = (group.expected_score_minutes or 0) / statistics.mean(times)
+    return summarise([scale * each for each in times])
 
 
 def _stated(group: Group) -> dict[str, Any]:

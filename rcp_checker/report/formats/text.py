@@ -50,7 +50,9 @@ def _wrapped(text: str, tone: Tone | None, lead: str = "") -> list[Line]:
 
 
 def _table(table: Table) -> Iterator[Line]:
-    header, *rows = [list(map(printable, cells)) for cells in (table.header, *(row.cells for row in table.rows))]
+    letters = {place: chr(ord("A") + count) for count, place in enumerate(table.lettered)}
+    titles = [letters.get(place, title) for place, title in enumerate(table.header)]
+    header, *rows = [list(map(printable, cells)) for cells in (titles, *(row.cells for row in table.rows))]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     gap = "  " if sum(widths) + 2 * len(widths) <= WIDTH else " "
 
@@ -65,3 +67,7 @@ def _table(table: Table) -> Iterator[Line]:
             yield printable(row.group), "strong"
         group = row.group
         yield line(cells), row.tone
+    if letters:
+        yield from _wrapped(
+            ", ".join(f"{each} is {table.header[at]}" for at, each in letters.items()) + ".", "dim", "  "
+        )

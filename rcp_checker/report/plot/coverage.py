@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
@@ -12,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from rcp_checker.base.words import figure as in_words
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.plot.canvas import BLUE, GREY, ORANGE, caption
-from rcp_checker.report.plot.curve import HOW_TO_READ, Mark, draw_curve
+from rcp_checker.report.plot.curve import HOW_TO_READ, Limits, Mark, draw_curve
 
 if TYPE_CHECKING:
     from rcp_checker.authoring.coverage import Coverage
@@ -21,12 +20,11 @@ _COUNTS = "Second plot: A hollow mark is a batch size that was submitted, and at
 _COSTS = "Third plot: Each mark is an accepted result, and its height is what the scaling factor added to its time."
 
 
-def coverage_figure(curve: Curve, coverage: Coverage, sizes: Sequence[float] = ()) -> Figure:
-    """`sizes` are further batch sizes to mark on the curve."""
+def coverage_figure(curve: Curve, coverage: Coverage, asked: Limits) -> Figure:
     heights = (4.6, 1.9, 1.7) if coverage.scaled else (4.6, 1.9)
     figure = Figure(figsize=(7.5, sum(heights)), layout="constrained")
     top, counts, *costs = all_axes = figure.subplots(len(heights), height_ratios=heights, sharex=True)
-    draw_curve(top, curve, [Mark(each.batch_size, each.mean, each.status) for each in coverage.results], sizes)
+    draw_curve(top, curve, [Mark(each.batch_size, each.mean, each.status) for each in coverage.results], asked)
     _draw_counts(counts, coverage)
     for axes in costs:
         _draw_costs(axes, coverage)

@@ -1,14 +1,14 @@
 """The RCP curve: convergence against batch size, with submissions on it."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, NullLocator
 
-from rcp_checker.base.words import compact
+from rcp_checker.base.words import compact, figure
 from rcp_checker.reference.curve import Curve
 from rcp_checker.report.axis_ranges import Span, lines_of, size_span, size_ticks, value_span
 from rcp_checker.report.plot.canvas import BLUE, GREY, RED, SKY, STATUS_MARKS, TICKS, legend_below, on_phone
@@ -17,6 +17,9 @@ HOW_TO_READ = (
     "A submission passes if its mean is on or above the dashed limit, and fails in the hatched region. Lines are "
     "straight in batch size, so they bend on this logarithmic axis. Hollow points are pruned, and set no limit."
 )
+
+Limits = Mapping[float, float | None]
+"""Batch sizes, each with its limit if it has one."""
 
 
 @dataclass(frozen=True)
@@ -29,16 +32,16 @@ class Mark:
 
 
 def draw_curve(
-    axes: Axes, curve: Curve, marks: Sequence[Mark] = (), sizes: Sequence[float] = (), old: Curve | None = None
+    axes: Axes, curve: Curve, marks: Sequence[Mark] = (), asked: Limits | None = None, old: Curve | None = None
 ) -> None:
-    """`sizes` are further batch sizes to mark, and `old` is a curve to compare with."""
+    """`asked` are further batch sizes to mark, and `old` is a curve to compare with."""
     curves = [curve, *([old] if old else [])]
-    span = size_span(curves, [*(mark.batch_size for mark in marks), *sizes])
+    span = size_span(curves, [*(mark.batch_size for mark in marks), *(asked or ())])
     _frame(axes, curves, span, [mark.mean for mark in marks])
     _lines(axes, curve, old)
     _points(axes, curve)
-    for size in sizes:
-        axes.axvline(size, color=GREY, linestyle="-.", linewidth=0.8, label="batch size asked for")
+    for size, limit in (asked or {}).items():
+        _draw_asked(axes, size, limit)
     _draw_marks(axes, marks)
     axes.set_title(f"{curve.benchmark.name}, {curve.benchmark.usage} {curve.ruleset}")
     legend_below(axes)
@@ -97,6 +100,12 @@ def _points(axes: Axes, curve: Curve) -> None:
     for point in curve.points:
         face, label = ("white", "pruned RCP") if point.pruned_by else (BLUE, "RCP")
         axes.plot(point.batch_size, point.mean, "o", color=BLUE, markerfacecolor=face, markersize=6, label=label)
+
+
+def _draw_asked(axes: Axes, size: float, limit: float | None) -> None:
+    axes.axvline(size, color=GREY, linestyle="-.", linewidth=0.8, label="batch size asked for")
+    if limit is not None:
+        axes.plot(size, limit, "D", color=RED, mec="black", zorder=4, label=f"limit at {figure(size)}: {figure(limit)}")
 
 
 def _draw_marks(axes: Axes, marks: Sequence[Mark]) -> None:

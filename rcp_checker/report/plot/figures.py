@@ -53,11 +53,11 @@ def _result_figure(result: Result, curve: Curve, marks: list[Mark]) -> Figure:
 
 
 def overview_figure(overview: "Overview") -> Figure:
-    sizes = [forecast.batch_size for forecast in overview.at]
+    asked = {forecast.batch_size: forecast.min_mean for forecast in overview.at}
     if overview.coverage and overview.coverage.results:
-        return coverage_figure(overview.curve, overview.coverage, sizes)
+        return coverage_figure(overview.curve, overview.coverage, asked)
     figure, (axes,) = panels(1, width=7.5, height=5)
-    draw_curve(axes, overview.curve, sizes=sizes)
+    draw_curve(axes, overview.curve, asked=asked)
     return caption(figure, [HOW_TO_READ])
 
 

@@ -49,7 +49,7 @@ def comparison_blocks(comparison: Comparison, verbose: bool = False) -> list[Blo
             *note_items(_remarks(pair, verbose)),
             *([_figures(pair)] if verbose or len(comparison.pairs) == 1 else []),
         ]
-    return [*blocks, *_not_compared(comparison)]
+    return [*blocks, *_which_means(pairs), *_not_compared(comparison)]
 
 
 def grouped_blocks(comparison: Comparison, verbose: bool = False) -> list[Block]:
@@ -75,7 +75,18 @@ def grouped_blocks(comparison: Comparison, verbose: bool = False) -> list[Block]
         ]
         blocks += [Heading(label.capitalize()), Table(header, "<>>>><", rows, "result")]
     notes = [f"{pair_label(pair)}: {note}" for pair in pairs for note in _remarks(pair, verbose)]
-    return [*blocks, *([Heading("Notes")] if notes else []), *note_items(notes), *_not_compared(comparison)]
+    return [
+        *blocks,
+        *([Heading("Notes")] if notes else []),
+        *note_items(notes),
+        *_which_means(pairs),
+        *_not_compared(comparison),
+    ]
+
+
+def _which_means(pairs: Sequence[Pair]) -> list[Block]:
+    text = "The RCP test's mean is trimmed of the fastest and slowest runs. A change compares the untrimmed means."
+    return [Para(text, "dim")] if any(map(_rcp_verdicts, pairs)) else []
 
 
 def _shown(comparison: Comparison, verbose: bool) -> list[Pair]:
@@ -171,7 +182,7 @@ def _figures(pair: Pair) -> Table:
         for change in pair.metrics
         for name, side in (("base", change.base), ("candidate", change.candidate))
     ]
-    return Table(("", "runs", "mean", "median", "stdev"), "<>>>>", rows)
+    return Table(("", "runs", "untrimmed mean", "median", "stdev"), "<>>>>", rows)
 
 
 def _headline(change: Change) -> str:

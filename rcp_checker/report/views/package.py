@@ -88,9 +88,9 @@ def _name(submission: Submission) -> str:
 def _answers(package: PackageCheck) -> Items:
     """Each organisation with its answer. Those that have something to mend come first."""
     refused = [each for each in package.submissions if each.exit_code(package.werror)]
-    accepted = [each for each in package.submissions if not each.exit_code(package.werror)]
+    accepted = [_name(each) for each in package.submissions if not each.exit_code(package.werror)]
     items = [Para(f"{_name(each)} {_why_not(each, package.werror)}.", "bad") for each in refused]
-    return Items([*items, *(Para(f"{_name(each)} will be accepted.", "good") for each in accepted)])
+    return Items([*items, Para(f"{', '.join(accepted)} will be accepted.", "good")] if accepted else items)
 
 
 def _why_not(submission: Submission, strict: bool) -> str:

@@ -36,7 +36,7 @@ def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
     """The answer, its cause, what to do, and then the evidence."""
     notes = [each for each in result.findings if each.severity == "note" or each.decision]
     matters = [each for each in result.findings if each not in notes]
-    blocks: list[Block] = [Heading(f"{_answer(result).upper()}  {result.path}", 1, tone_of(result))]
+    blocks: list[Block] = [Heading(f"{status_answer(result).upper()}  {result.path}", 1, tone_of(result))]
     parts = result_parts(result, verbose)
     blocks += [Para(result.reason), *parts.leads, *finding_items(matters)]
     if step := next_step(result):
@@ -45,7 +45,7 @@ def result_blocks(result: Result, verbose: bool = False) -> list[Block]:
     return [*blocks, Heading("Notes", 3), *finding_items(notes)] if notes else blocks
 
 
-def _answer(result: Result) -> str:
+def status_answer(result: Result) -> str:
     """A result that the RCP test lets through can still have an error that makes it unacceptable."""
     return status_label(result) + ", but with an error" * bool(result.accepted and result.exit_code())
 

@@ -41,6 +41,11 @@ def runs_blocks(outcome: Runs, verbose: bool = False) -> list[Block]:
     return [*blocks, *ignored_blocks(outcome)]
 
 
+def page_blocks(outcome: Runs, verbose: bool = False) -> list[Block]:
+    """A page has room for the runs of every set, so a set that joins a sweep takes no table away."""
+    return runs_blocks(outcome, verbose=True)
+
+
 def _in_place_of_groups(groups: Sequence[Group]) -> list[Block]:
     """What several groups of a sweep have in common is said once."""
     findings = (each for group in groups for each in group.findings)

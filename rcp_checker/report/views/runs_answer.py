@@ -1,12 +1,12 @@
 """The answer of `rcp-tool runs`: which set is in trouble, why, and what to do."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rcp_checker.analysis.forecast.gate import Cause
 from rcp_checker.analysis.forecast.live_status import Group
-from rcp_checker.analysis.forecast.sweep import differing, is_likely_to_pass, sweeps
+from rcp_checker.analysis.forecast.sweep import differing, is_likely_to_pass, rivals, sweeps
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, forecast_chance, listed
 from rcp_checker.commands.runs import Runs
@@ -108,14 +108,18 @@ def _all_is_well(named: Sequence[tuple[Group, str]], outcome: Runs) -> str:
     return f"{name} is {'likely to pass' if group.chance_basis == 'runs' and group.chance_to_pass else 'under way'}."
 
 
-def _best(named: Sequence[tuple[Group, str]], outcome: Runs) -> list[str]:
-    swept = {id(group) for groups in sweeps(outcome.groups) if len(groups) > MOST_GROUPS_IN_FULL for group in groups}
-    machines = machine_names(outcome.groups)
-    return [
-        f"The best{' on its machine' * bool(machines[id(group)])} is {name}."
-        for group, name in named
-        if id(group) in swept and group.rank == 1 and group.expected_score_minutes and not trouble(group, outcome)
-    ]
+def _best(named: Sequence[tuple[Group, str]], outcome: Runs) -> Iterator[str]:
+    names, machines = {id(group): name for group, name in named}, machine_names(outcome.groups)
+    for sweep in sweeps(outcome.groups):
+        best = min(sweep, key=lambda group: group.rank)
+        if len(sweep) <= MOST_GROUPS_IN_FULL or not best.expected_score_minutes or trouble(best, outcome):
+            continue
+        where = " on its machine" * bool(machines[id(best)])
+        if tied := rivals(best, sweep, outcome.options):
+            ranks = listed(sorted(group.rank for group in (best, *tied)))
+            yield f"No set is clearly the best{where}: those of rank {ranks} cannot be told apart."
+        else:
+            yield f"The best{where} is {names[id(best)]}."
 
 
 def runs_totals(outcome: Runs) -> str:

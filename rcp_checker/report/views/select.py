@@ -4,7 +4,8 @@ from rcp_checker.analysis.selection import Window
 from rcp_checker.base.words import counted, fixed
 from rcp_checker.commands.select import SelectedFile, Selection
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, note_items
-from rcp_checker.report.views.result import result_blocks
+from rcp_checker.report.views.phrases import tone_of
+from rcp_checker.report.views.result import result_blocks, status_answer
 
 
 def selection_blocks(selection: Selection) -> list[Block]:
@@ -16,7 +17,7 @@ def selection_blocks(selection: Selection) -> list[Block]:
     rows = [_row(number, window) for number, window in enumerate(selection.windows, 1)]
     copied = f"Copied the {size} selected runs to {selection.copied_to}."
     return [
-        Heading(f"Selection from {selection.path}", 1),
+        _headline(selection),
         Para(summary),
         Table(("window", "first run", "last run", "minutes", ""), "><<><", rows),
         *note_items(selection.notes),
@@ -28,6 +29,12 @@ def selection_blocks(selection: Selection) -> list[Block]:
         *result_blocks(selection.result),
         *([Para(copied)] if selection.copied_to else []),
     ]
+
+
+def _headline(selection: Selection) -> Heading:
+    result = selection.result
+    answer = "will not be accepted" if selection.exit_code() else "is acceptable"
+    return Heading(f"The selection from {selection.path} {answer}: {status_answer(result)}.", 1, tone_of(result))
 
 
 def _file_row(each: SelectedFile) -> Row:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.sweep import differing
-from rcp_checker.base.words import compact, fixed, forecast_chance, listed
+from rcp_checker.base.words import compact, fixed, forecast_chance
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.report.document import Block, Heading, Para, Row, Table, Tone
 from rcp_checker.report.views.runs_answer import Trouble
@@ -17,7 +17,7 @@ LONGEST_VALUE = 24
 
 def sweep_blocks(groups: Sequence[Group], troubles: Sequence[Trouble | None], machine: str) -> list[Block]:
     settings = [{key: _value(value) for key, value in each.items()} for each in differing(groups)]
-    titles, legend = _titles(settings)
+    titles, too_long = _titles(settings)
     rows = [
         _row(group, own, found, in_columns=bool(titles))
         for group, own, found in sorted(zip(groups, settings, troubles, strict=True), key=lambda each: each[0].rank)
@@ -27,8 +27,10 @@ def sweep_blocks(groups: Sequence[Group], troubles: Sequence[Trouble | None], ma
     ruleset = f", ruleset {first.ruleset}" if first.ruleset else ""
     return [
         Heading(f"Sweep of {first.benchmark or 'no known benchmark'}{machine}{ruleset}"),
-        Table(header, ">" * (len(header) - 1) + "<", rows),
-        Para(" ".join(filter(None, [legend, *_explanations(groups)])), "dim"),
+        Table(
+            header, ">" * (len(header) - 1) + "<", rows, lettered=range(1, 1 + len(titles)) if too_long else range(0)
+        ),
+        Para(" ".join(filter(None, _explanations(groups))), "dim"),
     ]
 
 
@@ -37,16 +39,13 @@ def _value(value: Any) -> str:
     return text if len(text) <= LONGEST_VALUE else text[: LONGEST_VALUE - 3] + "..."
 
 
-def _titles(settings: Sequence[dict[str, str]]) -> tuple[list[str], str]:
-    """The keys themselves if they fit, or else letters with a legend. There are none if even those do not fit."""
+def _titles(settings: Sequence[dict[str, str]]) -> tuple[list[str], bool]:
+    """The keys, and whether they are too long for a terminal. There are none if even the values do not fit."""
     keys = ["batch" if key == BATCH_SIZE else key for key in settings[0]]
     widths = [max(len(each[key]) for each in settings) for key in settings[0]]
     if sum(max(len(key), width) + 1 for key, width in zip(keys, widths, strict=True)) <= SETTINGS_WIDTH:
-        return keys, ""
-    if sum(widths) + len(widths) > SETTINGS_WIDTH + 10:
-        return [], ""
-    letters = [chr(ord("A") + place) for place in range(len(keys))]
-    return letters, listed((f"{letter} is {key}" for letter, key in zip(letters, settings[0], strict=True)), 26) + "."
+        return keys, False
+    return ([], False) if sum(widths) + len(widths) > SETTINGS_WIDTH + 10 else (keys, True)
 
 
 def _row(group: Group, settings: dict[str, str], found: Trouble | None, in_columns: bool) -> Row:

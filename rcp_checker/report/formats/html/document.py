@@ -25,12 +25,6 @@ def document_page(report: Report) -> str:
     return page_of(report.document(), report.figure)
 
 
-def overview_page(report: Report) -> str:
-    """The page of `show` has a picture only of a round's results."""
-    coverage = report.outcome.coverage
-    return page_of(report.document(), report.figure if coverage and coverage.results else None)
-
-
 def page_of(blocks: Sequence[Block], figure: "Callable[[], Figure] | None" = None) -> str:
     return render("document.html", parts=parts_of(blocks), picture=_picture(figure))
 

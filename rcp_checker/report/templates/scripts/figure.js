@@ -44,10 +44,25 @@ const ROW_HEIGHT = 17;
 const MOST_NAMED_ROWS = 45;
 const CHARACTER_WIDTH = 8;
 
+const LONGEST_NAME = 16;
+
+/** Long names keep the words that tell them apart, which may be those of a folder. */
+function shortNames(files) {
+  if (files.every((file) => file.length <= LONGEST_NAME)) return files;
+  const split = files.map((file) => file.split(/(?<=[/_.-])/));
+  const isShared = (index) => split.every((words) => words.length > 1 && words.at(index) === split[0].at(index));
+  while (isShared(-1)) for (const words of split) words.pop();
+  while (isShared(0)) for (const words of split) words.shift();
+  return split.map((words) => words.join("").replace(/[/_.-]$/, "")).map((name, index) => {
+    if (name.length > LONGEST_NAME) return `${name.slice(0, 7)}…${name.slice(-8)}`;
+    return `${files[index].startsWith(name) ? "" : "…"}${name}${files[index].endsWith(name) ? "" : "…"}`;
+  });
+}
+
 /** A plot with a row for each run, whose y is its index. The rows are named as long as there is room. */
 function rowPlot(runs, { seeds = [], marks, ...options }) {
   const named = runs.length <= MOST_NAMED_ROWS;
-  const names = runs.map(({ file }) => (file.length > 16 ? `…${file.slice(-15)}` : file));
+  const names = shortNames(runs.map((run) => run.file));
   const seeded = named && seeds.length > 0 && seeds.every((seed) => seed?.length <= 10);
   const room = (texts) => 12 + CHARACTER_WIDTH * d3.max(texts, (text) => text.length);
   const axis = (texts, more) => Plot.axisY({ tickFormat: (row) => texts[row], tickSize: 0, label: null, ...more });

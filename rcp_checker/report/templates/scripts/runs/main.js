@@ -12,6 +12,7 @@ function keepCurrent(seconds) {
     timer = setTimeout(() => (getSelection().isCollapsed ? location.reload() : wait()), 1000 * seconds);
   };
   addEventListener("scroll", wait);
+  document.addEventListener("selectionchange", () => (byId("paused").hidden = getSelection().isCollapsed));
   wait();
 }
 

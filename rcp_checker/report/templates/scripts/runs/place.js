@@ -1,6 +1,7 @@
-// The reader's place across a reload. Text above it comes and goes, so it is counted from the nearest heading.
+// The reader's place across a reload. Text above it comes and goes, so it is counted from the nearest heading or run.
+// A heading may change as a sweep grows, and a run keeps its name.
 
-const headings = () => all("main h2");
+const headings = () => all("main :is(h2, td:first-child:not(.number))");
 
 function savePlace() {
   const top = (node) => node.getBoundingClientRect().top;
