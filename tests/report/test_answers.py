@@ -22,7 +22,7 @@ def test_a_comparison_says_which_mean_is_trimmed():
 
 
 def test_the_batch_size_asked_for_is_drawn_with_its_limit():
-    overview = show("llama31_8b", ruleset="5.1", batch_sizes=[48])
+    overview = show("llama31_8b", ruleset="5.1", batch_size=48)
     (mark,) = (line for line in Report.of(overview).figure().axes[0].lines if line.get_label().startswith("limit at"))
     assert mark.get_xydata().tolist() == [[48, overview.at[0].min_mean]]
 
