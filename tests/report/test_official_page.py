@@ -70,7 +70,9 @@ def systems(page):
     return [text.split("/")[0] for text in texts(page, "#scores td:first-child")]
 
 
-@pytest.mark.parametrize(("program", "word"), [(rcp_tool, "package"), (rcp_check, "--comply")], ids=["package", "check"])
+@pytest.mark.parametrize(
+    ("program", "word"), [(rcp_tool, "package"), (rcp_check, "--comply")], ids=["package", "check"]
+)
 def test_two_choices_find_the_best_score_on_eight_accelerators(visit, sized, tmp_path, program, word):
     program(word, sized, "--ruleset", "5.1", "--output", file := tmp_path / "page.html")
     page = visit(file)

@@ -91,7 +91,9 @@ def test_selected_text_says_that_it_stops_the_reloading(visit, outcome, tmp_path
 
 
 def test_a_sweep_keeps_its_runs_and_the_names_of_its_settings_and_jobs(visit, tmp_path):
-    jobs = [{"opt_base_learning_rate": rate, "opt_learning_rate_warmup_steps": rate * 1e5} for rate in (4e-4, 6e-4, 8e-4)]
+    jobs = [
+        {"opt_base_learning_rate": rate, "opt_learning_rate_warmup_steps": rate * 1e5} for rate in (4e-4, 6e-4, 8e-4)
+    ]
     write_jobs(tmp_path / "jobs", *jobs, *jobs, name="job-{}/the_output_of_training.log")
     text = rcp_tool("runs", tmp_path / "jobs", "--ruleset", "5.1").out
     assert "A is opt_base_learning_rate" in text

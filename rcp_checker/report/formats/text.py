@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from rcp_checker.base.words import printable
 from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table, Tone, Verbatim
@@ -10,6 +11,13 @@ WIDTH = 80
 
 Paint = Callable[[str, Tone], str]
 Line = tuple[str, Tone | None]
+
+
+@dataclass(frozen=True)
+class LetteredTable(Table):
+    """Some of its headings are too long for a terminal, which gives them letters and a legend."""
+
+    lettered: range = range(0)
 
 
 def to_text(blocks: Sequence[Block], paint: Paint | None = None) -> str:
@@ -50,7 +58,8 @@ def _wrapped(text: str, tone: Tone | None, lead: str = "") -> list[Line]:
 
 
 def _table(table: Table) -> Iterator[Line]:
-    letters = {place: chr(ord("A") + count) for count, place in enumerate(table.lettered)}
+    lettered = table.lettered if isinstance(table, LetteredTable) else ()
+    letters = {place: chr(ord("A") + count) for count, place in enumerate(lettered)}
     titles = [letters.get(place, title) for place, title in enumerate(table.header)]
     header, *rows = [list(map(printable, cells)) for cells in (titles, *(row.cells for row in table.rows))]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]

@@ -7,7 +7,8 @@ from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.sweep import differing
 from rcp_checker.base.words import compact, fixed, forecast_chance
 from rcp_checker.mllog.log import BATCH_SIZE
-from rcp_checker.report.document import Block, Heading, Para, Row, Table, Tone
+from rcp_checker.report.document import Block, Heading, Para, Row, Tone
+from rcp_checker.report.formats.text import LetteredTable
 from rcp_checker.report.views.runs_answer import Trouble
 
 SETTINGS_WIDTH = 30
@@ -27,7 +28,7 @@ def sweep_blocks(groups: Sequence[Group], troubles: Sequence[Trouble | None], ma
     ruleset = f", ruleset {first.ruleset}" if first.ruleset else ""
     return [
         Heading(f"Sweep of {first.benchmark or 'no known benchmark'}{machine}{ruleset}"),
-        Table(
+        LetteredTable(
             header, ">" * (len(header) - 1) + "<", rows, lettered=range(1, 1 + len(titles)) if too_long else range(0)
         ),
         Para(" ".join(filter(None, _explanations(groups))), "dim"),
