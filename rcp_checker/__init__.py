@@ -1,4 +1,4 @@
-"""Check MLPerf Training results against the reference convergence points. See docs/library.md."""
+"""Check MLPerf Training results against the reference convergence points. See docs/reference/library.md."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,6 @@
-"""Measure the statistics against known distributions, by seeded simulation. Prints the tables of docs/statistics.md.
+"""Measure the statistics against known distributions, by seeded simulation.
+
+It prints three tables, and the second stands in docs/explanations/statistics.md.
 
 Usage: python scripts/calibrate.py [TRIALS]
 """

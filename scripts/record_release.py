@@ -38,7 +38,7 @@ COMMANDS = (
     "rcp-tool lint rcps.json --ruleset 5.1",
     "rcp-tool diff rcps.json --ruleset 5.1 --results sample_logs",
 )
-MANUAL = "\n".join(page.read_text() for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")))
+MANUAL = "\n".join(page.read_text() for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")))
 WORDS = set(re.findall(r"--[\w-]+|\w+", MANUAL))
 
 

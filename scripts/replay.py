@@ -1,4 +1,4 @@
-"""Replay published rounds as if their jobs were still going, and write the tables of docs/replay.md.
+"""Replay published rounds as if their jobs were still going, and write the tables of docs/explanations/replay.md.
 
 Usage: python scripts/replay.py TESTED_ROUND FITTED_ROUND
 
@@ -27,7 +27,7 @@ from rcp_checker.reference.peers import Peers
 from rcp_checker.stats import censored_forecast
 from rcp_checker.stats.sampling import failing, generator, olympic_means
 
-PAGE = Path(__file__).parent.parent / "docs" / "replay.md"
+PAGE = Path(__file__).parent.parent / "docs" / "explanations" / "replay.md"
 ACCEPTED, BORDERLINE, UNDER_5, UNDER_10 = KINDS = ("accepted", "borderline", "5% under", "10% under")
 BORDERLINE_MEANS = (0.98, 0.99, 1.01, 1.02)
 """The means that borderline sets get in turn, as shares of the limit."""

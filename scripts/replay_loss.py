@@ -1,9 +1,10 @@
-"""Replay what the training loss tells early in a run, and write its tables into docs/replay.md.
+"""Replay what the training loss tells early in a run, and write its table into docs/explanations/replay.md.
 
 Usage: python scripts/replay_loss.py training_results_v5.1 reference_logs
 
 Each organisation is left out of its own peers. Where only the reference's runs exist, its other batch size stands in
-for the peers or, failing that, the other half of its runs.
+for the peers or, failing that, the other half of its runs. A second table, for the loss as other implementations might
+log it, is printed.
 """
 
 import sys
@@ -110,8 +111,9 @@ def tables(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def main() -> None:
     published = [case for case in replays(list(check(sys.argv[1]))) if case.result.benchmark in BENCHMARKS]
-    for name, table in tables(pd.DataFrame(looks([*owners_replays(Path(sys.argv[2])), *published]))).items():
-        write_block(name, markdown(table))
+    made = tables(pd.DataFrame(looks([*owners_replays(Path(sys.argv[2])), *published])))
+    write_block("loss", markdown(made["loss"]))
+    print(markdown(made["other losses"]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Replay `plan`, and the choice of peers, on published rounds, and rewrite their tables in docs/replay.md.
+"""Replay `plan`, and the choice of peers, on published rounds.
+
+It rewrites their tables in docs/explanations/replay.md, and prints what a single peer would do.
 
 Usage: python scripts/replay_plan.py ROUND...
 """
@@ -115,7 +117,7 @@ def write(cases: Sequence[Replay]) -> None:
     scored = [case for case in cases if case.result.score_minutes]
     write_block("plans", markdown(plan_table(scored)))
     write_block("stale-peers", markdown(stale_table(scored)))
-    write_block("lone-peer", markdown(lone_peer_table(scored)))
+    print(markdown(lone_peer_table(scored)))
 
 
 if __name__ == "__main__":

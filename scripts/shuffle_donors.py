@@ -1,4 +1,4 @@
-"""Count how often `--borrowing` offers a donor by chance. Prints the figures of docs/reviewing.md.
+"""Count how often `--borrowing` offers a donor by chance. Prints the figures of docs/guides/reviewing.md.
 
 The runs of each benchmark and batch size are dealt out anew among its results, so that no settings are any better.
 

@@ -1,4 +1,4 @@
-"""Rewrite docs/findings.md from the registry, rcp_checker/base/codes/.
+"""Rewrite docs/reference/findings.md from the registry, rcp_checker/base/codes/.
 
 Usage: python scripts/write_findings_page.py
 """
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rcp_checker.base.findings import SEVERITIES, codes
 
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "findings.md"
 INTRODUCTION = """# Findings
 
 A finding is a remark about a result or a file. Its code, such as `mixed-settings`, stays the same from release to
@@ -52,4 +53,4 @@ def _cell(text: str) -> str:
 
 
 if __name__ == "__main__":
-    (Path(__file__).parent.parent / "docs" / "findings.md").write_text(page(), encoding="utf-8")
+    PAGE.write_text(page(), encoding="utf-8")

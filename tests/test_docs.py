@@ -8,18 +8,16 @@ import shutil
 import tomllib
 
 import pytest
-import typer.main
 
 from rcp_checker.base.findings import codes
-from rcp_checker.cli import check, tool
 from rcp_checker.reference.benchmark_table import read_table
-from scripts.write_findings_page import page as findings_page
+from scripts import write_findings_page, write_options_page
+from tests.review.test_borrowing import GOOD, SLOW, submit
 from tests.support import ROOT, SAMPLES, rcp_check, rcp_tool, write_lines, write_submission
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 PROGRAMS = {"rcp-check": rcp_check, "rcp-tool": rcp_tool}
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +68,7 @@ def test_the_example_table(tmp_path):
     assert not undocumented(key for keys in shipped.values() for key in keys)
 
 
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         path = page.parent / target if target else page
@@ -84,10 +82,39 @@ def undocumented(names, text=MANUAL):
     return {name for name in names if not re.search(rf"[` ]{re.escape(name)}[` ]", text)}
 
 
+def test_the_readme_leads_to_every_page():
+    assert not [page for page in PAGES[1:] if f"]({page.relative_to(ROOT)})" not in PAGES[0].read_text()]
+
+
+def test_the_pages_that_the_code_names_exist():
+    files = [path for folder in ("rcp_checker", "scripts", "benchmark") for path in (ROOT / folder).rglob("*.py")]
+    text = "\n".join(path.read_text() for path in (*files, *(ROOT / "rcps").glob("*.toml")))
+    named = set(re.findall(r"docs/[\w/-]+\.md", text))
+    assert named and not {name for name in named if not (ROOT / name).exists()}
+
+
+def test_the_files_that_contributors_are_sent_to_exist():
+    named = re.findall(r"`([\w/]+\.(?:py|toml)|[\w/]+/)`", (ROOT / "docs" / "contributing.md").read_text())
+    paths = [
+        path
+        for folder in ("rcp_checker", "rcps", "scripts", "tests", "sample_logs")
+        for path in (ROOT / folder).glob("**")
+    ]
+    assert len(named) > 50 and not [
+        name for name in named if not any((path / name).exists() for path in (ROOT, *paths))
+    ]
+
+
 def test_every_option_is_described():
-    commands = [typer.main.get_command(check.app), *typer.main.get_command(tool.app).commands.values()]
-    flags = {flag for command in commands for option in command.params for flag in option.opts if flag[:2] == "--"}
-    assert len(flags) > 30 and not undocumented(flags - {"--version"})
+    commands = write_options_page.commands()
+    *sections, shared = re.split(r"^## ", write_options_page.page(), flags=re.M)[1:]
+    for section, (name, command) in zip(sections, commands.items(), strict=True):
+        shown = [option for option in command.params if not option.hidden]
+        flags = {flag for option in shown for flag in option.opts if flag[:2] == "--"} - {"--version"}
+        assert section.startswith(name) and not undocumented(flags, section)
+        assert not undocumented(re.findall(r"`(--.*?)`", section.partition("#shared-options")[2]), shared)
+    official = {flag for option in commands["rcp-check"].params if option.hidden for flag in option.opts}
+    assert official and not undocumented(official)
 
 
 def test_the_registry_holds_exactly_the_codes_that_are_raised():
@@ -111,8 +138,9 @@ def test_the_annotated_log_is_the_sample():
     assert int(number) > 50
 
 
-def test_the_findings_page_is_current():
-    assert (ROOT / "docs" / "findings.md").read_text() == findings_page()
+@pytest.mark.parametrize("script", [write_findings_page, write_options_page], ids=lambda script: script.PAGE.name)
+def test_a_generated_page_is_current(script):
+    assert script.PAGE.read_text() == script.page()
 
 
 def keys_of(value):
@@ -131,7 +159,10 @@ def test_the_json_keys_are_those_described(tmp_path):
     run("rcp-check Ash --ruleset 5.1 --output old.json")
     write_lines(tmp_path / "Ash/results/box/llama31_8b/scaling.json", ['{"scaling_factor": 1.5}'])
     write_lines(tmp_path / "d.toml", ["[[decision]]", "path = 'Ash'", "finding = 'no-seed'", "note = 'Settled.'"])
+    submit(tmp_path / "round", "Slow", 0.0004, SLOW)
+    submit(tmp_path / "round", "Donor", 0.0008, GOOD)
     commands = [
+        "rcp-check round --ruleset 5.1 --borrowing",
         "rcp-check Ash --ruleset 5.1 --since old.json --decisions d.toml",
         "rcp-tool package Ash --ruleset 5.1",
         "rcp-check sample_logs/partial --explain",
@@ -151,6 +182,6 @@ def test_the_json_keys_are_those_described(tmp_path):
         "rcp-tool diff new.json --results sample_logs",
     ]
     keys = keys_of([run(f"{command} --format json").json for command in commands])
-    page = (ROOT / "docs" / "json.md").read_text()
+    page = (ROOT / "docs" / "reference" / "json.md").read_text()
     assert not undocumented(keys, page)
     assert set(re.findall(r"`(\w+_\w+)`", page)) <= keys

@@ -14,7 +14,7 @@ from tests.judging.verify.packages import system_fields
 from tests.support import ROOT, write_lines
 
 JOB, LAUNCH, ASSEMBLE, PACKAGE = re.findall(
-    r"^```bash\n(.*?)^```$", (ROOT / "docs/submitting.md").read_text(), re.M | re.S
+    r"^```bash\n(.*?)^```$", (ROOT / "docs/guides/submitting.md").read_text(), re.M | re.S
 )
 STAND_INS = {
     "bin/sbatch": 'output=${3/\\%j/$$}; shift 3; bash "$@" > "$output" 2>&1',

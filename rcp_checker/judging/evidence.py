@@ -32,7 +32,7 @@ class Withheld:
 )
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
-    """docs/json.md describes each field."""
+    """docs/reference/json.md describes each field."""
 
     batch_size: float
     schedule: EvalSchedule | None = None
@@ -58,7 +58,7 @@ class Forecast:
 )
 @dataclass(frozen=True, kw_only=True)
 class Outlook:
-    """How an incomplete result will end, if its remaining runs converge. docs/json.md describes each field."""
+    """How an incomplete result will end, if its remaining runs converge. docs/reference/json.md has each field."""
 
     remaining_runs: int
     can_pass: bool
@@ -103,7 +103,7 @@ Beside = tuple[tuple[float, float, float], ...]
 @json_keys("source batch_sizes runs median_value own_median_value departure position side withheld")
 @dataclass(frozen=True, kw_only=True)
 class AgainstPeers:
-    """docs/json.md describes each field."""
+    """docs/reference/json.md describes each field."""
 
     source: str
     batch_sizes: tuple[float, ...]
@@ -125,7 +125,7 @@ Points = tuple[tuple[float, float], ...]
 @json_keys("whose batch_sizes course position offset")
 @dataclass(frozen=True, kw_only=True)
 class Losses:
-    """The runs' training loss, against the reference's or the peers'. docs/json.md describes each field."""
+    """The runs' training loss, against the reference's or the peers'. docs/reference/json.md describes each field."""
 
     runs: tuple[Points, ...]
     """Each run's thinned curve, by samples."""
@@ -154,7 +154,7 @@ class SettingBeside:
 )
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """docs/json.md describes each field."""
+    """docs/reference/json.md describes each field."""
 
     p_value: float | None = None
     speedup: float | None = None

@@ -61,7 +61,7 @@ class RunRecord:
 )
 @dataclass(frozen=True, kw_only=True)
 class Result(ShownInNotebooks):
-    """A verdict with its figures. docs/json.md describes each field, and one that is unknown is None."""
+    """A verdict with its figures. docs/reference/json.md describes each field, and one that is unknown is None."""
 
     path: str
     usage: str | None

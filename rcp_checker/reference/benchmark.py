@@ -33,7 +33,7 @@ class TiedSetting(Keys, frozen=True):
 
 @dataclass(frozen=True)
 class Benchmark:
-    """One benchmark under one ruleset. docs/own-data.md describes the fields."""
+    """One benchmark under one ruleset. docs/reference/own-data.md describes the fields."""
 
     name: str
     runs: int

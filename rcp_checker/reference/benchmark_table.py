@@ -1,4 +1,4 @@
-"""Read benchmark tables: the shipped one, and users' own. docs/own-data.md describes the keys."""
+"""Read benchmark tables: the shipped one, and users' own. docs/reference/own-data.md describes the keys."""
 
 import re
 import tomllib

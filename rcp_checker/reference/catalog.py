@@ -26,7 +26,7 @@ _IN_A_CHECKOUT = (f"{PACKAGE}/{RCPS}", RCPS)
 TABLE_NAME = "benchmarks.toml"
 _DESCRIBE_IT = (
     "Also give `--benchmarks table.toml`, where that file has a table [benchmarks.{name}] with its `runs`, `position`, "
-    "`unit` and `targets`. docs/own-data.md has an example."
+    "`unit` and `targets`. docs/reference/own-data.md has an example."
 )
 
 _ROUND = re.compile(r"(training|hpc)_(\d{1,3}\.\d{1,3}\.\d{1,3})")

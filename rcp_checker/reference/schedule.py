@@ -1,4 +1,4 @@
-"""When the rules say to evaluate, as the benchmark table states it. docs/own-data.md describes the keys."""
+"""When the rules say to evaluate, as the benchmark table states it. docs/reference/own-data.md describes the keys."""
 
 import math
 from dataclasses import dataclass

@@ -53,7 +53,7 @@ class Scores:
 @json_keys("path kind before after")
 @dataclass(frozen=True)
 class ResultChange:
-    """docs/json.md says what `before` and `after` hold for each kind."""
+    """docs/reference/json.md says what `before` and `after` hold for each kind."""
 
     path: str
     kind: Kind

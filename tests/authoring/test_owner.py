@@ -1,4 +1,4 @@
-"""A reference owner's whole path, as docs/authoring.md gives it, on real logs and on generated ones."""
+"""A reference owner's whole path, as docs/guides/authoring.md gives it, on real logs and on generated ones."""
 
 import json
 import subprocess

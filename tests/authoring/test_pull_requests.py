@@ -153,7 +153,7 @@ def commit(checkout):
 
 
 def block(page, language, word):
-    found = re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / "docs" / page).read_text(), re.M | re.S)
+    found = re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / "docs" / "guides" / page).read_text(), re.M | re.S)
     return next(each for each in found if word in each)
 
 

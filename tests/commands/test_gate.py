@@ -132,7 +132,7 @@ next=$(ls queue | head -n 1)
     ids=["a result with one crash", "a broken rule", "sbatch refuses"],
 )
 def test_the_manuals_slurm_recipe(tmp_path, done, queued, code, left):
-    (recipe,) = re.findall(r"^```bash\n(.*?)^```$", (ROOT / "docs" / "runs.md").read_text(), re.M | re.S)
+    (recipe,) = re.findall(r"^```bash\n(.*?)^```$", (ROOT / "docs" / "guides" / "runs.md").read_text(), re.M | re.S)
     (tmp_path / "queue").mkdir()
     for number, job in enumerate(in_turn(*done, *queued)):
         name = f"logs/job-{number:02}.out" if number < len(done) else f"queue/{number:02}"

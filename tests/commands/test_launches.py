@@ -175,7 +175,7 @@ def test_a_result_file_without_events_is_doubtful(tmp_path):
 
 
 def test_the_manuals_loop_ends_although_the_gate_always_says_go(tmp_path):
-    (recipe,) = re.findall(r"^```bash\n(.*?)^```$", (ROOT / "docs" / "runs.md").read_text(), re.M | re.S)
+    (recipe,) = re.findall(r"^```bash\n(.*?)^```$", (ROOT / "docs" / "guides" / "runs.md").read_text(), re.M | re.S)
     stand_ins = "rcp-tool() { true; }; sbatch() { echo >> launched; }\n"
     ended = subprocess.run(["bash", "-c", stand_ins + recipe], cwd=tmp_path, timeout=30)
     assert (ended.returncode, (tmp_path / "launched").read_text().count("\n")) == (1, 15)

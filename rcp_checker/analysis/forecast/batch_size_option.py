@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
 )
 @dataclass(frozen=True, kw_only=True)
 class BatchSizeOption:
-    """docs/json.md describes each field."""
+    """docs/reference/json.md describes each field."""
 
     batch_size: float
     throughput: float | None

@@ -1,4 +1,4 @@
-"""Where a group of runs stands while its jobs are going. docs/json.md describes each field."""
+"""Where a group of runs stands while its jobs are going. docs/reference/json.md describes each field."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""A run's training loss against that of its peers. docs/peers.md says what may be read from it."""
+"""A run's training loss against that of its peers. docs/explanations/loss.md says what may be read from it."""
 
 import functools
 import math
