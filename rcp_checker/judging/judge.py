@@ -52,7 +52,7 @@ class Judge:
 
     def __call__(self, experiment: Experiment) -> Assessment:
         case = Case(experiment, self.options, self._verdict(experiment))
-        script = self.script(case) if any(run.compliance for run in experiment.runs) else None
+        script = self.script(case, log.usage, log.ruleset) if (log := experiment.compliance) else None
         logs, found = {run.file for run in experiment.runs}, [*_findings(case), *(script.findings if script else ())]
         findings = gravest_first(_with_log(each, logs) for each in dict.fromkeys(found))
         return Assessment(experiment, self.options, case.verdict, _score(case, script), findings, script)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.words import figure, listed, quoted
 from rcp_checker.judging.assessment import Convergence
+from rcp_checker.judging.verify.folder import SeenFolder
 from rcp_checker.mllog.compliance import Misreading, RcpReading
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
 from rcp_checker.reference.catalog import Catalog
@@ -24,15 +25,14 @@ class RcpStep(NamedTuple):
     convergence: Convergence | None = None
 
 
-class Flags(NamedTuple):
-    """The flags that were asked for, and those of them that the verify script finds."""
+def rcp_step(folder: SeenFolder, catalog: Catalog) -> RcpStep:
+    entry = catalog.table.get(folder.name or "")
+    applies = folder.is_due and folder.is_closed and (entry is None or entry.usual.has_rcps)
+    return _test(folder, catalog) if applies and not folder.experiment.live else RcpStep()
 
-    meant: frozenset[str]
-    found: frozenset[str]
 
-
-def rcp_step(readings: Mapping[str, RcpReading], catalog: Catalog, requirements: Requirements, flags: Flags) -> RcpStep:
-    """`readings` are by file."""
+def _test(folder: SeenFolder, catalog: Catalog) -> RcpStep:
+    readings, requirements = folder.readings, folder.requirements
     if refusal := next(_unusable(readings, requirements), None):
         return RcpStep(refusal)
     first = next(iter(readings.values()))
@@ -53,7 +53,7 @@ def rcp_step(readings: Mapping[str, RcpReading], catalog: Catalog, requirements:
         problem = f"it reads a mean of {figure(mean)}, which is below the limit of {figure(limit.min_mean)}."
     else:
         problem = f"it has no RCP for the batch size {figure(first.batch_size)}."
-    refusal = None if BYPASS in flags.found else _failure(problem, readings, flags)
+    refusal = None if BYPASS in folder.flags else _failure(problem, folder)
     return RcpStep(
         refusal, 1.0 if limit else None, listed_as._replace(answer=_kind_of_failure(curve, first.batch_size))
     )
@@ -66,7 +66,14 @@ def _kind_of_failure(curve: Curve, batch_size: float) -> str:
     return "Interp. Fail" if min(sizes) < batch_size < max(sizes) else "Missing"
 
 
-def first_misreading(readings: Mapping[str, RcpReading]) -> tuple[str, Misreading] | None:
+def misread_lines(folder: SeenFolder, step: RcpStep) -> Iterator[Finding]:
+    """Where the step lets the result through all the same."""
+    if step.factor and not step.refusal and (found := _first_misreading(folder.readings)):
+        message = f"The official RCP step misreads a line: {found[1].problem}. That can change the scaling factor."
+        yield Finding.of("official-differs", message, found[0], found[1].line)
+
+
+def _first_misreading(readings: Mapping[str, RcpReading]) -> tuple[str, Misreading] | None:
     return next(((file, each.misread) for file, each in readings.items() if each.misread), None)
 
 
@@ -92,11 +99,11 @@ def _odd(key: str, value: object, wanted: str, file: str, reading: RcpReading) -
     return _refusal(f"it finds {found} in {file}, and needs {wanted} in every log.", file)
 
 
-def _failure(problem: str, readings: Mapping[str, RcpReading], flags: Flags) -> Finding:
+def _failure(problem: str, folder: SeenFolder) -> Finding:
     for flag in (TRAIN_SAMPLES, BYPASS):
-        if flag in flags.meant - flags.found:
+        if flag in folder.experiment.package.flags and flag not in folder.flags:
             return _refusal(f"{problem} It does not find {flag} where that stands now. {how_to_grant(flag)}")
-    if found := first_misreading(readings):
+    if found := _first_misreading(folder.readings):
         return _refusal(f"{problem} That is because {found[1].problem}. {_RENAME}", found[0], found[1].line)
     return _refusal(problem)
 

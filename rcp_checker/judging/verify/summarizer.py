@@ -1,18 +1,20 @@
 """The summarizer's score and energy for one result, and what stops it there."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped, to_number
 from rcp_checker.judging.score import Score, olympic_minutes, run_minutes, span_of, weak_score
+from rcp_checker.judging.verify.folder import SeenFolder
 from rcp_checker.judging.verify.power import run_joules
 from rcp_checker.mllog.run import Run
 from rcp_checker.stats.official import olympic_mean, trimmed
 from rcp_checker.submission.power_logs import Power
-from rcp_checker.submission.scaling import SCALING_NAME, Filed
+from rcp_checker.submission.scaling import SCALING_NAME, Filed, scaling_path
 
 Summary = tuple[Score | None, list[Finding]]
 """The score, if there is one, and the refusals."""
@@ -20,10 +22,30 @@ Summary = tuple[Score | None, list[Finding]]
 _NO_TABLE = "The summarizer stops at that, and the organisation then gets no table."
 
 
+def summary(folder: SeenFolder, power: Power | None, rewritten: float | None) -> Summary:
+    """`rewritten` is the factor that the RCP step has put in the place of the filed one, if it has."""
+    experiment = folder.experiment
+    if experiment.live:
+        return None, []
+    if experiment.weak_scaling:
+        return weak_summary(folder.runs, folder.required_runs or 1, power)
+    is_filed = experiment.whole and os.path.isfile(scaling_path(experiment.path))
+    return strong_summary(folder.runs, folder.trim, power, experiment.package.filed if is_filed else None, rewritten)
+
+
+def wrong_folder(folder: SeenFolder) -> Iterator[Finding]:
+    logged = folder.experiment.name
+    if logged in folder.requirements.run_counts and logged != folder.name:
+        message = (
+            f"The folder is named {folder.name}, but its logs are of {logged}, and the summarizer goes by the "
+            "folder's name. Rename the folder, or put the right logs into it."
+        )
+        yield Finding.of("wrong-folder", message)
+
+
 def strong_summary(
     runs: Sequence[Run], trim: int, power: Power | None, filed: Filed | None, rewritten: float | None
 ) -> Summary:
-    """`rewritten` is the factor that the RCP step has put in the place of the filed one, if it has."""
     joules, refusals = _energies(runs, power)
     as_filed = 1.0 if filed is None else None if filed.problem else filed.factor
     if filed and filed.problem and rewritten is None:

@@ -13,8 +13,8 @@ from rcp_checker.base.values import grouped
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.machine import CONFIG_FILE
 from rcp_checker.mllog.run import Run
+from rcp_checker.submission.discovery import BENCHMARKS
 
-BENCHMARKS = "benchmarks"
 _RULE = "Submission rules 5.6 and 5.12 ask for each benchmark's code, with a README that gives the command to run it."
 
 
