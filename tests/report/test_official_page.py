@@ -2,10 +2,11 @@
 
 import pytest
 
+from tests.compliance.logs import compliant_lines
 from tests.judging.verify.packages import write_package, write_power, write_system
 from tests.report import pages
 from tests.report.pages import PHONE, names, opened, texts
-from tests.support import rcp_check, rcp_tool
+from tests.support import rcp_check, rcp_tool, write_lines
 
 TOLERATED, REFUSED = "Acme/results/rack/llama31_8b", "Bolt/results/pod/llama31_8b"
 
@@ -103,3 +104,16 @@ def test_a_causes_count_is_that_of_the_results_it_leads_to(visit, tmp_path):
     assert len(names(page)) == 2 and texts(page, "#causes a") == ["not-compliant 1"]
     page.get_by_role("link", name="Filter by it").click()
     assert len(names(page)) == 1
+
+
+def test_a_printed_time_line_has_two_ticks_whatever_its_span(visit, tmp_path):
+    for hours in (1, 3, 7, 16, 40, 110, 300):
+        for number in range(10):
+            lines = compliant_lines(number=number * hours, evals=15, seed=10**9 + number)
+            write_lines(tmp_path / f"round/Org/results/box{hours}/llama31_8b/result_{number}.txt", lines)
+    rcp_check(tmp_path / "round", "--ruleset", "5.1", "--output", tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    page.emulate_media(media="print")
+    axes = page.locator('svg[aria-label^="When"] [aria-label="x-axis tick label"]')
+    axes.nth(6).wait_for()
+    assert min(axes.evaluate_all("axes => axes.map(axis => axis.children.length)")) >= 2

@@ -100,5 +100,5 @@ def test_a_sweep_keeps_its_runs_and_the_names_of_its_settings_and_jobs(visit, tm
     rcp_tool("runs", tmp_path / "jobs", "--ruleset", "5.1", "--output", tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
     assert texts(page, "th")[1] == "opt_base_learning_rate" and texts(page, "th").count("state") == 3
-    labels = [each for each in texts(page, "svg.plot text") if each.startswith("…")]
-    assert len(set(labels)) == len(labels) == 6
+    labels = [each for each in texts(page, "svg.plot text") if "…" in each]
+    assert sorted(labels) == [f"job-{number}…" for number in range(6)]

@@ -52,7 +52,7 @@ function shortNames(files) {
   const split = files.map((file) => file.split(/(?<=[/_.-])/));
   const isShared = (index) => split.every((words) => words.length > 1 && words.at(index) === split[0].at(index));
   while (isShared(-1)) for (const words of split) words.pop();
-  while (isShared(0)) for (const words of split) words.shift();
+  while (isShared(0) && split.some((words) => words.join("").length > LONGEST_NAME)) for (const words of split) words.shift();
   return split.map((words) => words.join("").replace(/[/_.-]$/, "")).map((name, index) => {
     if (name.length > LONGEST_NAME) return `${name.slice(0, 7)}…${name.slice(-8)}`;
     return `${files[index].startsWith(name) ? "" : "…"}${name}${files[index].endsWith(name) ? "" : "…"}`;
