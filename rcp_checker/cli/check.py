@@ -15,9 +15,10 @@ from rcp_checker.cli.output import (
     save_plot,
     verbosity,
 )
-from rcp_checker.cli.signatures import Call, Version, app_of
+from rcp_checker.cli.signatures import JOBS, Call, Version, app_of
 from rcp_checker.commands.check import check
 from rcp_checker.commands.options import Option, Strict, prunes
+from rcp_checker.mllog.digest import read_digests
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.report.formats import CHECK_FORMATS
 from rcp_checker.report.view_table import Lazy, Report
@@ -64,6 +65,8 @@ def main(
     report = Report.of(results, verbose=verbose, codes=given["finding"] or ())._replace(strict=strict)
     if given["org"] and to.format == "markdown" and not (verbose or explain or given["borrowing"]):
         report = Report(results, partial(Lazy("views.questions.question_blocks"), results))
+    if to.format == "json":
+        read_digests([run.digest for result in results for run in result.runs if run.digest], JOBS)
     to.write(report)
     if log_output:
         emit_text(report.document(), log_output)

@@ -1,8 +1,10 @@
 """What `rcp-check` and `rcp-tool package` add to the assessments of single results, and how they export them."""
 
+import contextlib
 import functools
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -75,6 +77,19 @@ class EvidenceRequest(Struct, frozen=True, dict=True):
     @functools.cached_property
     def peers(self) -> "Peers":
         return self.own_peers or self.session.peers(None)
+
+    def about_each(self, assessments: Sequence[Assessment]) -> "list[Evidence | None]":
+        """Half of an explanation's time goes to reading the loss, so workers do that while the rest is computed."""
+        if not self.explain:
+            return list(map(self.about, assessments))
+        from rcp_checker.mllog.loss_of import with_losses_read
+
+        sets = [each.experiment.runs for each in assessments]
+        with contextlib.closing(with_losses_read(sets, self.session.jobs)) as read:
+            return [
+                self.about(replace(each, experiment=replace(each.experiment, runs=runs)))
+                for each, runs in zip(assessments, read, strict=True)
+            ]
 
     def about(self, assessment: Assessment) -> "Evidence | None":
         failed = assessment.status == "fail"

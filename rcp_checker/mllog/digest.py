@@ -3,11 +3,13 @@
 import functools
 import hashlib
 import json
+import operator
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rcp_checker.mllog.events import AFTER_TOKEN, MAX_EVENT_BYTES, TOKEN
+from rcp_checker.mllog.parallel import read_each
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
 
 _TEXTS = re.compile(rb"MLLOG(?<=%b)%b(.*)" % (TOKEN, AFTER_TOKEN))
@@ -19,18 +21,24 @@ class EventsDigest:
     """It takes a second reading of the log, so that is put off until something asks for the value."""
 
     def __init__(self, source: LogSource) -> None:
-        self._source, self._stamp = source, _stamp(source)
+        self.source, self._stamp = source, _stamp(source)
 
     @functools.cached_property
     def value(self) -> str | None:
         """This is None if the log cannot be read, or is no longer the one that was checked."""
         digest = hashlib.sha256()
         try:
-            for lines in whole_lines(self._source.chunks()):
+            for lines in whole_lines(self.source.chunks()):
                 digest.update(_events(lines))
         except READ_ERRORS:
             return None
-        return digest.hexdigest()[:16] if _stamp(self._source) == self._stamp else None
+        return digest.hexdigest()[:16] if _stamp(self.source) == self._stamp else None
+
+
+def read_digests(digests: Sequence[EventsDigest], jobs: int) -> None:
+    """Work out their values now, on several cores, for a caller that is about to ask for them all."""
+    for digest, value in zip(digests, read_each(operator.attrgetter("value"), digests, jobs), strict=True):
+        digest.value = value
 
 
 def _stamp(source: LogSource) -> list[tuple[int, int]] | None:

@@ -118,9 +118,13 @@ class LoggedLoss:
 def _loss_in(event: Event) -> float | None:
     value = event.value
     if event.key == "tracked_stats" and isinstance(value, dict):
-        value = next((value[name] for name in _FIELDS if name in value), None)
-    elif event.key != "train_loss":
-        return None
+        for name in _FIELDS:
+            if name in value:
+                return _as_loss(value[name])
+    return _as_loss(value) if event.key == "train_loss" else None
+
+
+def _as_loss(value: object) -> float | None:
     if (number := to_number(value)) is not None:
         return number
     return math.nan if isinstance(value, float) or str(value).lower().lstrip("+-") in ("nan", "inf") else None

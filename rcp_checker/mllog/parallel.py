@@ -1,14 +1,16 @@
 """Read many logs, on several cores when that pays."""
 
 import contextlib
-import itertools
+import functools
 import os
 import signal
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from typing import Protocol, TypeVar
 
 from rcp_checker.base.access import Use, announce
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import LogRequest, read_log
+from rcp_checker.mllog.source import LogSource
 
 Progress = Callable[[int, int], None]
 """It is called with the number of logs read so far, and their total."""
@@ -18,26 +20,42 @@ MAX_WORKERS = 8
 _ENDING_SIGNALS = {each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")}
 
 
+class HasSource(Protocol):
+    @property
+    def source(self) -> LogSource: ...
+
+
+Request = TypeVar("Request", bound=HasSource)
+Answer = TypeVar("Answer")
+
+
 def read_logs(
     requests: Sequence[LogRequest], counters: Collection[str] = (), jobs: int = 1, progress: Progress | None = None
 ) -> Generator[Log, None, None]:
-    """The logs, in the order of the requests."""
+    return read_each(functools.partial(read_log, counters=counters), requests, jobs, progress)
+
+
+def read_each(
+    read: Callable[[Request], Answer], requests: Sequence[Request], jobs: int = 1, progress: Progress | None = None
+) -> Generator[Answer, None, None]:
+    """What `read` gives for each request, in order. Workers read on while the caller deals with the first answers."""
     paths = [path for request in requests for path in request.source.parts]
     for path in paths:
         announce(path, Use.SCAN)  # What a worker announces does not reach this process.
     workers = min(jobs, MAX_WORKERS, len(requests))
     if workers > 1:
-        workers = min(workers, sum(map(_size, paths)) // BYTES_PER_WORKER)
-    with _reading(requests, counters, workers) as stream:
-        for done, log in enumerate(stream, 1):
+        workers = min(workers, _size(paths, workers * BYTES_PER_WORKER) // BYTES_PER_WORKER)
+    with _reading(read, requests, workers) as stream:
+        for done, answer in enumerate(stream, 1):
             if progress:
                 progress(done, len(requests))
-            yield log
+            yield answer
 
 
 @contextlib.contextmanager
-def _reading(requests: Sequence[LogRequest], counters: Collection[str], workers: int) -> Iterator[Iterator[Log]]:
-    arguments = (requests, itertools.repeat(counters))
+def _reading(
+    read: Callable[[Request], Answer], requests: Sequence[Request], workers: int
+) -> Iterator[Iterator[Answer]]:
     pool = None
     if workers > 1:
         from concurrent.futures import ProcessPoolExecutor
@@ -46,20 +64,20 @@ def _reading(requests: Sequence[LogRequest], counters: Collection[str], workers:
         with contextlib.suppress(OSError, NotImplementedError):
             pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     if pool is None:
-        yield map(read_log, *arguments)
+        yield map(read, requests)
         return
     left = len(requests)
 
-    def logs() -> Iterator[Log]:
+    def answers() -> Iterator[Answer]:
         nonlocal left
         with _signals_held():
-            results = pool.map(read_log, *arguments, chunksize=max(1, min(32, len(requests) // (8 * workers))))
-        for log in results:
+            results = pool.map(read, requests, chunksize=max(1, min(32, len(requests) // (8 * workers))))
+        for answer in results:
             left -= 1
-            yield log
+            yield answer
 
     try:
-        yield logs()
+        yield answers()
     finally:
         pool.shutdown(wait=not left, cancel_futures=True)  # After Ctrl-C, nobody waits for a large log.
 
@@ -100,5 +118,11 @@ def _follow_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
+def _size(paths: Sequence[str], enough: int) -> int:
+    """The bytes in these files, counted only until there are enough."""
+    total = 0
+    for path in paths:
+        total += os.path.getsize(path) if os.path.isfile(path) else 0
+        if total >= enough:
+            break
+    return total

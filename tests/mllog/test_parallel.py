@@ -5,6 +5,8 @@ import concurrent.futures
 import pytest
 
 from rcp_checker.mllog import parallel
+from rcp_checker.mllog.digest import EventsDigest, read_digests
+from rcp_checker.mllog.source import LogSource
 from tests.mllog.logs import request
 from tests.support import event, write_lines
 
@@ -28,3 +30,15 @@ def test_workers_start_only_for_enough_bytes_and_logs_keep_their_order(
     logs = parallel.read_logs([request(path, path.name) for path in paths], jobs=jobs)
     assert [log.name for log in logs] == [path.name for path in paths]
     assert asked == ([workers] if workers else [])
+
+
+def test_workers_give_the_digests_that_are_otherwise_read_on_demand(tmp_path, monkeypatch):
+    monkeypatch.setattr(parallel, "BYTES_PER_WORKER", 1)
+    paths = [write_lines(tmp_path / key, [event(key)]) for key in "abc"]
+    digests = [EventsDigest(LogSource.of(str(path))) for path in paths]
+    expected = [EventsDigest(each.source).value for each in digests]
+    read_digests(digests, jobs=2)
+    for path in paths:
+        path.unlink()
+    assert [each.value for each in digests] == expected
+    assert len(set(expected)) == 3

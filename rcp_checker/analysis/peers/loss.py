@@ -109,16 +109,22 @@ def losses_of(case: Case, peers: Peers) -> Losses | None:
     lines = [_line(run) for run in runs]
     if not any(positions for positions, _ in lines):
         return None
-    drawn = tuple(map(loss_points, runs))
-    near = _near(basis.curve, basis.batch_size, peers) if basis else []
+    others = _of_others(basis.curve, basis.batch_size, peers) if basis else Losses(runs=())
+    known = replace(others, runs=tuple(map(loss_points, runs)))
+    return _with_parting(known, known.band, [line for line in lines if line[0]]) if known.band else known
+
+
+@functools.lru_cache(maxsize=64)
+def _of_others(curve: Curve, batch_size: float, peers: Peers) -> Losses:
+    """The band is the same for all results at one batch size."""
+    near = _near(curve, batch_size, peers)
     owners = [each for each in near if each.peer.by_reference]
     others = [(each.positions[: len(row)], row) for each in owners or near for row in each.peer.curves]
     if len(others) < LEAST_RUNS:
-        return Losses(runs=drawn)
+        return Losses(runs=())
     band = _band(others, (owners or near)[0].positions)  # type: ignore[arg-type]
     sizes = tuple(batch_sizes(each.peer for each in owners or near))
-    known = Losses(runs=drawn, band=band, whose="reference" if owners else "peers", batch_sizes=sizes)
-    return _with_parting(known, band, [line for line in lines if line[0]])
+    return Losses(runs=(), band=band, whose="reference" if owners else "peers", batch_sizes=sizes)
 
 
 def loss_points(run: Run) -> Points:
