@@ -10,7 +10,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe_of, json_keys
 from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.compliance.setting_rules import same_value
-from rcp_checker.reference.curve import Curve, Point, Source
+from rcp_checker.reference.curve import Curve, Point, RcpSource
 from rcp_checker.reference.records import Record
 from rcp_checker.stats.official import Method
 
@@ -58,8 +58,8 @@ class Diff(Outcome):
     ruleset: str
     unit: str
     method: Method
-    old: Source | None
-    new: Source
+    old: RcpSource | None
+    new: RcpSource
     added: tuple[PointChange, ...]
     removed: tuple[PointChange, ...]
     changed: tuple[PointChange, ...]

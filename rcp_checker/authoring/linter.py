@@ -12,7 +12,7 @@ from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.reference.curve import Curve, Source, build_curve
+from rcp_checker.reference.curve import Curve, RcpSource, build_curve
 from rcp_checker.reference.faults import record_errors, unusable
 from rcp_checker.reference.records import RcpFile, Record
 from rcp_checker.reference.targets import target_faults
@@ -86,7 +86,7 @@ class Linter:
 
     @functools.cached_property
     def _curve(self) -> Curve | None:
-        source = Source(self.file.path, self.file.sha256, shipped=False)
+        source = RcpSource(self.file.path, self.file.sha256, shipped=False)
         return build_curve(self.benchmark, self.ruleset, self._sound, source) if self._sound else None
 
     @property

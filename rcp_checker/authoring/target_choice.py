@@ -9,7 +9,7 @@ from rcp_checker.authoring.reference_values import went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
 from rcp_checker.base.outcome import DataFrame, dataframe_of, json_keys
 from rcp_checker.mllog.eval_spec import EvalSpec
-from rcp_checker.reference.curve import Source, build_curve
+from rcp_checker.reference.curve import RcpSource, build_curve
 from rcp_checker.reference.records import Record
 
 
@@ -63,7 +63,7 @@ def _candidate(group: PointRuns, spec: EvalSpec, logs: ReferenceLogs) -> TargetO
     if group.missed or min(group.values) <= 0:
         return counts
     record = Record("", benchmark.name, size, group.values, benchmark.runs_key, {})
-    curve = build_curve(benchmark, str(logs.experiment.ruleset), [record], Source("", "", shipped=False))
+    curve = build_curve(benchmark, str(logs.experiment.ruleset), [record], RcpSource("", "", shipped=False))
     expected = forecast(curve, size, grid_of(group, benchmark))
     return replace(
         counts,

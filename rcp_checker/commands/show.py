@@ -14,7 +14,7 @@ from rcp_checker.commands.options import Option, as_batch_sizes, require_interva
 from rcp_checker.commands.session import Session
 from rcp_checker.commands.submitted import submitted
 from rcp_checker.reference.catalog import Round, shipped_name
-from rcp_checker.reference.curve import Curve, Point, Source
+from rcp_checker.reference.curve import Curve, Point, RcpSource
 from rcp_checker.reference.faults import record_errors
 from rcp_checker.reference.rulesets import assumed_ruleset, facts_of
 from rcp_checker.reference.targets import target_faults
@@ -65,7 +65,7 @@ class Overview(Outcome):
     required_runs: int
     target: str
     method: Method
-    rcp_source: Source
+    rcp_source: RcpSource
     points: tuple[PointView, ...]
     at: "tuple[Forecast, ...]"
     notes: tuple[str, ...]

@@ -10,7 +10,7 @@ from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.verdict import Invalid, Measured, Status, Unchecked
 from rcp_checker.mllog.digest import EventsDigest
 from rcp_checker.mllog.run import Eval, Run, State
-from rcp_checker.reference.curve import Curve, Limit, Match, Source
+from rcp_checker.reference.curve import Curve, Limit, Match, RcpSource
 from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.disclosure import Seals, seals_of
@@ -92,7 +92,7 @@ class Result(ShownInNotebooks):
     method: Method
     pruned: bool
     rcp_batch_sizes: tuple[int, ...]
-    rcp_source: Source | None
+    rcp_source: RcpSource | None
     organisation: str | None
     system: str | None
     division: str | None

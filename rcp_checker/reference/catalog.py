@@ -15,7 +15,7 @@ from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.words import listed, unknown
 from rcp_checker.reference.benchmark import Benchmark, letters
 from rcp_checker.reference.benchmark_table import BenchmarkEntry, read_table
-from rcp_checker.reference.curve import Curve, Source, build_curve
+from rcp_checker.reference.curve import Curve, RcpSource, build_curve
 from rcp_checker.reference.faults import require_usable, unusable
 from rcp_checker.reference.installed import PACKAGE, RCPS, release_name
 from rcp_checker.reference.records import RcpFile, Record, read_records
@@ -261,11 +261,11 @@ class Catalog:
         if self.custom and not self.custom_file(name, ruleset):
             raise UsageError(f"--rcps holds no RCPs for {name} in {ruleset}.")
 
-    def file(self, name: str, ruleset: str) -> tuple[RcpFile, Source]:
+    def file(self, name: str, ruleset: str) -> tuple[RcpFile, RcpSource]:
         if refused := self._refused.get((name, ruleset)):
             raise refused
         if custom := self.custom_file(name, ruleset):
-            return custom, Source(custom.path, custom.sha256, shipped=False)
+            return custom, RcpSource(custom.path, custom.sha256, shipped=False)
         if (name, ruleset) not in self._files:
             raise self._absent(name, ruleset)
         path, shipped_path = self._files[name, ruleset], _shipped_files().get((name, ruleset))
@@ -274,7 +274,7 @@ class Catalog:
         ours = path == shipped_path
         release = shipped_name() if ours else self._official_name
         alike = shipped_path is not None and (ours or _has_points(shipped_path, file.records))
-        return file, Source(f"{release}, {path.parent.name}/{path.name}", file.sha256, alike, release)
+        return file, RcpSource(f"{release}, {path.parent.name}/{path.name}", file.sha256, alike, release)
 
     def _absent(self, name: str, ruleset: str) -> InputError:
         usage = self.benchmark(name).usage

@@ -20,7 +20,7 @@ Match = Literal["exact", "interpolated", "below", "above"]
 
 @json_keys("name sha256 shipped")
 @dataclass(frozen=True)
-class Source:
+class RcpSource:
     """Which RCP data a verdict rests on."""
 
     name: str
@@ -75,7 +75,7 @@ class Curve:
     ruleset: str
     method: Method
     prune: bool
-    source: Source
+    source: RcpSource
     points: tuple[Point, ...] = field(repr=False)
 
     @property
@@ -156,7 +156,7 @@ def build_curve(
     benchmark: Benchmark,
     ruleset: str,
     records: Sequence[Record],
-    source: Source,
+    source: RcpSource,
     method: Method = "official",
     prune: bool = True,
 ) -> Curve:

@@ -9,7 +9,7 @@ from rcp_checker.judging.attention import Cause, Concern
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.judging.verdict import labelled
-from rcp_checker.reference.curve import Source
+from rcp_checker.reference.curve import RcpSource
 from rcp_checker.reference.schedule import EvalSchedule
 from rcp_checker.report.document import Tone
 
@@ -39,7 +39,7 @@ def tone_of(result: Result) -> Tone:
     return "warn" if result.needs_attention else "dim" if result.status == "skipped" else "good"
 
 
-def source_label(source: Source) -> str:
+def source_label(source: RcpSource) -> str:
     return source.name if source.shipped else f"{source.name} (sha256 {source.sha256[:12]})"
 
 
