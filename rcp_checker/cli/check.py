@@ -7,7 +7,7 @@ from typing import Annotated
 from rcp_checker.base.findings import UsageError
 from rcp_checker.cli.output import (
     Destination,
-    Output,
+    OutputFile,
     Plot,
     emit_text,
     format_option,
@@ -21,7 +21,7 @@ from rcp_checker.commands.options import Option, Strict, prunes
 from rcp_checker.mllog.digest import read_digests
 from rcp_checker.reference.rulesets import full_version
 from rcp_checker.report.formats import CHECK_FORMATS
-from rcp_checker.report.view_table import Lazy, Report
+from rcp_checker.report.view_table import Report
 
 
 def main(
@@ -29,7 +29,7 @@ def main(
     strict: Strict = False,
     verbose: Annotated[bool, verbosity("Show every result in full, and all the statistics of --explain.")] = False,
     format: Annotated[str | None, format_option(CHECK_FORMATS)] = None,
-    output: Output = None,
+    output: OutputFile = None,
     plot: Plot = None,
     version: Version = False,
     rcp_version: Annotated[str | None, Option("--rcp_version R")] = None,
@@ -63,8 +63,9 @@ def main(
             progress=progress,
         )
     report = Report.of(results, verbose=verbose, codes=given["finding"] or ())._replace(strict=strict)
-    if given["org"] and to.format == "markdown" and not (verbose or explain or given["borrowing"]):
-        report = Report(results, partial(Lazy("views.questions.question_blocks"), results))
+    for_submitter = given["org"] and to.format == "markdown" and not (verbose or explain or given["borrowing"])
+    if for_submitter and (questions := report.view.questions):
+        report = report._replace(document=partial(questions, results))
     if to.format == "json":
         read_digests([run.digest for result in results for run in result.runs if run.digest], JOBS)
     to.write(report)

@@ -41,7 +41,7 @@ def _picture_name(path: str) -> str:
 
 
 Format = Annotated[str | None, format_option(TOOL_FORMATS)]
-Output = Annotated[
+OutputFile = Annotated[
     str | None, Option("--output FILE", "Write the report to this file, and not to stdout.", OUTPUT, writes="report")
 ]
 Plot = Annotated[

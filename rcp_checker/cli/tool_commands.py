@@ -12,7 +12,7 @@ from rcp_checker.cli.output import (
     LONG_WORK,
     Destination,
     Format,
-    Output,
+    OutputFile,
     Plot,
     emit,
     emit_text,
@@ -41,7 +41,7 @@ def plan(
     call: Call,
     verbose: Annotated[bool, verbosity("Also show the eval schedule and the settings that the rules fix.")] = False,
     format: Format = None,
-    output: Output = None,
+    output: OutputFile = None,
     plot: Plot = None,
 ) -> int:
     """Choose a batch size, by the expected score and the risk of each.
@@ -64,7 +64,7 @@ def runs(
     strict: Strict = False,
     verbose: Annotated[bool, verbosity("Show the runs of each group of a sweep too.")] = False,
     format: Format = None,
-    output: Output = None,
+    output: OutputFile = None,
 ) -> int:
     """Follow running jobs, and say whether to start more.
 
@@ -101,7 +101,7 @@ def runs(
     return outcome.decision.exit_code
 
 
-def select(call: Call, strict: Strict = False, format: Format = None, output: Output = None) -> int:
+def select(call: Call, strict: Strict = False, format: Format = None, output: OutputFile = None) -> int:
     """Apply the rule for more runs than a result needs.
 
     It takes the consecutive runs with the median time, whatever their verdict, and exits as rcp-check does on them.
@@ -113,7 +113,7 @@ def select(call: Call, strict: Strict = False, format: Format = None, output: Ou
     return int(Destination(format, output).show(call()).exit_code(strict))
 
 
-def assemble(call: Call, format: Format = None, output: Output = None) -> int:
+def assemble(call: Call, format: Format = None, output: OutputFile = None) -> int:
     """Turn a folder of job outputs into a submission.
 
     It splits the runs by machine, benchmark and settings, lays out each complete set, and drafts the systems'
@@ -138,7 +138,7 @@ def package(
         str | None,
         format_option(PACKAGE_FORMATS, "csv and xlsx are the results table. Default: by --output's name, else text."),
     ] = None,
-    output: Output = None,
+    output: OutputFile = None,
 ) -> int:
     """Say whether a submission will be accepted, and give its scores.
 
@@ -156,7 +156,7 @@ def package(
     return int(to.show(outcome, verbose=verbose).exit_code())
 
 
-def show(call: Call, format: Format = None, output: Output = None, plot: Plot = None) -> int:
+def show(call: Call, format: Format = None, output: OutputFile = None, plot: Plot = None) -> int:
     """Show a benchmark's RCPs, the risk at a batch size, or how they served a round.
 
     \b
@@ -176,7 +176,7 @@ def compare(
     call: Call,
     verbose: Annotated[bool, verbosity("Also show unchanged pairs, all figures and rank correlations.")] = False,
     format: Format = None,
-    output: Output = None,
+    output: OutputFile = None,
     plot: Plot = None,
 ) -> int:
     """Tell whether a change altered convergence, or only speed.
@@ -209,24 +209,33 @@ def author(
       rcp-tool author sample_logs/reference --target 3.3 --target 3.27
       rcp-tool author --steps-to-samples rcps_stable_diffusion.json
     """
-    from rcp_checker.authoring.build import Draft
+    from rcp_checker.authoring.draft import Draft
     from rcp_checker.report.views.author import saved_blocks
 
-    output, is_study = call.keywords["output"], call.keywords["pilot"] or len(call.keywords["target"] or ()) > 1
-    if format not in (None, "json") and not is_study:
-        raise UsageError(f"An RCP file is JSON. --format {format} goes with --pilot, or with several --target.")
+    output = call.keywords["output"]
+    if output:
+        _require_json(format)
     outcome = call()
     if not isinstance(outcome, Draft):
         Destination(format, None).show(outcome)
     elif output:
         emit_text(saved_blocks(outcome, output))
     else:
+        _require_json(format)
         emit(outcome.text)
         sys.stderr.write(to_text(saved_blocks(outcome, None)))
     return int(outcome.exit_code())
 
 
-def lint(call: Call, strict: Strict = False, format: Format = None, output: Output = None) -> int:
+def _require_json(format: str | None) -> None:
+    if format not in (None, "json"):
+        raise UsageError(
+            f"An RCP file is JSON. --format {format} goes with the report of --pilot or of several targets, which "
+            "takes no --output."
+        )
+
+
+def lint(call: Call, strict: Strict = False, format: Format = None, output: OutputFile = None) -> int:
     """Find the mistakes in RCP files, and what the rules forbid in them.
 
     It exits with 1 on an error, and with 2 if a file cannot be opened.
@@ -239,7 +248,7 @@ def lint(call: Call, strict: Strict = False, format: Format = None, output: Outp
     return int(Destination(format, output).show(call()).exit_code(strict))
 
 
-def diff(call: Call, format: Format = None, output: Output = None, plot: Plot = None) -> int:
+def diff(call: Call, format: Format = None, output: OutputFile = None, plot: Plot = None) -> int:
     """Show what a new RCP file changes, and for whom.
 
     \b

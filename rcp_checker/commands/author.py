@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
-from rcp_checker.authoring.build import Draft, DraftOptions, from_runs, in_samples
+from rcp_checker.authoring.draft import Draft, DraftOptions, from_runs, in_samples
 from rcp_checker.authoring.reference_runs import REFUSED, ReferenceLogs
 from rcp_checker.base.endings import format_for
 from rcp_checker.base.files import PathLike, Paths, as_paths

@@ -36,6 +36,8 @@ class View(NamedTuple):
     has_figure: Callable[[Any], object] = lambda _: True
     documents: Mapping[str, Callable[..., Sequence[Block]]] = {}
     """For each format that has another document."""
+    questions: Callable[[Any], Sequence[Block]] | None = None
+    """What a reviewer would ask the submitter."""
     summary: Callable[[Any], str] = lambda _: ""
     """One line for the terminal, when the report goes to a file."""
     page: Callable[["Report"], str] = Lazy("formats.html.document.document_page")
@@ -47,6 +49,7 @@ VIEWS = {
         Lazy("views.check.check_blocks"),
         Lazy("plot.figures.review_figure"),
         Lazy("plot.figures.marks_by_curve"),
+        questions=Lazy("views.questions.question_blocks"),
         summary=Lazy("views.totals.totals_line"),
         page=Lazy("formats.html.review.review_page"),
         csv=Lazy("formats.csv.results_csv"),

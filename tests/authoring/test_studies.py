@@ -117,3 +117,12 @@ def test_a_projected_limit_is_lower_by_the_allowance(tmp_path):
     strict, lenient = projected(0), projected(3 * STEP)
     assert lenient.min_mean == pytest.approx(strict.min_mean - 3 * STEP)
     assert lenient.fail_probability < strict.fail_probability / 10
+
+
+@pytest.mark.parametrize("targets", [(), ("--target", 3.3, "--target", 3.3)])
+@pytest.mark.parametrize("output", [(), ("--output", "new.json")])
+def test_an_rcp_file_has_no_other_format_however_its_target_is_given(tmp_path, monkeypatch, targets, output):
+    monkeypatch.chdir(tmp_path)
+    outcome = author(REFERENCE, *targets, *output, "--format", "markdown")
+    assert (outcome.code, outcome.out, list(tmp_path.iterdir())) == (2, "", [])
+    assert "--format markdown" in outcome.err

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rcp_checker.authoring.build import Draft
+from rcp_checker.authoring.draft import Draft
 from rcp_checker.authoring.pilot import Pilot, ProjectedPoint
 from rcp_checker.authoring.target_choice import TargetChoice, TargetOutcome
 from rcp_checker.base.findings import gravest_first

@@ -11,6 +11,7 @@ from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.attention import Cause, causes, note_counts
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Tone
+from rcp_checker.report.views.attention import result_count
 from rcp_checker.report.views.phrases import basis, below, cause_label, without_root
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.results_table import table_blocks
@@ -155,7 +156,7 @@ def _notes(package: PackageCheck, verbose: bool) -> list[Block]:
 
 
 def _cause_blocks(cause: Cause, root: str) -> list[Block]:
-    count = len({concern.result.path for concern in cause.concerns})
+    count = result_count(cause)
     title = Heading(f"{cause_label(cause)}: {counted(count, 'result')}", 3, SEVERITY_TONES[cause.severity])
     lines = [
         (each.result.path, _in_full(each.finding) if each.finding else each.result.reason) for each in cause.concerns

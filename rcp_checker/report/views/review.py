@@ -56,7 +56,7 @@ def _about(path: str, texts: list[str], found: list[Result]) -> Statement:
 
 
 def _by_place(shown: Results) -> dict[Place, list[Result]]:
-    return grouped(shown, lambda each: place_of(each.experiment, shown.paths) if each.experiment else Place(each.path))
+    return grouped(shown, lambda each: place_of(each.experiment, shown.paths))
 
 
 def change_blocks(results: Results) -> list[Block]:
