@@ -42,7 +42,7 @@ class Presence:
 
 @json_keys("score_minutes filed_factor filed_score_minutes official_score_minutes rank")
 @dataclass(frozen=True)
-class Scores:
+class Standing:
     score_minutes: float | None
     filed_factor: float | None
     filed_score_minutes: float | None
@@ -127,8 +127,8 @@ def _differ(old: object, new: object) -> bool:
     return not math.isclose(old, new) if isinstance(old, float) and isinstance(new, float) else old != new
 
 
-def _scores(result: StoredResult, rank: Rank | None) -> Scores:
-    return Scores(result.score_minutes, result.filed, result.filed_score_minutes, result.official_score_minutes, rank)
+def _scores(result: StoredResult, rank: Rank | None) -> Standing:
+    return Standing(result.score_minutes, result.filed, result.filed_score_minutes, result.official_score_minutes, rank)
 
 
 def _settings(result: StoredResult, old: StoredResult) -> dict[str, Any]:

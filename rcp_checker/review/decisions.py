@@ -42,7 +42,7 @@ def read_decisions(path: str) -> list[Decision]:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
     except RecursionError as error:
         raise UsageError(f"{path} is nested too deeply to be a file of decisions.") from error
-    source, entries = _Lines(path, text.split("\n")), content.pop("decision", [])
+    source, entries = _DecisionsText(path, text.split("\n")), content.pop("decision", [])
     for key in content:
         raise source.error(f"{quoted(key)} stands outside a decision. Begin each one with a line [[decision]].", key)
     if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
@@ -50,7 +50,7 @@ def read_decisions(path: str) -> list[Decision]:
     return [_decision(entry, source, line) for entry, line in zip(entries, source.header_lines(), strict=False)]
 
 
-def _decision(entry: dict[str, Any], source: "_Lines", line: int | None) -> Decision:
+def _decision(entry: dict[str, Any], source: "_DecisionsText", line: int | None) -> Decision:
     for key, value in entry.items():
         if key not in _KEYS:
             raise source.error(unknown("key", key, _KEYS), key, line)
@@ -65,7 +65,7 @@ def _decision(entry: dict[str, Any], source: "_Lines", line: int | None) -> Deci
 
 
 @dataclass(frozen=True)
-class _Lines:
+class _DecisionsText:
     """tomllib gives no line for a value, so the lines are looked up in the text."""
 
     path: str

@@ -17,7 +17,7 @@ from rcp_checker.review.places import Place, as_place, place_named, place_of
 from rcp_checker.review.reviewed import ReviewedResults
 
 if TYPE_CHECKING:
-    from rcp_checker.review.changes import Presence, ResultChange, Scores
+    from rcp_checker.review.changes import Presence, ResultChange, Standing
     from rcp_checker.review.settling import DecisionOutcome
 
 
@@ -133,7 +133,7 @@ def _runs(gone: list[str], come: list[str]) -> str:
     return " ".join(f"{_were(len(files), 'run', verb)}: {listed(files, 4)}." for verb, files in parts.items() if files)
 
 
-def _scores(old: Scores, new: Scores) -> str:
+def _scores(old: Standing, new: Standing) -> str:
     sentences = []
     if old.score_minutes != new.score_minutes:
         sentences.append(f"The score went from {_went(old.score_minutes, new.score_minutes, ' min')}.")
