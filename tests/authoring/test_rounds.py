@@ -100,7 +100,7 @@ def test_open_results_are_counted_and_unreadable_ones_named(tree):
 def test_the_picture_shows_each_count_and_the_next_point(tree, tmp_path):
     submit(submit_at(tree, 48, 48, 64), "Scaled")
     shown = rcp_checker.show("llama31_8b", results=tree)
-    _, counts, costs = coverage_figure(shown.curve, shown.coverage).axes
+    _, counts, costs = coverage_figure(shown.curve, shown.coverage, {}).axes
     marks = [tuple(line.get_xydata()[0]) for line in counts.lines if line.get_marker() == "o"]
     assert marks == [(32, 1), (48, 2), (64, 1)] and "48, is the point to measure next" in counts.get_title()
     assert max(costs.lines[0].get_ydata()) == pytest.approx(0.383, abs=0.001)
