@@ -54,13 +54,12 @@ def test_where_the_summarizer_crashes_on_power_logs_the_cause_is_named(results):
 
 
 def test_what_the_written_rules_find(results):
-    """The code is left out of these rounds, so each organisation lacks it for each of its benchmarks."""
     found = collections.defaultdict(dict)
     for path, result in results.items():
         for finding in (each for each in result.findings if codes()[each.code].group == "written"):
             found[finding.severity, finding.code][path] = finding
-    no_code, blank = found.pop(("warning", "no-code")), found.pop(("note", "system-placeholder"))
-    assert (len(no_code), len(set(no_code.values())), len(blank), len(set(blank.values()))) == (480, 241, 423, 238)
+    blank = found.pop(("note", "system-placeholder"))
+    assert (len(blank), len(set(blank.values()))) == (423, 238)
     power, v5 = "training_results_v4.0/smc-ac-power/results/", "training_results_v5.1/"
     assert {key: set(paths) for key, paths in found.items()} == {
         ("warning", "system-size"): {

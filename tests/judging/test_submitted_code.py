@@ -60,6 +60,8 @@ def test_it_is_said_once_for_a_benchmark_and_only_with_comply(tmp_path):
     shutil.rmtree(org / "benchmarks")
     assert [each.code for each in package(org, ruleset="5.1").findings] == ["no-code"]
     assert [package(org, ruleset="5.1", strict=each).exit_code() for each in (False, True)] == [0, 1]
+    assert rcp_check(org, "--ruleset", "5.1", "--comply", "--strict").code == 0, "it may be a copy of the logs"
+    (org / "benchmarks").mkdir()
     for outcome in rcp_tool("package", org, "--ruleset", "5.1"), rcp_check(org, "--ruleset", "5.1", "--comply"):
         assert outcome.words.count("There is no code") == 1
     assert not any(each.code == "no-code" for result in check(org, ruleset="5.1") for each in result.findings)

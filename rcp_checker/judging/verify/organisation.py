@@ -13,7 +13,7 @@ from rcp_checker.judging.verify.systems import system_refusals
 from rcp_checker.judging.written.code import SubmittedCode
 from rcp_checker.judging.written.system import placeholders
 from rcp_checker.reference.rulesets import facts_of
-from rcp_checker.submission.discovery import RESULTS, SCALINGS, SYSTEMS
+from rcp_checker.submission.discovery import BENCHMARKS, RESULTS, SCALINGS, SYSTEMS
 from rcp_checker.submission.lost import Lost
 from rcp_checker.submission.organisation import Organisation, ResultFolder, read_organisation
 from rcp_checker.submission.params import PARAMS_NAME, read_params
@@ -43,7 +43,8 @@ class OrganisationCheck(NamedTuple):
         return [each.finding for each in self.refusals if each.system in (None, system)]
 
 
-def check_organisation(path: str, requirements: Requirements) -> OrganisationCheck:
+def check_organisation(path: str, requirements: Requirements, is_whole: bool) -> OrganisationCheck:
+    """A folder that is not known to be a whole submission may be a copy of the logs alone, which need hold no code."""
     organisation = read_organisation(path, requirements.usage)
     general = [*_params(path, of_organisation=True), *repo_refusals(path)]
     refusals = [
@@ -52,18 +53,21 @@ def check_organisation(path: str, requirements: Requirements) -> OrganisationChe
         *(Refusal(path, each) for each in general if facts_of(requirements.ruleset).full_verify_script),
         *(Refusal(path, each) for each in _pattern(path, f"{_BRACKETS}|{_BRACES}")),
     ]
-    code = SubmittedCode(path, requirements.run_counts)
-    return OrganisationCheck(organisation, tuple(refusals), _remarks(organisation, code), code)
+    needs_code = is_whole or os.path.isdir(os.path.join(path, BENCHMARKS))
+    code = SubmittedCode(path, requirements.run_counts) if needs_code else None
+    return OrganisationCheck(organisation, tuple(refusals), _remarks(organisation, requirements, code), code)
 
 
-def _remarks(organisation: Organisation, code: SubmittedCode) -> dict[tuple[str, str], list[Finding]]:
-    places = [place for place in organisation.places if place.has_logs and place.name in code.benchmarks]
-    of_code = {name: code.finding(name) for name in {place.name for place in places}}
+def _remarks(
+    organisation: Organisation, requirements: Requirements, code: SubmittedCode | None
+) -> dict[tuple[str, str], list[Finding]]:
+    places = [place for place in organisation.places if place.has_logs and place.name in requirements.run_counts]
+    of_code = {name: code.finding(name) for name in {place.name for place in places}} if code else {}
     of_systems = {
         name: list(placeholders(each)) for name, each in organisation.systems.items() if isinstance(each, System)
     }
     return {
-        (place.system, place.name): [*filter(None, [of_code[place.name]]), *of_systems.get(place.system, ())]
+        (place.system, place.name): [*filter(None, [of_code.get(place.name)]), *of_systems.get(place.system, ())]
         for place in places
     }
 

@@ -40,7 +40,8 @@ class VerifyScript:
     def organisation(self, path: str, requirements: Requirements) -> OrganisationCheck:
         """Each organisation is walked once, however many results it has."""
         if (key := (os.path.abspath(path), requirements.usage, requirements.ruleset)) not in self._organisations:
-            self._organisations[key] = check_organisation(self._submissions.get(key[0], path), requirements)
+            given = self._submissions.get(key[0])
+            self._organisations[key] = check_organisation(given or path, requirements, is_whole=given is not None)
         return self._organisations[key]
 
     def __call__(self, case: Case, usage: str, ruleset: str) -> Verification:
@@ -99,12 +100,11 @@ def _written_rules(folder: SeenFolder, power: Power | None) -> Iterator[Finding]
     experiment, organisation = folder.experiment, folder.organisation
     yield from forbidden_settings(folder.case)
     yield from power_findings(experiment, power or {})
-    if organisation and organisation.code:
+    if organisation:
         remarks = organisation.remarks.get((str(experiment.package.system), str(folder.name)), ())
         yield from remarks
-        if not any(each.code == "no-code" for each in remarks):
+        if organisation.code and not any(each.code == "no-code" for each in remarks):
             yield from organisation.code.unknown_configs(experiment.runs)
-    if organisation:
         yield from other_size(experiment, experiment.package.described)
 
 
