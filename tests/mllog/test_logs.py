@@ -81,6 +81,9 @@ ONLY_WE_READ = (
     "text batch size",
     "token in prose",
     "damaged earlier eval",
+    # The official seed check refuses a log in which one line of code logs the same seed twice.
+    "ranks",
+    "a rank 1 lines behind",
 )
 
 
