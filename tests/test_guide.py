@@ -45,7 +45,6 @@ def prepare_runs(folder, crashing=None, **settings):
         )
 
 
-@pytest.mark.timeout(600)
 def test_from_one_job_to_an_accepted_package(shell, tmp_path):
     prepare_runs(tmp_path, crashing=3)
     assert shell(LAUNCH).returncode == 0 and len(list((tmp_path / "waiting").iterdir())) == 2

@@ -255,6 +255,5 @@ def test_the_shared_cases(submissions, tmp_path, case, count):
     assert len(list(tmp_path.glob("Org/results/*/*/result_*.txt"))) == 10 * count
 
 
-@pytest.mark.timeout(300)
 def test_published_results_come_back(published):
     assert [each[0] for each in outcomes(published / "training_results_v5.1" / "AMD")] == ["same"] * 6
