@@ -1,10 +1,8 @@
 """What `rcp-check` and `rcp-tool package` add to the assessments of single results, and how they export them."""
 
-import contextlib
 import functools
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -73,23 +71,12 @@ class EvidenceRequest(Struct, frozen=True, dict=True):
     fit: bool = False
     """The fit is slow, and only the plot of a single result draws it."""
     eval_interval: float | None = None
+    is_single: bool = False
+    """Reading the loss takes several plain checks, so among several results only those that do not pass get it."""
 
     @functools.cached_property
     def peers(self) -> "Peers":
         return self.own_peers or self.session.peers(None)
-
-    def about_each(self, assessments: Sequence[Assessment]) -> "list[Evidence | None]":
-        """Half of an explanation's time goes to reading the loss, so workers do that while the rest is computed."""
-        if not self.explain:
-            return list(map(self.about, assessments))
-        from rcp_checker.mllog.loss_of import with_losses_read
-
-        sets = [each.experiment.runs for each in assessments]
-        with contextlib.closing(with_losses_read(sets, self.session.jobs)) as read:
-            return [
-                self.about(replace(each, experiment=replace(each.experiment, runs=runs)))
-                for each, runs in zip(assessments, read, strict=True)
-            ]
 
     def about(self, assessment: Assessment) -> "Evidence | None":
         failed = assessment.status == "fail"
@@ -102,7 +89,8 @@ class EvidenceRequest(Struct, frozen=True, dict=True):
         if self.explain or self.fit:
             from rcp_checker.analysis.forecast.explanation import expected_shares, explain
 
-            explanation = explain(assessment, self.eval_interval, self.peers) if self.explain else None
+            with_loss = self.is_single or assessment.status != "pass"
+            explanation = explain(assessment, self.eval_interval, self.peers, with_loss) if self.explain else None
             shares = expected_shares(basis, self.eval_interval) if self.fit else None
         if self.band:
             from rcp_checker.analysis.peers.band import band_of

@@ -115,10 +115,9 @@ def check(
     assessed = assessed._replace(assessments=_with_like_systems(assessed.assessments, others))
     reviewed = review.of(assessed, session, wanted, unwanted, others) if review else None
     assessments = (reviewed or assessed).assessments
-    fit = pictures and sum(map(shown.holds, assessments)) == 1
-    request = EvidenceRequest(session, own_peers, explain, pictures, fit, eval_interval)
-    evidence = iter(request.about_each(list(filter(shown.holds, assessments))))
-    results = [assessed.result(each, next(evidence) if shown.holds(each) else None) for each in assessments]
+    is_single = sum(map(shown.holds, assessments)) == 1
+    request = EvidenceRequest(session, own_peers, explain, pictures, pictures and is_single, eval_interval, is_single)
+    results = [assessed.result(each, request.about(each) if shown.holds(each) else None) for each in assessments]
     results = _with_donors(results, others) if borrowing else results
     outcome = Results(results, shown.holds if any(shown) else None, paths, as_filed)
     return review.report(outcome, reviewed) if review and reviewed else outcome

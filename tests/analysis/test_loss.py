@@ -116,6 +116,13 @@ def write_failing(folder):
     return write_set(folder, 40, 0.85, ended=True, opt_base_learning_rate=5e-5, **precisions)
 
 
+def test_among_several_results_only_those_that_do_not_pass_get_their_loss(tmp_path):
+    write_failing(tmp_path / "fast")
+    write_set(tmp_path / "usual", 47, ended=True)
+    results = check(tmp_path, explain=True)
+    assert [(each.status, each.explanation.loss is not None) for each in results] == [("fail", True), ("pass", False)]
+
+
 def test_the_appeal_has_its_figures(tmp_path):
     (result,) = rcp_check(write_failing(tmp_path), "--explain", "--format", "json").json["results"]
     explanation = result["explanation"]

@@ -5,9 +5,8 @@ import sys
 import pytest
 
 from rcp_checker import check
-from rcp_checker.mllog import parallel
 from rcp_checker.mllog.follower import Follower
-from rcp_checker.mllog.loss_of import loss_of, with_losses_read
+from rcp_checker.mllog.loss_of import loss_of
 from rcp_checker.mllog.reader import LogRequest
 from rcp_checker.mllog.source import LogSource
 from tests.support import edit, event, write_lines, write_result
@@ -80,11 +79,3 @@ def test_a_log_that_now_holds_another_run_has_no_loss(tmp_path):
 def test_a_plain_check_does_not_load_the_reader_of_losses(tmp_path):
     code = "import sys, rcp_checker; rcp_checker.check(sys.argv[1]); sys.exit('rcp_checker.mllog.loss' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, str(write_result(tmp_path))], check=False).returncode == 0
-
-
-def test_workers_give_each_run_its_own_loss(tmp_path, monkeypatch):
-    monkeypatch.setattr(parallel, "BYTES_PER_WORKER", 1)
-    a, b, c = (run_with(tmp_path / str(loss), [STYLES["event"](1, loss)]) for loss in (3, 4, 5))
-    (known,) = next(with_losses_read([[b]], jobs=1))
-    sets = with_losses_read([[a, known], [], [c]], jobs=2)
-    assert [[run.loss.losses for run in runs] for runs in sets] == [[(3,), (4,)], [], [(5,)]]

@@ -28,7 +28,7 @@ NO_SHIFT = 1e-4
 """As the stdev between results, this makes the runs converge just as the reference does. It cannot be 0."""
 
 
-def explain(case: Assessment, eval_interval: float | None, peers: Peers) -> Explanation | None:
+def explain(case: Assessment, eval_interval: float | None, peers: Peers, with_loss: bool) -> Explanation | None:
     """There is no explanation for a result that is not measured against a limit."""
     verdict, basis, runs = case.verdict, case.basis, case.runs
     if basis is None or (limit := basis.limit) is None or isinstance(verdict, Invalid):
@@ -40,7 +40,7 @@ def explain(case: Assessment, eval_interval: float | None, peers: Peers) -> Expl
         outlook=None if isinstance(verdict, Tested) else _outlook(case, basis, eval_interval, peers),
         unusual_settings=leads_of(case, peers),
         peers=against_peers(runs, basis, peers),
-        loss=losses_of(case, peers),
+        loss=losses_of(case, peers) if with_loss else None,
         settings=tuple(settings_beside(case, basis.curve.benchmark, limit.points, peers)),
     )
     values = [run.value for run in runs]
