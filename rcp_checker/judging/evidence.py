@@ -150,7 +150,7 @@ class SettingBeside:
 
 @json_keys(
     "p_value speedup speedup_interval permutation_p_value reference outlook unusual_settings peers notes",
-    "loss settings normalised_score_minutes",
+    "loss loss_was_read settings normalised_score_minutes",
 )
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
@@ -165,6 +165,7 @@ class Explanation:
     unusual_settings: tuple[Lead, ...] = ()
     peers: AgainstPeers | None = None
     loss: Losses | None = None
+    loss_was_read: bool = True
     settings: tuple[SettingBeside, ...] = ()
     normalised_score_minutes: float | None = None
     notes: tuple[str, ...] = ()

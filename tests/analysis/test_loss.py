@@ -121,6 +121,8 @@ def test_among_several_results_only_those_that_do_not_pass_get_their_loss(tmp_pa
     write_set(tmp_path / "usual", 47, ended=True)
     results = check(tmp_path, explain=True)
     assert [(each.status, each.explanation.loss is not None) for each in results] == [("fail", True), ("pass", False)]
+    assert [each.explanation.loss_was_read for each in results] == [True, False]
+    assert "not logged" not in rcp_check(tmp_path, "--explain").words
 
 
 def test_the_appeal_has_its_figures(tmp_path):

@@ -41,6 +41,7 @@ def explain(case: Assessment, eval_interval: float | None, peers: Peers, with_lo
         unusual_settings=leads_of(case, peers),
         peers=against_peers(runs, basis, peers),
         loss=losses_of(case, peers) if with_loss else None,
+        loss_was_read=with_loss,
         settings=tuple(settings_beside(case, basis.curve.benchmark, limit.points, peers)),
     )
     values = [run.value for run in runs]

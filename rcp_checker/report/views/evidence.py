@@ -44,7 +44,7 @@ def explanation_blocks(result: Result, explanation: "Explanation", verbose: bool
     facts += _risk_of_reference(explanation.reference, verbose) if with_risk else ()
     notes = [*explanation.notes, *(explanation.reference.notes if with_risk or explanation.outlook else ())]
     blocks: list[Block] = [heading, Facts(facts)] if facts else []
-    blocks += [*note_items(notes), *peers_blocks(explanation.peers, explanation.loss, str(result.unit))]
+    blocks += [*note_items(notes), *peers_blocks(explanation, str(result.unit))]
     if failed:
         blocks += [*appeal.curve_tables(explanation, str(result.unit)), *appeal.settings_blocks(explanation)]
         blocks += appeal.submitter_blocks()

@@ -8,7 +8,7 @@ from rcp_checker.base.words import counted, figure, listed, quoted
 from rcp_checker.report.document import Block, Facts, Heading, note_items
 
 if TYPE_CHECKING:
-    from rcp_checker.judging.evidence import AgainstPeers, Lead, Losses
+    from rcp_checker.judging.evidence import AgainstPeers, Explanation, Lead
 
 
 def lead_blocks(leads: Sequence["Lead"]) -> list[Block]:
@@ -21,9 +21,9 @@ def lead_sentence(lead: "Lead") -> str:
     return f"{lead.key} is {quoted(lead.value)}. Usual: {listed(map(quoted, lead.usual), 5)}, from {lead.source}."
 
 
-def peers_blocks(peers: "AgainstPeers | None", loss: "Losses | None", unit: str) -> list[Block]:
+def peers_blocks(explanation: "Explanation", unit: str) -> list[Block]:
     facts = [("Peers", "none has evals near this batch size. --peers takes earlier runs.")]
-    if peers:
+    if peers := explanation.peers:
         sizes = listed(map(figure, peers.batch_sizes), 4)
         own = "" if peers.own_median_value is None else f"; here {figure(peers.own_median_value)}"
         facts = [
@@ -31,11 +31,13 @@ def peers_blocks(peers: "AgainstPeers | None", loss: "Losses | None", unit: str)
             ("Median value", f"{figure(peers.median_value)} {unit} among them{own}"),
             ("Evals", _departure(peers, unit)),
         ]
-    return [Heading("Against the peers", 3), Facts([*facts, ("Training loss", loss_phrase(loss))])]
+    return [Heading("Against the peers", 3), Facts([*facts, ("Training loss", _loss_phrase(explanation))])]
 
 
-def loss_phrase(loss: "Losses | None") -> str:
-    if loss is None:
+def _loss_phrase(explanation: "Explanation") -> str:
+    if not explanation.loss_was_read:
+        return "not read, since the result passes. Explain it alone to see its loss."
+    if (loss := explanation.loss) is None:
         return "not logged. It is read from `train_loss` and `tracked_stats`."
     if loss.course is None:
         return "logged, but there is none near this batch size to compare it with. --peers takes earlier runs."
