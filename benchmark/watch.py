@@ -5,6 +5,7 @@ Usage: python benchmark/watch.py [MEGABYTES_EACH]
 The compliance rules are on, and the times are CPU times. By default each log has 50 MB, so it needs 5 GB of disk.
 """
 
+import inspect
 import re
 import statistics
 import sys
@@ -13,9 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from rcp_checker.analysis.forecast.gate import GateOptions
-from rcp_checker.commands.runs import Monitor, session_for_runs
-from rcp_checker.reference.catalog import Catalog
+from rcp_checker.commands.runs import Monitor, runs
 
 SAMPLE = Path(__file__).parent.parent / "sample_logs" / "llama31_8b" / "result_0.txt"
 OUTPUT = "step 1024 | loss 3.4127 | lr 0.0008 | grad norm 0.31 | 412.6 TFLOPS | 0.087 s\n"
@@ -29,7 +28,9 @@ def job(number: int) -> list[str]:
 
 
 def monitor(path: str) -> Monitor:
-    return Monitor([path], session_for_runs(Catalog(), "5.1", running=True, comply=True), None, GateOptions())
+    call = inspect.signature(runs).bind(path, ruleset="5.1", running=True, comply=True)
+    call.apply_defaults()
+    return Monitor(call.arguments)
 
 
 def seconds(action: Callable[[], object]) -> float:

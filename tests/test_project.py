@@ -21,6 +21,13 @@ def test_generated_files_are_current(tmp_path, script, folder):
     assert contents(tmp_path, "*/*") == contents(ROOT / folder, "*/*") != {}
 
 
+@pytest.mark.parametrize("folder", ["benchmark", "scripts"])
+def test_the_scripts_still_find_what_they_import(folder):
+    modules = ", ".join(sorted(path.stem for path in (ROOT / folder).glob("*.py")))
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [ROOT / folder, ROOT]))}
+    subprocess.run([sys.executable, "-c", f"import {modules}"], cwd=ROOT, env=environment, check=True)
+
+
 def test_t_quantiles_are_scipys_inside_the_table_and_beyond():
     degrees = range(1, 300)
     assert list(map(t_quantile, degrees)) == pytest.approx(stats.t.ppf(ALPHA, degrees), rel=1e-10)
