@@ -6,11 +6,10 @@ Usage: python scripts/make_peers.py training_results_v5.1 reference_logs [FOLDER
 import sys
 from pathlib import Path
 
-import msgspec
-
 from rcp_checker import check
 from rcp_checker.analysis.peers.build_peers import peers_of
 from rcp_checker.analysis.peers.loss import LOSSES_FILE, with_losses
+from rcp_checker.base.structs import replace
 from rcp_checker.commands.session import Session
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.peers import PEERS_FILE, Peer, dump_peers
@@ -26,7 +25,7 @@ RUNS_OF_A_RESULT = 4
 def gather(round_: Path, reference: Path) -> list[Peer]:
     published = peers_of(result.assessment for result in check(round_) if result.status == "pass")
     owners = Session(Catalog()).peers(reference).peers
-    return [*published, *(msgspec.structs.replace(peer, organisation="reference") for peer in owners)]
+    return [*published, *(replace(peer, organisation="reference") for peer in owners)]
 
 
 def make(round_: Path, reference: Path) -> bytes:

@@ -9,7 +9,6 @@ log it, is printed.
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from rcp_checker import check
 from rcp_checker.analysis.forecast.pace import LEAST_LEAD
 from rcp_checker.analysis.peers.build_peers import peers_of
 from rcp_checker.analysis.peers.loss import loss_lead
+from rcp_checker.base.structs import replace
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.result import result_of
 from rcp_checker.mllog.loss import LossCurve

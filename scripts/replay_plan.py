@@ -8,16 +8,15 @@ Usage: python scripts/replay_plan.py ROUND...
 import statistics
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
-import msgspec
 import pandas as pd
 from replay import markdown, write_block
 from replayed_sets import JUDGE, Replay, at_minute, replays
 
 from rcp_checker import Result, check
 from rcp_checker.analysis.forecast.batch_size_option import Candidate, option_for
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.timing import Timing
 from rcp_checker.reference.benchmark import Benchmark
@@ -80,7 +79,7 @@ def stale_table(cases: Iterable[Replay]) -> pd.DataFrame:
         newest = JUDGE.catalog.curve(result.benchmark, JUDGE.catalog.rulesets_with(result.benchmark)[-1])
         if (scale := newest.typical_at(result.batch_size) / result.curve.typical_at(result.batch_size)) != 1:
             moved = _under(result, newest.ruleset)
-            stale = tuple(msgspec.structs.replace(peer, reference_mean=None) for peer in case.peers.peers)
+            stale = tuple(replace(peer, reference_mean=None) for peer in case.peers.peers)
             for name, peers in (("peers as they ran", Peers("stale", stale)), ("peers carried over", case.peers)):
                 paces.setdefault(f"{result.benchmark}, {name}", []).extend(_paces(Replay(moved, peers), scale))
     return _shares(paces)

@@ -1,13 +1,13 @@
 """Turn published results into sets that are unfinished or too fast, for `replay.py`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker import Result
 from rcp_checker.analysis.forecast.groups import judged_group
 from rcp_checker.analysis.forecast.live_status import Group, live_status
 from rcp_checker.analysis.peers.build_peers import peers_of
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.result import result_of
 from rcp_checker.mllog.loss import LossCurve

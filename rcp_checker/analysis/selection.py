@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import counted, listed
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.audits.compliance import broken_rules, refused_runs

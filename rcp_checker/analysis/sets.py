@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.experiment import Experiment

@@ -2,13 +2,14 @@
 
 import functools
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rcp_checker.authoring import lint_warnings
 from rcp_checker.authoring.recheck import against_logs
 from rcp_checker.authoring.reference_runs import ReferenceLogs
 from rcp_checker.authoring.rule_checks import forbidden_in_record, too_few_batch_sizes, unchecked_settings
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.catalog import Catalog

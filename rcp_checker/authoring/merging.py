@@ -3,11 +3,11 @@
 import collections
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from rcp_checker.authoring.reference_runs import PointRuns
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import canonical, is_number, most_common
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.reference.benchmark import RUNS_KEYS

@@ -4,7 +4,7 @@ import collections
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rcp_checker.authoring.reference_values import eval_before, went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import DataFrame, dataframe_of, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import counted
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Run

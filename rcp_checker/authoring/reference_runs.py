@@ -1,11 +1,12 @@
 """Group reference runs by batch size, and find those that cannot stand in an RCP."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from rcp_checker.authoring.reference_values import at_target, remarks
 from rcp_checker.base.findings import Finding, refusal
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, figure, listed, natural_key, quoted
 from rcp_checker.compliance.setting_rules import SettingRules

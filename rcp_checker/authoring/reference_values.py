@@ -1,9 +1,9 @@
 """A reference run's value is its first eval that meets the target, however its log goes on or ends."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import figure, listed
 from rcp_checker.mllog.attempts import usual_gap
 from rcp_checker.mllog.convergence import RESTORE

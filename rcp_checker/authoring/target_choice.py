@@ -1,13 +1,14 @@
 """The points that the same logs would make for each of several targets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rcp_checker.analysis.forecast.reference_risk import forecast
 from rcp_checker.authoring.reference_runs import PointRuns, ReferenceLogs, misses, require_sound, too_few
 from rcp_checker.authoring.reference_values import went_past
 from rcp_checker.authoring.study import Study, grid_of, heading_of
 from rcp_checker.base.outcome import DataFrame, dataframe_of, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.reference.curve import RcpSource, build_curve
 from rcp_checker.reference.records import Record

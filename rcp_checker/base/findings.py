@@ -3,11 +3,12 @@
 import functools
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import printable
 
 Severity = Literal["error", "warning", "note"]

@@ -7,8 +7,8 @@ import select
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import printable
 from rcp_checker.cli.output import emit, painted
 from rcp_checker.commands.runs import Monitor, Runs

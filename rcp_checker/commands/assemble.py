@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from rcp_checker.analysis.sets import sets_of
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import most_common
 from rcp_checker.commands import options
 from rcp_checker.commands.assembly_plan import COLUMNS, AssembledSet, AssemblyPlan, DraftedSystem

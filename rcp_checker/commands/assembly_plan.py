@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from rcp_checker.analysis.selection import median_window
 from rcp_checker.analysis.sets import could_be_several, is_complete, speed_gap
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.commands.scaling_files import factor_to_file

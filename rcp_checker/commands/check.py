@@ -1,11 +1,11 @@
 """`rcp-check`."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import codes
+from rcp_checker.base.structs import replace
 from rcp_checker.commands import options
 from rcp_checker.commands.assessing import Assessed, EvidenceRequest, with_layout
 from rcp_checker.commands.filters import Shown, Wanted

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 from rcp_checker.authoring.diff import Diff, of_curves, unchanged_runs
@@ -11,6 +10,7 @@ from rcp_checker.authoring.linter import Linter
 from rcp_checker.authoring.rule_checks import forbidden_in_record, too_few_batch_sizes, unchecked_settings
 from rcp_checker.base.files import PathLike, as_paths
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
+from rcp_checker.base.structs import replace
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -12,6 +12,7 @@ from rcp_checker.authoring.registration import Checkout
 from rcp_checker.base.files import PathLike, Paths, as_paths
 from rcp_checker.base.findings import Finding, InputError, UsageError, any_blocking
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option
 from rcp_checker.commands.session import Session

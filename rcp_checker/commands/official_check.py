@@ -5,10 +5,10 @@ import json
 import math
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.reference.curve import Curve

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped, most_common
 from rcp_checker.commands import options
 from rcp_checker.commands.assessing import Assessed, EvidenceRequest

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.commands.assessing import Assessed, with_layout
 from rcp_checker.commands.filters import Wanted

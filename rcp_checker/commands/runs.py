@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from rcp_checker.analysis.forecast.gate import GateDecision, GateOptions, decide, decide_folder
@@ -13,6 +13,7 @@ from rcp_checker.analysis.peers.band import band_of
 from rcp_checker.base.files import Paths, as_paths
 from rcp_checker.base.findings import any_blocking
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.commands import options
 from rcp_checker.commands.options import Option, percentage
 from rcp_checker.commands.session import Session

@@ -1,8 +1,7 @@
 """Bring scaling.json files into line with results, when the user asks for it."""
 
-from dataclasses import replace
-
 from rcp_checker.base.findings import Finding, Severity
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.judge import Judge
 from rcp_checker.judging.verdict import Tested

@@ -3,11 +3,13 @@
 import functools
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
 
 from rcp_checker.base.files import PathLike
 from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance.location import package_folder
 from rcp_checker.judging.assessment import JudgingOptions
 from rcp_checker.judging.judge import Judge
@@ -23,11 +25,10 @@ if TYPE_CHECKING:
 Options = TypeVar("Options", ReadingOptions, JudgingOptions)
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(Struct, frozen=True, dict=True):
     catalog: Catalog
-    reading: ReadingOptions = field(default_factory=ReadingOptions)
-    judging: JudgingOptions = field(default_factory=JudgingOptions)
+    reading: ReadingOptions = ReadingOptions()
+    judging: JudgingOptions = JudgingOptions()
     jobs: int = 1
     progress: Progress | None = None
 
@@ -93,4 +94,4 @@ class Session:
 
 
 def _filled(kind: type[Options], given: Mapping[str, Any]) -> Options:
-    return kind(**{each.name: given[each.name] for each in fields(kind) if each.name in given})
+    return kind(**{name: given[name] for name in kind.__struct_fields__ if name in given})

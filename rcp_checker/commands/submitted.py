@@ -1,10 +1,10 @@
 """The submitted results of one benchmark, which `rcp-tool diff` and `rcp-tool show` hold against its RCPs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import listed
 from rcp_checker.commands.session import Session
 from rcp_checker.reference.rulesets import ruleset_in_path, version_key

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import IO, Any
 
 from rcp_checker.base.files import as_paths
 from rcp_checker.base.findings import InputError, UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.commands.options import prunes
 from rcp_checker.commands.session import Session
 from rcp_checker.compat.official_rcps import official_catalog, require_file_for

@@ -6,9 +6,9 @@ backlog. If that grows long, every file that could still be selected is started,
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import quoted
 from rcp_checker.compliance.file_check import FileCheck, Handler, WholeLogCheck
 from rcp_checker.compliance.rule_file import KeyRule

@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 
 from msgspec import Struct
 
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance import remedies, wording
 from rcp_checker.compliance.demands import time_limit
 from rcp_checker.compliance.key_check import Complaint, FileState, KeyCheck, log_line

@@ -1,8 +1,8 @@
 """One log's compliance, from the bytes that the reader of its run is given too."""
 
 import copy
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance import remedies
 from rcp_checker.compliance.evaluator import Evaluator
 from rcp_checker.compliance.facts import FACT_KEYS, FactCollector

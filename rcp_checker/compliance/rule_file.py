@@ -3,8 +3,9 @@
 import functools
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Self
+
+from msgspec import Struct
 
 from rcp_checker.base.files import read_text
 from rcp_checker.base.findings import Finding, InputError
@@ -31,12 +32,13 @@ _FIELDS = {
 class _Shared:
     """Rules never change, so a copy of a check in progress shares them."""
 
+    __slots__ = ()
+
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
 
-@dataclass(frozen=True)
-class Occurrence:
+class Occurrence(Struct, frozen=True):
     """How often a key must be logged."""
 
     least: int = 0
@@ -46,8 +48,7 @@ class Occurrence:
     """Other keys, any one of which will do in its place."""
 
 
-@dataclass(frozen=True, eq=False)
-class KeyRule(_Shared):
+class KeyRule(Struct, _Shared, frozen=True, eq=False):
     """What one file asks of the events of one key."""
 
     key: str
@@ -67,17 +68,16 @@ class KeyRule(_Shared):
     """The official checker runs the code of a `submission_` key for its first event alone."""
 
 
-@dataclass(frozen=True, eq=False)
-class RuleFile(_Shared):
+class RuleFile(Struct, _Shared, frozen=True, eq=False, dict=True):
     """The rules of one file, by key, and the code that runs before and after them."""
 
     name: str
     """Its path within the rules' folder, such as training_5.1.0/common.yaml."""
-    rules: Mapping[str, KeyRule] = field(default_factory=dict)
+    rules: Mapping[str, KeyRule] = {}
     begin: Snippet | None = None
     end_code: Snippet | None = None
     end_checks: tuple[Snippet, ...] = ()
-    setters: Mapping[str, str] = field(default_factory=dict)
+    setters: Mapping[str, str] = {}
     """For each entry of the state, the key whose rule first assigns it."""
     keys: frozenset[str] = frozenset()
     """Every key whose events it needs."""

@@ -6,8 +6,9 @@ A plain check may import this. The rule files, and the code that runs them, are 
 import functools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from rcp_checker.base.values import canonical, to_number
 from rcp_checker.base.words import figure, quoted
@@ -27,8 +28,7 @@ STATED_ROUNDING = 5e-3
 """Owners write a hyperparameter of an RCP with as few as three digits."""
 
 
-@dataclass(frozen=True)
-class SettingRules:
+class SettingRules(Struct, frozen=True, dict=True):
     """The closed division's rules for one benchmark in one ruleset. A setting that is not given breaks none."""
 
     benchmark: Benchmark

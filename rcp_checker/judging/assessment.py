@@ -5,10 +5,12 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec import Struct
+
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.score import Score
 from rcp_checker.judging.verdict import Basis, Measured, Status, Verdict, apply_value_policy
 from rcp_checker.mllog.run import Run
@@ -24,8 +26,7 @@ if TYPE_CHECKING:
 PRECISION_PREFIX = "lowest_numerical_precision_in_"
 
 
-@dataclass(frozen=True)
-class JudgingOptions:
+class JudgingOptions(Struct, frozen=True):
     """Each has the name of the commands' keyword."""
 
     method: Method = "official"
@@ -35,8 +36,7 @@ class JudgingOptions:
     rules: str | None = None
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True, dict=True):
     """An experiment with its verdict. This is what the audits of a verdict are given."""
 
     experiment: Experiment
@@ -101,8 +101,7 @@ class Convergence(NamedTuple):
     """In the summarizer's words, and before any bypass."""
 
 
-@dataclass(frozen=True)
-class Verification:
+class Verification(Struct, frozen=True):
     """What MLCommons' verify script will say of one result."""
 
     logs: "Mapping[str, Compliance]"
@@ -135,8 +134,7 @@ class Verification:
         return {part: " or ".join(sorted(each)) for part, each in values.items()}
 
 
-@dataclass(frozen=True)
-class Assessment(Case):
+class Assessment(Case, frozen=True):
     score: Score | None
     findings: tuple[Finding, ...]
     """The most severe come first."""

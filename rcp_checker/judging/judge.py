@@ -3,12 +3,12 @@
 import functools
 import itertools
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, get_args
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding, InputError, UsageError, gravest_first
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import listed, quoted, unknown
 from rcp_checker.judging.assessment import Assessment, Case, JudgingOptions, Verification
 from rcp_checker.judging.audits import audit
@@ -35,10 +35,9 @@ if TYPE_CHECKING:
     from rcp_checker.judging.verify.script import VerifyScript
 
 
-@dataclass(frozen=True)
-class Judge:
+class Judge(Struct, frozen=True, dict=True):
     catalog: Catalog
-    options: JudgingOptions = field(default_factory=JudgingOptions)
+    options: JudgingOptions = JudgingOptions()
 
     def __post_init__(self) -> None:
         if self.options.method not in get_args(Method):

@@ -98,8 +98,7 @@ class OfficialFacts(Struct, frozen=True):
     """Without and with --rcp-bert-train-samples."""
 
 
-@dataclass(frozen=True)
-class Compliance:
+class Compliance(Struct, frozen=True):
     """How one log stands against the rule files of one ruleset."""
 
     usage: str
@@ -108,7 +107,7 @@ class Compliance:
     """Every rule that the log breaks if it ends here."""
     repeats: tuple[Breach, ...] = ()
     """Keys that are due once and are repeated with one value. They fail a log only where warnings are errors."""
-    facts: OfficialFacts = field(default_factory=OfficialFacts)
+    facts: OfficialFacts = OfficialFacts()
     init_limit: InitLimit | None = None
     last_ms: float | None = None
     """The time of the log's last event."""

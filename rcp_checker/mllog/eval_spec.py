@@ -2,15 +2,15 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rcp_checker.mllog.run import Eval
 
 DIRECTIONS = {"at_least": operator.ge, "at_most": operator.le, "above": operator.gt, "below": operator.lt}
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """A quality that a run must reach, with its direction."""
 
     name: str
@@ -34,8 +34,7 @@ class Target:
         return f"{self.name} {self.direction.replace('_', ' ')} {self.value:g}"
 
 
-@dataclass(frozen=True)
-class EvalSpec:
+class EvalSpec(Struct, frozen=True):
     """Where to find an eval's position and qualities in its event, and which targets they must meet."""
 
     position: str

@@ -4,11 +4,11 @@ import collections
 import os
 import sys
 from collections.abc import Collection
-from dataclasses import replace
 from typing import BinaryIO
 
 from rcp_checker.base.files import require_regular, unreadable
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.events import TOKEN
 from rcp_checker.mllog.launch_offsets import Launch, launches_of
 from rcp_checker.mllog.log import Log

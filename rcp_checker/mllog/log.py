@@ -1,10 +1,12 @@
 """What one file says about its last attempt, before its benchmark is known."""
 
 import copy
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct, field, structs
+
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import without_nested_text
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.machine import CONFIG_FILE, PLATFORM
@@ -19,48 +21,46 @@ BENCHMARK, DIVISION, BATCH_SIZE = "submission_benchmark", "submission_division",
 DECLARED_KEYS = (BENCHMARK, DIVISION, BATCH_SIZE, PLATFORM, CONFIG_FILE)
 
 
-@dataclass
-class Attempt:
+class Attempt(Struct):
     """One launch of the job. An event that several ranks logged is kept once."""
 
     start: Event | None = None
     stop: Event | None = None
-    evals: list[Event] = field(default_factory=list)
+    evals: list[Event] = []
     """These are the evals up to `stop`, and the damaged events that may be evals."""
-    late_evals: list[Event] = field(default_factory=list)
+    late_evals: list[Event] = []
     """These are the evals that were logged after `stop`."""
-    seeds: dict[Seed, int] = field(default_factory=dict)
+    seeds: dict[Seed, int] = {}
     """Each seed maps to its line in the log."""
     cache_cleared: bool | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = {}
     """Each setting has the value that it had at `start` or, failing that, the first value logged afterwards."""
-    setting_lines: dict[str, int] = field(default_factory=dict)
-    counters: dict[str, Event] = field(default_factory=dict)
+    setting_lines: dict[str, int] = {}
+    counters: dict[str, Event] = {}
     """Each key that the caller asked for has its last event before `stop` or, failing that, its first one after."""
-    positions: dict[str, float] = field(default_factory=dict)
+    positions: dict[str, float] = {}
     """Each key of the metadata that the caller asked for has the furthest position logged since `start`."""
     loss: "LoggedLoss | None" = None
     """It is read from `start` to `stop`, and only by a reader that notes positions."""
     damaged_stop: Event | None = None
     stops_conflict: bool = False
     launched_ms: float | None = None
-    repeated_seeds: dict[Seed, int] = field(default_factory=dict)
+    repeated_seeds: dict[Seed, int] = {}
     """Each seed that is logged again from the same source maps to the line where it is."""
 
     def copy(self) -> "Attempt":
-        own = {name: copy.copy(value) if type(value) in (list, dict) else value for name, value in vars(self).items()}
-        return replace(Attempt(**own), loss=copy.copy(self.loss))
+        own = {name: copy.copy(value) for name, value in structs.asdict(self).items() if type(value) in (list, dict)}
+        return replace(self, **own, loss=copy.copy(self.loss))
 
 
-@dataclass
-class Log:
+class Log(Struct):
     """What one file says. If it has a `fault`, the file could not be read."""
 
     source: LogSource
     name: str
     attempt: Attempt = field(default_factory=Attempt)
     attempts: int = 1
-    declared: dict[str, Event] = field(default_factory=dict)
+    declared: dict[str, Event] = {}
     description: Event | None = None
     """The last `:::SYSJSON` line before the attempt's run_start or, failing that, the first after it."""
     has_events: bool = False

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import to_number
 from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.run import Eval

@@ -2,13 +2,11 @@
 
 import copy
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
-
-import msgspec
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import to_number, without_nested_text
 from rcp_checker.mllog.attempts import is_another_ranks_file
 from rcp_checker.mllog.events import DESCRIPTION, EVAL_KEYS, PROGRESS_KEYS, SEED, Event, setting_value
@@ -135,7 +133,7 @@ class Reader:
             if content in self.seen:
                 return
             self.seen.add(content)
-            event = msgspec.structs.replace(event, metadata=metadata)
+            event = replace(event, metadata=metadata)
             self._progress(event)
         self._keep(event)
         self.evals.append(event)

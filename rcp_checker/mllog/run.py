@@ -1,7 +1,6 @@
 """One training run: all that later layers know of a log."""
 
 import math
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -67,8 +66,7 @@ class Moment(NamedTuple):
     time_ms: float | None
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(Struct, frozen=True):
     start: Moment | None
     stop: Moment | None
     began_ms: float | None
@@ -164,8 +162,7 @@ class RunIdentity(NamedTuple):
         return (self.start_ms, self.seeds) if self.start_ms or self.seeds else None
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """The last attempt in one log. The properties are short forms of what is asked most."""
 
     file: str
@@ -179,7 +176,7 @@ class Run:
     """How the whole file stands against the compliance rules. It is None if that was not checked."""
     doubt: Doubt | None = None
     """Why the outcome may not be the last word. No verdict rests on this, but the gate waits."""
-    loss: "LossCurve | None" = field(default=None, compare=False, repr=False)
+    loss: "LossCurve | None" = None
     """Only a log that is followed has it. Ask `loss_of`, which reads any other when it is needed."""
 
     @property

@@ -1,10 +1,10 @@
 """Make a Run of a Log, once its benchmark is known."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rcp_checker.base.findings import InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import to_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.attempts import continues

@@ -1,14 +1,15 @@
 """Where a run met its target. Submissions, the written rules and reference runs each answer that in their own way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.run import Converged, Eval, Run
 
 
-@dataclass(frozen=True)
-class ValuePolicy:
+class ValuePolicy(Struct, frozen=True):
     spec: EvalSpec
     from_samples_event: bool = False
     """Whether the user asked for --bert-train-samples."""

@@ -3,10 +3,9 @@
 import fnmatch
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.reference.schedule import EvalSchedule, Schedule
@@ -31,8 +30,7 @@ class TiedSetting(Keys, frozen=True):
     times: Annotated[float, Meta(gt=0, le=1e18, description="a number above 0")]
 
 
-@dataclass(frozen=True)
-class Benchmark:
+class Benchmark(Struct, frozen=True):
     """One benchmark under one ruleset. docs/reference/own-data.md describes the fields."""
 
     name: str

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from dataclasses import fields
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -132,8 +131,10 @@ def _entry(name: str, keys: object) -> BenchmarkEntry:
 def _benchmark(name: str, layers: list[_Varying]) -> Benchmark:
     keys = {key: value for layer in layers for key, value in msgspec.structs.asdict(layer).items() if value is not None}
     keys["targets"] = tuple(_target(name, target) for target in keys["targets"])
-    spec = EvalSpec(**{f.name: keys[f.name] for f in fields(EvalSpec) if f.name in keys})
-    benchmark = Benchmark(name, eval_spec=spec, **{f.name: keys[f.name] for f in fields(Benchmark) if f.name in keys})
+    spec = EvalSpec(**{key: keys[key] for key in EvalSpec.__struct_fields__ if key in keys})
+    benchmark = Benchmark(
+        name, eval_spec=spec, **{key: keys[key] for key in Benchmark.__struct_fields__ if key in keys}
+    )
     if 2 * benchmark.trim >= benchmark.runs:
         raise ValueError(f"{name}: trimming {benchmark.trim} at each end leaves none of {benchmark.runs} runs.")
     return benchmark

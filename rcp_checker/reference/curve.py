@@ -1,14 +1,14 @@
 """A benchmark's RCPs, and the limit that they set at any batch size."""
 
-import dataclasses
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
 
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import figure
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.records import Record
@@ -31,8 +31,7 @@ class RcpSource:
     """The release or the checkout of mlperf-logging that they were read from, unless they are the user's own."""
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(Struct, frozen=True):
     """One RCP with its statistics."""
 
     record: Record
@@ -67,8 +66,7 @@ class Limit(Struct, frozen=True):
         return max(1.0, self.mean / mean) if mean else float("inf")
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Struct, frozen=True, eq=False, dict=True):
     """A benchmark's points in order of batch size, including the pruned ones."""
 
     benchmark: Benchmark
@@ -76,7 +74,7 @@ class Curve:
     method: Method
     prune: bool
     source: RcpSource
-    points: tuple[Point, ...] = field(repr=False)
+    points: tuple[Point, ...]
 
     @property
     def kept(self) -> list[Point]:
@@ -172,5 +170,5 @@ def build_curve(
     ]
     dropped = official.prune([(point.batch_size, point.mean) for point in points], method) if prune else {}
     for index, causes in dropped.items():
-        points[index] = dataclasses.replace(points[index], pruned_by=tuple(points[c].batch_size for c in causes))
+        points[index] = replace(points[index], pruned_by=tuple(points[c].batch_size for c in causes))
     return Curve(benchmark, ruleset, method, prune, source, tuple(points))

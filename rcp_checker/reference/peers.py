@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import Hidden
 from rcp_checker.reference.benchmark import Benchmark
 from rcp_checker.reference.curve import Curve, times_apart
@@ -102,4 +103,4 @@ def dump_peers(source: str, credit: str, peers: Sequence[Peer]) -> bytes:
 
 def _encoded(peer: Peer) -> bytes:
     shown = {key: value for key, value in peer.settings.items() if not isinstance(value, Hidden)}
-    return msgspec.json.encode(msgspec.structs.replace(peer, settings=shown, runs=()))
+    return msgspec.json.encode(replace(peer, settings=shown, runs=()))

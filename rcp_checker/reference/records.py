@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
+
 from rcp_checker.base.files import parse_json, read_small
 from rcp_checker.base.findings import Finding, InputError, Severity
 from rcp_checker.base.values import is_number
@@ -43,15 +45,14 @@ class Record:
         return Finding.of(code, f"{self.name}: {message}", self.file, self.line, severity)
 
 
-@dataclass(frozen=True)
-class RcpFile:
+class RcpFile(Struct, frozen=True):
     """A file's sound records, in the file's order. If it has any `faults`, no curve may be computed from it."""
 
     path: str
     sha256: str = ""
     records: tuple[Record, ...] = ()
     faults: tuple[Finding, ...] = ()
-    text: str = field(default="", repr=False)
+    text: str = ""
     opened: bool = True
 
 

@@ -4,9 +4,9 @@ import collections
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import is_number, to_number
 from rcp_checker.base.words import quoted, unknown
 from rcp_checker.mllog.eval_spec import EvalSpec

@@ -1,8 +1,9 @@
 """A report as a list of blocks. They hold plain text; each renderer escapes all of it in one place."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
 
@@ -11,41 +12,35 @@ Tone = Literal["good", "bad", "warn", "dim", "strong"]
 SEVERITY_TONES: dict[str, Tone] = {"error": "bad", "warning": "warn", "note": "dim"}
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     text: str
     level: int = 2
     tone: Tone = "strong"
 
 
-@dataclass(frozen=True)
-class Para:
+class Para(Struct, frozen=True):
     text: str
     tone: Tone | None = None
 
 
-@dataclass(frozen=True)
-class Items:
+class Items(Struct, frozen=True):
     items: Sequence[Para]
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Struct, frozen=True):
     """Labels, each with a value."""
 
     pairs: Sequence[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     cells: Sequence[str]
     tone: Tone | None = None
     group: str = ""
     """Too long for a terminal's column, so it stands above the rows that share it."""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     header: Sequence[str]
     align: str
     """`<` or `>` for each column."""
@@ -53,8 +48,7 @@ class Table:
     group_header: str = ""
 
 
-@dataclass(frozen=True)
-class Verbatim:
+class Verbatim(Struct, frozen=True):
     """Lines to be copied, which no format wraps."""
 
     lines: Sequence[str]

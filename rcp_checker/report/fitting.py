@@ -3,8 +3,8 @@
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Row, Table
 from rcp_checker.report.formats.text import WIDTH, to_text
 

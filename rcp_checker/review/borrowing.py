@@ -1,12 +1,12 @@
 """Hold each result whose hyperparameters changed during the review against the rules on borrowing."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rcp_checker.analysis.ranking import accelerator_of
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import canonical, grouped
 from rcp_checker.base.words import contrasted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
@@ -152,7 +152,7 @@ class _Change:
         if not isinstance(verdict, Tested | NoRcp) or len(values) < max(curve.benchmark.runs - curve.benchmark.trim, 2):
             return None, "There are too few runs for the RCP test with the donor as the reference."
         values += [max(values)] * (max(len(runs), curve.benchmark.runs) - len(values))
-        record = dataclasses.replace(curve.points[0].record, runs=tuple(values))
+        record = replace(curve.points[0].record, runs=tuple(values))
         reference = build_curve(curve.benchmark, curve.ruleset, [record], curve.source, curve.method)
         limit = reference.limit_of(reference.points[0])
         passes = limit.passes(verdict.mean)

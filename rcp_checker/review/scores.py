@@ -2,8 +2,7 @@
 
 import math
 
-from msgspec.structs import replace
-
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.score import Score
 from rcp_checker.review.stored_results import StoredResult
 from rcp_checker.stats.official import mean_so_far

@@ -5,10 +5,9 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
 from rcp_checker.base.findings import Finding, codes
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import common_length, counted, nearest_names
 from rcp_checker.judging.assessment import Assessment

@@ -10,6 +10,7 @@ from msgspec import UNSET, UnsetType
 from rcp_checker.base.files import parse_json, read_small
 from rcp_checker.base.findings import Finding, UsageError, codes
 from rcp_checker.base.outcome import SCHEMA_VERSION, plain
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.result import Result
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.review.hidden_settings import as_shown
@@ -116,7 +117,7 @@ def _checks_of_old_report(result: StoredResult) -> frozenset[str]:
 
 def as_stored(result: Result) -> StoredResult:
     """The settings stay as they are, since the hidden ones can then be compared by value."""
-    return msgspec.structs.replace(msgspec.convert(plain(result), StoredResult), settings=result.settings)
+    return replace(msgspec.convert(plain(result), StoredResult), settings=result.settings)
 
 
 def stored_finding(finding: Finding) -> StoredFinding:
@@ -126,7 +127,7 @@ def stored_finding(finding: Finding) -> StoredFinding:
 def _with_values_hidden(result: StoredResult, catalog: Catalog) -> StoredResult:
     if result.settings is UNSET:
         return result
-    return msgspec.structs.replace(result, settings=as_shown(result.settings, result.benchmark, catalog))
+    return replace(result, settings=as_shown(result.settings, result.benchmark, catalog))
 
 
 def read_report(path: str, catalog: Catalog) -> tuple[StoredResult, ...]:
@@ -142,6 +143,6 @@ def read_report(path: str, catalog: Catalog) -> tuple[StoredResult, ...]:
         raise UsageError(f"{path} has the schema_version {report.schema_version}, so it needs a newer rcp-check.")
     checks = report.checks or frozenset().union(*map(_checks_of_old_report, report.results[:1]))
     return tuple(
-        msgspec.structs.replace(_with_values_hidden(result, catalog), checks=checks, decisions=report.decisions)
+        replace(_with_values_hidden(result, catalog), checks=checks, decisions=report.decisions)
         for result in report.results
     )

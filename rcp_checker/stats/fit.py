@@ -3,13 +3,14 @@
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 import scipy  # Its parts take a second, and load on first use. A command's help needs none.
 
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.stats.grid import Grid
 from rcp_checker.stats.official import interpolate
 from rcp_checker.stats.sampling import CONFIDENCE, DRAWS, Floats, generator, onto_grid

@@ -4,7 +4,8 @@ import itertools
 import math
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 RESOLUTION = 1000  # Positions have three decimals at most.
 LEAST_POSITION = 1 / RESOLUTION
@@ -14,8 +15,7 @@ ON_GRID = 0.02
 MOST_RUNS = 0.75
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """Evals at `anchor` plus whole steps, and none before `first`."""
 
     step: float

@@ -11,13 +11,12 @@ import hashlib
 import os
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import NOT_SHOWN, Hidden, canonical
 from rcp_checker.compliance.location import package_folder
 from rcp_checker.mllog.run import Run
@@ -40,7 +39,7 @@ class Disclosure(Struct, frozen=True):
     checkout: str | None = None
 
     def of_run(self, run: Run) -> Run:
-        return replace(run, config=msgspec.structs.replace(run.config, settings=self.of_settings(run.settings)))
+        return replace(run, config=replace(run.config, settings=self.of_settings(run.settings)))
 
     def of_settings(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return {key: value if self._may_show(key, value) else Hidden(value) for key, value in settings.items()}

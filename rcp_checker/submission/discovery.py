@@ -4,12 +4,15 @@ import collections
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, UsageError, refusal
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import counted, listed, natural_key
 from rcp_checker.mllog.source import unpacked_name
 
@@ -37,8 +40,7 @@ class Ignored:
     reason: str
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(Struct, frozen=True):
     """Files that are looked at together, or the reason why a path gave none."""
 
     path: str

@@ -2,10 +2,12 @@
 
 import functools
 from collections.abc import Callable, Collection, Hashable, Mapping
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec import Struct
+
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped, most_common
 from rcp_checker.base.words import listed, quoted
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK
@@ -36,8 +38,7 @@ class LackingKey(InputError):
         self.bad_batch_size = key == BATCH_SIZE and lack.why != "damaged"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Experiment:
+class Experiment(Struct, frozen=True, kw_only=True, dict=True):
     """The runs of one result, or of one folder of jobs. If it has a `fault`, no runs could be read from its path."""
 
     path: str

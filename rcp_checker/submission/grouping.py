@@ -3,8 +3,8 @@
 import collections
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.log import BATCH_SIZE, BENCHMARK, Log
 from rcp_checker.mllog.machine import PLATFORM, PLATFORM_COUNT, Machine, differing_keys, identified

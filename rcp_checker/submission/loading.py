@@ -9,10 +9,12 @@ import itertools
 import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from msgspec import Struct
+
 from rcp_checker.base.files import unreadable
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import most_common
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import BENCHMARK, Log
@@ -77,8 +79,7 @@ RESULTS_OR_JOBS = Policy(find_results_or_jobs, "folder", splits=True)
 _OPTIONS = {TRAIN_SAMPLES: "--bert-train-samples", SEED_BYPASS: "--seed-checker-bypass", WERROR: "--strict"}
 
 
-@dataclass(frozen=True)
-class ReadingOptions:
+class ReadingOptions(Struct, frozen=True):
     ruleset: str | None = None
     """This is in the form that `Catalog.parse_ruleset` gives."""
     bert_train_samples: bool = False
@@ -102,10 +103,9 @@ class ReadingOptions:
         return {flag: _OPTIONS[flag] for flag, is_given in given.items() if is_given}
 
 
-@dataclass(frozen=True)
-class Loader:
+class Loader(Struct, frozen=True, dict=True):
     catalog: Catalog
-    options: ReadingOptions = field(default_factory=ReadingOptions)
+    options: ReadingOptions = ReadingOptions()
     jobs: int = 1
     progress: Progress | None = None
     followers: "Followers | None" = None

@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import quoted
 from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.submission.discovery import POWER_FOLDER, RESULTS, SCALINGS, SYSTEMS
@@ -23,8 +25,7 @@ def submitter_of(organisation: str | None) -> str | None:
     return None if organisation is None else POWER_IN_NAME.sub("", organisation).lower()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Package:
+class Package(Struct, frozen=True, kw_only=True):
     """A result's place in a submission. Fields are None for a folder outside the submission layout."""
 
     root: str | None = None
@@ -36,9 +37,9 @@ class Package:
     weak_scaling: bool = False
     division: str | None = None
     system_file: str | None = None
-    described: System = field(default_factory=lambda: System("", {}))
+    described: System = System("", {})
     """The system description. It has no fields if the file is absent, cannot be read or gives no division."""
-    flags: Mapping[str, str] = field(default_factory=dict)
+    flags: Mapping[str, str] = {}
     """Each flag that was asked for, in any spelling, with the file or the option that sets it."""
     script_flags: frozenset[str] = frozenset()
     """The flags that the verify script would find too."""

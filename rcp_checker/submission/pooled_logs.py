@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rcp_checker.base.findings import Finding, UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed, natural_key, quoted
 from rcp_checker.mllog.events import Event

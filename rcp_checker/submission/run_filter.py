@@ -6,9 +6,9 @@ import itertools
 import os
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.base.findings import UsageError
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.follower import Followers
 from rcp_checker.mllog.liveness import has_ended
 from rcp_checker.submission.discovery import Ignored, common_folder, require_paths

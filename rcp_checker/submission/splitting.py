@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.attempts import continues, is_another_ranks_file
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.evals import evals_of

@@ -2,10 +2,10 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.reference.benchmark import TiedSetting
 from rcp_checker.reference.catalog import Catalog

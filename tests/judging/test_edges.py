@@ -1,12 +1,12 @@
 """Verdicts and findings at the very edge of the rule that decides them."""
 
 import math
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from rcp_checker import Finding, Results, check
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.attention import note_counts
 from rcp_checker.judging.positions import constant_position
 from rcp_checker.judging.verdict import apply_value_policy

@@ -1,9 +1,8 @@
 """Where a run converged, and when damage or a lost eval leaves that unknown."""
 
-from dataclasses import replace
-
 import pytest
 
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.eval_spec import EvalSpec, Target
 from rcp_checker.mllog.value_policy import ValuePolicy
 from tests.mllog.logs import MET, SPEC, START, at, damaged, evaluated, run_of, stopped

@@ -1,10 +1,9 @@
 """Parts of an experiment, its settings, and logs that it cannot be judged without."""
 
-from dataclasses import replace
-
 import pytest
 
 from rcp_checker.base.findings import Finding, InputError
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.liveness import Clock
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.run import Lack

@@ -1,10 +1,10 @@
 """Which folders are searched for results, which files make a whole result, and what its place in a package says."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
+from rcp_checker.base.structs import replace
 from rcp_checker.mllog.source import LogSource
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.copying import files_of, planned_copies

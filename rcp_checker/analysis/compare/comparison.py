@@ -4,12 +4,13 @@ import collections
 import math
 import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from rcp_checker.analysis.compare.measure import CONVERGENCE, Better, Metric, RcpVerdict, Side, metric_label
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure
 from rcp_checker.mllog.machine import differing_keys, distinctions, identified

@@ -3,12 +3,13 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rcp_checker.analysis.forecast.pace import rcp_test_at
 from rcp_checker.base.findings import Finding, InputError
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.audits.runs import duplicate_runs

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from rcp_checker.analysis.forecast.set_forecast import risk_of_reference
 from rcp_checker.analysis.forecast.simulation import LEAST_SPEED_SPREAD, Draws, simulate
 from rcp_checker.analysis.forecast.suggested_settings import Usual
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.compliance.setting_rules import SettingRules
 from rcp_checker.mllog.run import Live, Run
 from rcp_checker.mllog.timing import Timing

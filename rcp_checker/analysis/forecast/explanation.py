@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rcp_checker.analysis.forecast.pace import grid_at, reference_model
 from rcp_checker.analysis.forecast.reference_risk import expected_grid, fit_at, forecast, rcp_test
@@ -12,6 +11,7 @@ from rcp_checker.analysis.peers.band import against_peers
 from rcp_checker.analysis.peers.leads import leads_of
 from rcp_checker.analysis.peers.loss import losses_of
 from rcp_checker.analysis.peers.settings_beside import settings_beside
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.assessment import Assessment, Case
 from rcp_checker.judging.evidence import EvalShares, Explanation, Outlook
 from rcp_checker.judging.verdict import Basis, Invalid, Measured, Tested

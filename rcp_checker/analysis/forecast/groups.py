@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rcp_checker.analysis.selection import median_window
 from rcp_checker.base.findings import Finding, UsageError, gravest_first
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.audits.runs import differing_platforms, differing_settings

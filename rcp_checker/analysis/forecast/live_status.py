@@ -1,7 +1,7 @@
 """Where a group of runs stands while its jobs are going. docs/reference/json.md describes each field."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from rcp_checker.analysis.forecast.groups import JudgedGroup
@@ -10,6 +10,7 @@ from rcp_checker.analysis.forecast.set_forecast import Prediction, RunForecast, 
 from rcp_checker.analysis.peers.leads import top_leads
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import figure, listed
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.evidence import ChanceBasis, Lead, Withheld

@@ -1,8 +1,8 @@
 """What awaits an implementation that converges like the reference, at any batch size."""
 
 import math
-from dataclasses import replace
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import figure
 from rcp_checker.judging.evidence import Forecast
 from rcp_checker.reference.curve import Curve, Limit, Point, neighbours

@@ -4,13 +4,14 @@ import functools
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from rcp_checker.analysis.forecast.pace import Model, estimate_pace, is_stalled
 from rcp_checker.analysis.peers.traces import trace_of
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.audits.compliance import refused_runs
 from rcp_checker.mllog.eval_spec import EvalSpec
 from rcp_checker.mllog.loss_of import loss_of

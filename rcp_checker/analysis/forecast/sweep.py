@@ -3,11 +3,11 @@
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from rcp_checker.analysis.forecast.gate import GateOptions, decide
 from rcp_checker.analysis.forecast.live_status import LIKELY, Group
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.machine import CONFIG_FILE, identified

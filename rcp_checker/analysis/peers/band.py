@@ -3,11 +3,11 @@
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from rcp_checker.analysis.peers.traces import peer_curves, trace_of
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.evidence import AgainstPeers, Band
 from rcp_checker.judging.verdict import Basis
 from rcp_checker.mllog.eval_spec import Target

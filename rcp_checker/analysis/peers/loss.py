@@ -4,13 +4,13 @@ import functools
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from rcp_checker.analysis.peers.band import leaves_at
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.assessment import Case
 from rcp_checker.judging.evidence import Band, Losses, Points
 from rcp_checker.mllog.loss_of import loss_of
@@ -47,7 +47,7 @@ def with_losses(peer: Peer) -> Peer:
         first, last = max(line[0][0] for line in lines), statistics.median(line[0][-1] for line in lines)
         positions = np.linspace(first, last, POSITIONS * (last > first)).round()
     curves = tuple(tuple(float(f"{y:.4g}") for y in _at(line, positions) if y == y) for line in lines)
-    return msgspec.structs.replace(peer, positions=tuple(map(int, positions)), curves=tuple(filter(None, curves)))
+    return replace(peer, positions=tuple(map(int, positions)), curves=tuple(filter(None, curves)))
 
 
 def _line(run: Run) -> LossLine:

@@ -2,10 +2,10 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from rcp_checker.base.findings import Finding, codes
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed
 from rcp_checker.judging.audits.registry import of_every_experiment

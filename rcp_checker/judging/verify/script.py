@@ -6,9 +6,11 @@ A whole folder also takes those about its other files, and a folder in a submiss
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
 
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.judging.assessment import Case, Verification
 from rcp_checker.judging.audits.seeds import seeds_accepted
 from rcp_checker.judging.verify import package_checker
@@ -26,12 +28,11 @@ from rcp_checker.submission.power_logs import Power, read_power
 from rcp_checker.submission.requirements import Requirements, read_requirements
 
 
-@dataclass(frozen=True)
-class VerifyScript:
+class VerifyScript(Struct, frozen=True):
     catalog: Catalog
     checkout: str | None
-    _submissions: dict[str, str] = field(default_factory=dict)
-    _organisations: dict[tuple[str, str, str], OrganisationCheck] = field(default_factory=dict)
+    _submissions: dict[str, str] = {}
+    _organisations: dict[tuple[str, str, str], OrganisationCheck] = {}
 
     def take_for_submissions(self, paths: Iterable[str]) -> None:
         """Any folder may be named `results`, so otherwise it takes `systems` beside it to make a submission."""

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.judging.assessment import Assessment
@@ -23,8 +25,7 @@ class Step:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Submission:
+class Submission(Struct, frozen=True):
     files: OrganisationCheck
     assessments: Sequence[Assessment]
     disagreements: Sequence[Finding] = ()

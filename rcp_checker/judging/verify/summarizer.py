@@ -4,9 +4,8 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from rcp_checker.base.findings import Finding
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped, to_number
 from rcp_checker.judging.score import Score, olympic_minutes, run_minutes, span_of, weak_score
 from rcp_checker.judging.verify.folder import SeenFolder

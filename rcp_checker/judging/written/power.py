@@ -3,9 +3,9 @@
 import itertools
 import statistics
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from rcp_checker.base.findings import Finding, Severity
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped, to_number
 from rcp_checker.base.words import counted, figure, quoted
 from rcp_checker.mllog.machine import NODES

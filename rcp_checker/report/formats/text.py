@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 from rcp_checker.base.words import printable
 from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Table, Tone, Verbatim
@@ -13,8 +12,7 @@ Paint = Callable[[str, Tone], str]
 Line = tuple[str, Tone | None]
 
 
-@dataclass(frozen=True)
-class LetteredTable(Table):
+class LetteredTable(Table, frozen=True):
     """Some of its headings are too long for a terminal, which gives them letters and a legend."""
 
     lettered: range = range(0)

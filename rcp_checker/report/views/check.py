@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from rcp_checker.base.structs import replace
 from rcp_checker.base.words import compact, fixed, signed_percent
 from rcp_checker.judging.attention import note_counts
 from rcp_checker.judging.result import Result

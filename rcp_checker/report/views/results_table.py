@@ -1,9 +1,11 @@
 """The results table for a reader. A terminal is too narrow for a column a benchmark, so each result has a line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from msgspec import field
+
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, fixed
 from rcp_checker.judging.table import ResultsTable, SystemRow, TableEntry
@@ -17,8 +19,7 @@ _REFUSED_KEY = "A refused log does not comply with the rules, and counts as the 
 _PRECISION_KEY = "The precisions are the lowest that the logs declare for linear layers, attention and communication."
 
 
-@dataclass(frozen=True)
-class Scores(Table):
+class Scores(Table, frozen=True):
     """A page has room for a column a benchmark, and lays out `divisions` in place of the rows."""
 
     divisions: dict[str, ResultsTable] = field(default_factory=dict)

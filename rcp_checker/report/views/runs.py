@@ -1,11 +1,11 @@
 """`rcp-tool runs`. The headline answers, the findings give the cause, and the tables are the evidence."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.analysis.forecast.sweep import sweeps
 from rcp_checker.base.findings import gravest_first
+from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import compact, counted, figure, fixed, listed
 from rcp_checker.commands.runs import Runs
