@@ -43,11 +43,12 @@ def chance(probability: float | None) -> str:
     return "-" if probability is None else f"{probability:.1%}"
 
 
-def forecast_chance(probability: float | None) -> str:
+def forecast_chance(probability: float | None, short: bool = False) -> str:
     """Format a chance in whole percent, and never as 0% or 100%, because no forecast is more exact than that."""
     if probability is None:
         return "-"
-    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+    highest, lowest = (">99%", "<1%") if short else ("over 99%", "under 1%")
+    return highest if probability > 0.99 else lowest if probability < 0.01 else f"{probability:.0%}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -17,7 +17,7 @@ from rcp_checker.commands.options import Names, Option, as_names
 from rcp_checker.commands.package import PackageCheck, package
 from rcp_checker.commands.session import Session
 from rcp_checker.mllog.parallel import Progress
-from rcp_checker.submission.discovery import RESULTS, SYSTEMS, Folder, Ignored, find_jobs
+from rcp_checker.submission.discovery import RESULTS, SYSTEMS, Folder, Ignored, find_jobs, require_existing
 from rcp_checker.submission.launches import launches_in
 from rcp_checker.submission.loading import JOBS
 
@@ -90,8 +90,7 @@ def assemble(
 
 def _jobs_outside(paths: Sequence[str], root: str | None) -> list[Folder]:
     """The submission may lie below the paths, and its copies are no jobs."""
-    if absent := [path for path in paths if not os.path.exists(path)]:
-        raise UsageError(f"{absent[0]} does not exist.")
+    require_existing(paths)
     (folder,) = find_jobs(paths)
     own = tuple(os.path.join(os.path.abspath(root), name, "") for name in (RESULTS, SYSTEMS)) if root else ()
     return [

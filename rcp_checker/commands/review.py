@@ -17,7 +17,7 @@ from rcp_checker.judging.results import Results
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.reference.rulesets import stated_ruleset
 from rcp_checker.review.borrowing import Borrowings
-from rcp_checker.review.changes import Key, ResultChange, Side, changes_between
+from rcp_checker.review.changes import Key, KeyedResults, ResultChange, changes_between
 from rcp_checker.review.decisions import Decision, read_decisions
 from rcp_checker.review.pairing import Placed, paired, placed_in_report
 from rcp_checker.review.places import Place, Scope, place_named, place_of
@@ -134,7 +134,11 @@ def _stored(assessed: Assessed, roots: Sequence[str]) -> Placed:
 
 
 def _with_news(
-    assessments: Sequence[Assessment], old: Side, new: Side, figures: Mapping[str, str], borrowings: Borrowings
+    assessments: Sequence[Assessment],
+    old: KeyedResults,
+    new: KeyedResults,
+    figures: Mapping[str, str],
+    borrowings: Borrowings,
 ) -> Iterator[UnderReview]:
     """Nothing is new in a result of a round that the earlier check did not cover."""
     keys = {result.path: key for key, result in new.items()}

@@ -3,15 +3,11 @@
 from rcp_checker.base.files import nested_too_deep
 from rcp_checker.compliance.rcp_reading import RcpReader
 from rcp_checker.mllog.compliance import OfficialFacts
-from rcp_checker.mllog.events import SEED, Event
+from rcp_checker.mllog.events import PRECISION_PREFIX, SEED, Event
+from rcp_checker.mllog.machine import CONFIG_FILE, NODES, PER_NODE
 
 MAX_SEEDS = 50_000
-_DECLARED = (
-    "number_of_nodes",
-    "accelerators_per_node",
-    "config_filename",
-    *(f"lowest_numerical_precision_in_{part}" for part in ("linear", "attn", "comm")),
-)
+_DECLARED = (NODES, PER_NODE, CONFIG_FILE, *(PRECISION_PREFIX + part for part in ("linear", "attn", "comm")))
 FACT_KEYS = frozenset((SEED, "run_start", "run_stop", *_DECLARED))
 
 

@@ -12,7 +12,8 @@ from msgspec import Struct
 from rcp_checker.base.findings import Finding, any_blocking, gravest_first
 from rcp_checker.base.structs import replace
 from rcp_checker.judging.score import Score
-from rcp_checker.judging.verdict import Basis, Measured, Status, Verdict, apply_value_policy
+from rcp_checker.judging.verdict import Basis, Measured, Status, Verdict, apply_value_policy, lets_through
+from rcp_checker.mllog.events import PRECISION_PREFIX
 from rcp_checker.mllog.run import Run
 from rcp_checker.stats.official import Method
 from rcp_checker.submission.experiment import Experiment
@@ -22,8 +23,6 @@ from rcp_checker.submission.settings import usual_settings
 
 if TYPE_CHECKING:
     from rcp_checker.mllog.compliance import Compliance
-
-PRECISION_PREFIX = "lowest_numerical_precision_in_"
 
 
 class JudgingOptions(Struct, frozen=True):
@@ -79,8 +78,7 @@ class Case(Struct, frozen=True, dict=True):
 
     @property
     def lets_through(self) -> bool:
-        """Whether the RCP test lets it through, whatever else may be wrong."""
-        return self.status in ("pass", "skipped") or self.bypassed
+        return lets_through(self.status, self.bypassed)
 
     @property
     def in_other_unit(self) -> bool:

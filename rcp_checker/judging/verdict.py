@@ -147,6 +147,11 @@ class Unchecked(Struct, frozen=True):
 Verdict = Tested | NoRcp | Provisional | Waiting | Invalid | Skipped | Unchecked
 
 
+def lets_through(status: str, bypassed: bool) -> bool:
+    """Whether the RCP test lets a result through, whatever else may be wrong."""
+    return status in ("pass", "skipped") or bypassed
+
+
 def labelled(status: str, bypassed: bool) -> str:
     return f"{status} (bypassed)" if bypassed else status
 

@@ -15,6 +15,7 @@ DESCRIPTION = ":::SYSJSON"
 """The usual launcher prints a system description after this token. It is read as an event that has this key."""
 MAX_EVENT_BYTES = 256 << 10
 SEED = "seed"
+PRECISION_PREFIX = "lowest_numerical_precision_in_"
 EVAL_KEYS = ("eval_accuracy", "eval_error")
 PROGRESS_KEYS = frozenset(("tracked_stats", "train_loss", "weights_initialization", "init_stop")).union(
     f"{part}_{end}" for part in ("block", "epoch", "eval") for end in ("start", "stop")

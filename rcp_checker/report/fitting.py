@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from rcp_checker.base.structs import replace
+from rcp_checker.base.words import common_length
 from rcp_checker.report.document import Block, Facts, Heading, Items, Para, Row, Table
 from rcp_checker.report.formats.text import WIDTH, to_text
 
@@ -43,8 +44,7 @@ def _ever_shorter(blocks: list[Block], height: int) -> Iterator[list[Block]]:
 def _one_line_each(table: Table) -> Table:
     """A long name that stands above its row moves into it, and keeps only the part that tells it from the others."""
     names = [row.group for row in table.rows if row.group and not row.cells[0]]
-    from_the_end = zip(*map(reversed, names), strict=False)
-    shared_ending = next((count for count, letters in enumerate(from_the_end) if len(set(letters)) > 1), 0)
+    shared_ending = common_length(name[::-1] for name in names)
 
     def shortened(row: Row) -> Row:
         name = row.group[: len(row.group) - shared_ending] or row.group

@@ -10,11 +10,12 @@ from rcp_checker.base.structs import replace
 from rcp_checker.base.values import canonical, grouped
 from rcp_checker.base.words import contrasted, figure, listed
 from rcp_checker.compliance.setting_rules import SettingRules
-from rcp_checker.judging.assessment import PRECISION_PREFIX, Assessment
+from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.verdict import Basis, NoRcp, Tested
+from rcp_checker.mllog.events import PRECISION_PREFIX
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.reference.curve import build_curve
-from rcp_checker.review.changes import Key, Side
+from rcp_checker.review.changes import Key, KeyedResults
 from rcp_checker.review.hidden_settings import changed_keys
 from rcp_checker.review.matching import runs_only_in
 from rcp_checker.review.stored_results import StoredResult
@@ -33,7 +34,7 @@ Unseen = Callable[[str, set[str | None]], Iterable[Keyed]]
 class Borrowings:
     """A donor counts as it stood in the earlier check, or else two who made the same change would excuse each other."""
 
-    def __init__(self, old: Side, new: Side, todays: Unseen) -> None:
+    def __init__(self, old: KeyedResults, new: KeyedResults, todays: Unseen) -> None:
         self._old, self._new, self._todays = old, new, todays
         self._of_submitter = grouped(old.items(), lambda each: (_contest(each[1]), _submitter(each[1])))
         self._of_contest: dict[Hashable, list[Keyed]] = {}

@@ -11,7 +11,7 @@ from rcp_checker.analysis.ranking import Contender, Rank, ranks
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
 from rcp_checker.judging.score import published_minutes
-from rcp_checker.judging.verdict import labelled
+from rcp_checker.judging.verdict import labelled, lets_through
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.review.hidden_settings import changed_keys
 from rcp_checker.review.matching import findings_only_in, runs_only_in
@@ -20,7 +20,7 @@ from rcp_checker.review.scores import score_against
 from rcp_checker.review.stored_results import StoredResult
 from rcp_checker.submission.system import System, differing_fields
 
-Kind = Literal["added", "removed", "runs", "status", "score", "settings", "system", "findings"]
+ChangeKind = Literal["added", "removed", "runs", "status", "score", "settings", "system", "findings"]
 
 
 class Key(NamedTuple):
@@ -30,7 +30,7 @@ class Key(NamedTuple):
     ruleset: str | None = None
 
 
-Side = Mapping[Key, StoredResult]
+KeyedResults = Mapping[Key, StoredResult]
 
 
 @json_keys("status score_minutes")
@@ -56,12 +56,12 @@ class ResultChange:
     """docs/reference/json.md says what `before` and `after` hold for each kind."""
 
     path: str
-    kind: Kind
+    kind: ChangeKind
     before: Any = field(hash=False)
     after: Any = field(hash=False)
 
 
-def changes_between(old: Side, new: Side) -> list[ResultChange]:
+def changes_between(old: KeyedResults, new: KeyedResults) -> list[ResultChange]:
     """The changes in the order of the results' places."""
     old, new = _scored(old, new), _scored(new, old)
     old_ranks, new_ranks = _ranks(old, new), _ranks(new, old)
@@ -76,7 +76,7 @@ def changes_between(old: Side, new: Side) -> list[ResultChange]:
     return changes
 
 
-def _scored(side: Side, other: Side) -> Side:
+def _scored(side: KeyedResults, other: KeyedResults) -> KeyedResults:
     return {key: score_against(result, other.get(key)) for key, result in side.items()}
 
 
@@ -90,7 +90,7 @@ def _status(result: StoredResult) -> str:
 
 def _differences(
     old: StoredResult, new: StoredResult, old_rank: Rank | None, new_rank: Rank | None
-) -> Iterator[tuple[Kind, Any, Any]]:
+) -> Iterator[tuple[ChangeKind, Any, Any]]:
     """What one side's release did not store is never a difference."""
     gone, come = runs_only_in(old, new), runs_only_in(new, old)
     if gone or come:
@@ -146,16 +146,14 @@ def _codes_only_in(result: StoredResult, other: StoredResult) -> list[str]:
     return list(dict.fromkeys(each.code for each in findings_only_in(result, other)))
 
 
-def _ranks(side: Side, other: Side) -> dict[str, Rank]:
+def _ranks(side: KeyedResults, other: KeyedResults) -> dict[str, Rank]:
     """An earlier release stored no system description, so there the other side tells which systems are alike."""
 
     def contender(key: Key, result: StoredResult) -> Contender:
         described = other[key] if result.system_description is UNSET and key in other else result
         system = System(result.path, described.system_description or {})
-        accepted = result.status == "pass" or result.bypassed
-        score = (
-            published_minutes(result.minutes, result.scaling_factor, result.filed, result.ruleset) if accepted else None
-        )
+        minutes = result.minutes if lets_through(result.status, result.bypassed) else None
+        score = published_minutes(minutes, result.scaling_factor, result.filed, result.ruleset)
         return Contender(str(key), result.benchmark, result.division, system, score)
 
     rounds = grouped(side, lambda key: key.ruleset).values()

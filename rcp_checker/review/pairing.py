@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from rcp_checker.base.words import common_length
-from rcp_checker.review.changes import Key, Side
+from rcp_checker.review.changes import Key, KeyedResults
 from rcp_checker.review.places import Place, as_place, place_in_package
 from rcp_checker.review.stored_results import StoredResult
 
 Placed = Sequence[tuple[Place, StoredResult]]
 
 
-def paired(old: Placed, new: Placed) -> tuple[Side, Side]:
+def paired(old: Placed, new: Placed) -> tuple[KeyedResults, KeyedResults]:
     """If today's check covers more rounds than the earlier one, only the rounds that both cover are compared."""
     old_rulesets, new_rulesets = ({result.ruleset for _, result in side} - {None} for side in (old, new))
     if old_rulesets and old_rulesets < new_rulesets:
@@ -20,7 +20,7 @@ def paired(old: Placed, new: Placed) -> tuple[Side, Side]:
     return _under_todays_name(before, after), after
 
 
-def _under_todays_name(old: Side, new: Side) -> Side:
+def _under_todays_name(old: KeyedResults, new: KeyedResults) -> KeyedResults:
     """An organisation's name is that of its folder, and two checkouts of one package need not be named alike."""
     names, todays = ({result.organisation for result in side.values()} for side in (old, new))
     if len(names) != 1 or len(todays) != 1 or None in names | todays:

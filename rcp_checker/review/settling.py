@@ -16,7 +16,7 @@ from rcp_checker.review.matching import findings_unseen
 from rcp_checker.review.places import Place
 from rcp_checker.review.stored_results import StoredDecision, StoredResult, stored_finding
 
-State = Literal["applied", "lapsed", "unmatched"]
+DecisionState = Literal["applied", "lapsed", "unmatched"]
 MOST_SUGGESTIONS = 20
 _NEEDS_SUBJECT = "The finding is new since the earlier check, and the entry may be about an older one with its code."
 
@@ -30,11 +30,11 @@ class DecisionOutcome:
     runs: str | None
     subject: str | None
     line: int | None
-    state: State
+    state: DecisionState
     reason: str
 
     @classmethod
-    def of(cls, decision: Decision, state: State, reason: str) -> "DecisionOutcome":
+    def of(cls, decision: Decision, state: DecisionState, reason: str) -> "DecisionOutcome":
         entry = (decision.finding, decision.note, decision.runs, decision.subject, decision.line)
         return cls(str(decision.place), *entry, state, reason)
 

@@ -84,6 +84,13 @@ def require_paths(paths: Sequence[str]) -> None:
         raise UsageError("Name at least one folder or log file.")
 
 
+def require_existing(paths: Sequence[str]) -> None:
+    """A folder of jobs that is absent would otherwise look like one in which no job has started."""
+    require_paths(paths)
+    if absent := [path for path in paths if not os.path.exists(path)]:
+        raise UsageError(f"{absent[0]} does not exist.")
+
+
 def _system_of(path: str) -> tuple[str, ...]:
     """A folder that two systems link to is a result of each: their divisions and flags may differ."""
     return next(reversed(_SYSTEM.findall(os.path.abspath(path))), ())

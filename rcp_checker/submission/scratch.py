@@ -1,14 +1,12 @@
 """A scratch folder, loaded again and again while its jobs write to it."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rcp_checker.base.findings import UsageError
 from rcp_checker.base.structs import replace
 from rcp_checker.mllog.follower import Followers
 from rcp_checker.mllog.liveness import has_ended
-from rcp_checker.submission.discovery import Ignored, common_folder, require_paths
+from rcp_checker.submission.discovery import Ignored, common_folder, require_existing
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.launches import Launches, launches_in
 from rcp_checker.submission.loading import JOBS, Loader
@@ -29,9 +27,7 @@ class Scratch:
     """Each `look` reads only what is new. Files are named relative to `root`."""
 
     def __init__(self, paths: Sequence[str], loader: Loader) -> None:
-        require_paths(paths)
-        if absent := [path for path in paths if not os.path.exists(path)]:
-            raise UsageError(f"{absent[0]} does not exist.")
+        require_existing(paths)
         self._followers = Followers(loader.counters, _position_keys(loader))
         self._paths, self._loader = paths, replace(loader, followers=self._followers, working_names=True)
         self._last: tuple[object, Contents] | None = None

@@ -18,7 +18,7 @@ from rcp_checker.mllog.run import Doubt, Run
 from rcp_checker.submission.launches import Launches
 
 Answer = Literal["go", "stop", "done", "wait", "cannot tell"]
-Cause = Literal["rule", "missing-rcp", "failed-runs", "dead-launches", "chance", "verdict"]
+StopCause = Literal["rule", "missing-rcp", "failed-runs", "dead-launches", "chance", "verdict"]
 
 LEAST_TELLING_RUNS = 2
 """To give up a set for the value of one run, and begin again, would be cherry-picking."""
@@ -53,7 +53,7 @@ class GateDecision(NamedTuple):
     answer: Answer
     reason: str
     advice: str = ""
-    cause: Cause | None = None
+    cause: StopCause | None = None
     """What made the answer `stop`."""
 
     @property

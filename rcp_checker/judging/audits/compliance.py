@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from rcp_checker.base.findings import Finding, codes
+from rcp_checker.base.findings import Finding, Severity, codes
 from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed
@@ -64,14 +64,26 @@ def without_breaches(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 @of_every_experiment
 def not_compliant(experiment: Experiment) -> Iterator[Finding]:
     """Give one finding for each rule that is broken, however many logs break it."""
-    pairs = [(run, breach) for run in experiment.runs for breach in broken_rules(run)]
-    for same in grouped(pairs, lambda pair: (pair[1].key, pair[1].rule)).values():
-        (run, breach), files = same[0], list(dict.fromkeys(run.file for run, _ in same))
-        others = holds_for([Sighting(run.file, each.line, each.problem) for run, each in same], experiment.runs)
-        message = f"{breach.message} {others}"
-        yield Finding.of("not-compliant", message.strip(), run.file, breach.line).concerning(_subject(breach), files)
+    runs = experiment.runs
+    yield from _by_rule([(run, breach) for run in runs for breach in broken_rules(run)], runs)
     if not experiment.in_scratch:  # There, the state of a run already says that it failed.
-        yield from _failed_runs(experiment)
+        yield from _by_rule([(run, breach) for run in runs if (breach := _unended(run))], runs, "note")
+
+
+def _unended(run: Run) -> "Breach | None":
+    """What a run that failed lacks at its end. The rules let a result hold such a run, so this is only a note."""
+    breaches = run.compliance.breaches if run.compliance and isinstance(run.outcome, Failed) else ()
+    return next((each for each in breaches if not each.due), None)
+
+
+def _by_rule(
+    pairs: "Sequence[tuple[Run, Breach]]", runs: Sequence[Run], severity: Severity | None = None
+) -> Iterator[Finding]:
+    for same in grouped(pairs, lambda pair: (pair[1].key, pair[1].rule)).values():
+        (run, breach), files = same[0], (run.file for run, _ in same)
+        others = holds_for([Sighting(run.file, each.line, each.problem) for run, each in same], runs)
+        finding = Finding.of("not-compliant", f"{breach.message} {others}".strip(), run.file, breach.line, severity)
+        yield finding.concerning(_subject(breach), files)
 
 
 def _subject(breach: "Breach") -> str:
@@ -100,20 +112,3 @@ def holds_for(sightings: Sequence[Sighting], runs: Sequence[Run]) -> str:
         everywhere = len({each.file for each in alike}) == len(runs) and len({each.line for each in alike}) == 1
         sentences.insert(0, f"This holds for {f'all {len(runs)} logs' if everywhere else listed(alike, MOST_PLACES)}.")
     return " ".join(sentences)
-
-
-def _failed_runs(experiment: Experiment) -> Iterator[Finding]:
-    """The rules let a result hold a run that failed, so its breach is only a note."""
-    ends = [
-        (run, end)
-        for run in experiment.runs
-        if run.compliance and isinstance(run.outcome, Failed)
-        if (end := next((each for each in run.compliance.breaches if not each.due), None))
-    ]
-    for same in grouped(ends, lambda pair: (pair[1].key, pair[1].rule)).values():
-        (run, breach), files = same[0], [run.file for run, _ in same]
-        others = holds_for([Sighting(run.file, each.line, each.problem) for run, each in same], experiment.runs)
-        message = f"{breach.message} {others}"
-        yield Finding.of("not-compliant", message.strip(), run.file, breach.line, "note").concerning(
-            _subject(breach), files
-        )

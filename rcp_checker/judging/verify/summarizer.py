@@ -15,13 +15,13 @@ from rcp_checker.stats.official import olympic_mean, trimmed
 from rcp_checker.submission.power_logs import Power
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, scaling_path
 
-Summary = tuple[Score | None, list[Finding]]
+Summarized = tuple[Score | None, list[Finding]]
 """The score, if there is one, and the refusals."""
 
 _NO_TABLE = "The summarizer stops at that, and the organisation then gets no table."
 
 
-def summary(folder: SeenFolder, power: Power | None, rewritten: float | None) -> Summary:
+def summary(folder: SeenFolder, power: Power | None, rewritten: float | None) -> Summarized:
     """`rewritten` is the factor that the RCP step has put in the place of the filed one, if it has."""
     experiment = folder.experiment
     if experiment.live:
@@ -44,7 +44,7 @@ def wrong_folder(folder: SeenFolder) -> Iterator[Finding]:
 
 def strong_summary(
     runs: Sequence[Run], trim: int, power: Power | None, filed: Filed | None, rewritten: float | None
-) -> Summary:
+) -> Summarized:
     joules, refusals = _energies(runs, power)
     as_filed = 1.0 if filed is None else None if filed.problem else filed.factor
     if filed and filed.problem and rewritten is None:
@@ -58,7 +58,7 @@ def strong_summary(
     return Score(minutes, None, as_filed if rewritten is None else rewritten, as_filed, energy), refusals
 
 
-def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summary:
+def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summarized:
     """No factor applies. The energy leaves out the lowest, and any run that does not log its size."""
     by_size = grouped((run for run in runs if span_of(run, by_rules=True) and instance_scale(run)), instance_scale)
     joules, refusals = _energies([run for alike in by_size.values() for run in alike], power)

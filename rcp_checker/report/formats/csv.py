@@ -25,7 +25,6 @@ def results_csv(results: Sequence[Result]) -> str:
 
 
 def table_csv(package: "PackageCheck") -> str:
-    assert package.table is not None
     return records_csv(*package.table.records())
 
 

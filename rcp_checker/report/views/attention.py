@@ -6,7 +6,7 @@ from rcp_checker.base.findings import Finding
 from rcp_checker.base.findings import codes as registered
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted
-from rcp_checker.judging.attention import Cause, Concern, causes
+from rcp_checker.judging.attention import Cause, Concern, causes, note_counts
 from rcp_checker.judging.results import Results
 from rcp_checker.report.document import SEVERITY_TONES, Block, Heading, Items, Para
 from rcp_checker.report.views.next_step import step_for_code, step_or_mend
@@ -43,6 +43,12 @@ def _item(concern: Concern, root: str, fingerprints: bool) -> Para:
     fingerprint = concern.result.runs_fingerprint if fingerprints and concern.finding else None
     runs = f" [runs {fingerprint}]" if fingerprint else ""
     return Para(f"{below(concern.result.path, root)}{runs}: {concern_line(concern, root)}")
+
+
+def note_count_blocks(shown: Results, verbose: bool, but: str = "") -> list[Block]:
+    """Among many results a note is only counted. The report says elsewhere if it has assumed a ruleset."""
+    notes = [f"{code} ({count})" for code, count in note_counts(shown) if code not in ("assumed-ruleset", but)]
+    return [Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not verbose)}", "dim")] if notes else []
 
 
 def statuses_first(shown: Results) -> list[Cause]:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from rcp_checker.base.structs import replace
 from rcp_checker.base.words import compact, fixed, signed_percent
-from rcp_checker.judging.attention import note_counts
 from rcp_checker.judging.result import Result
 from rcp_checker.judging.results import Results
 from rcp_checker.report.document import Block, Facts, Para, Row, Table
-from rcp_checker.report.views.attention import attention_blocks
+from rcp_checker.report.views.attention import attention_blocks, note_count_blocks
 from rcp_checker.report.views.borrowing import borrowing_blocks
-from rcp_checker.report.views.phrases import basis, below, common_root, in_other_unit, tone_of
+from rcp_checker.report.views.phrases import basis, below, common_root, tone_of
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.review import change_blocks, decision_blocks
 from rcp_checker.report.views.totals import totals_line
@@ -42,8 +41,7 @@ def check_blocks(shown: Results, verbose: bool = False, codes: Collection[str] =
     blocks: list[Block] = [*change_blocks(shown), Para(totals_line(shown), "strong")]
     blocks += attention_blocks(shown, codes, root)
     blocks += decision_blocks(shown)
-    if notes := [f"{code} ({count})" for code, count in note_counts(shown) if code != "assumed-ruleset"]:
-        blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not detailed)}", "dim"))
+    blocks += note_count_blocks(shown, detailed)
     if facts := [*([("Results in", root)] if root else []), *basis(shown.checked)]:
         blocks.append(Facts(facts))
     if shown:
@@ -76,11 +74,9 @@ class Figures(NamedTuple):
 
 def figures_of(result: Result) -> Figures:
     """They would mean nothing for logs that count in another unit than the RCPs."""
-    return (
-        Figures()
-        if in_other_unit(result)
-        else Figures(result.margin_percent, result.assessment.factor or result.scaling_factor, result.score_minutes)
-    )
+    if result.assessment.in_other_unit:
+        return Figures()
+    return Figures(result.margin_percent, result.assessment.factor or result.scaling_factor, result.score_minutes)
 
 
 def status_mark(result: Result) -> str:

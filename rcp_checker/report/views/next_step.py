@@ -2,7 +2,6 @@
 
 from rcp_checker.base.findings import codes
 from rcp_checker.judging.result import Result
-from rcp_checker.report.views.phrases import in_other_unit
 
 _BYPASS = "The review committee can also grant a bypass (rcp-bypass in package_checker_params)."
 _IF_ALLOWED = (
@@ -20,7 +19,7 @@ _OTHER_UNIT = "Next: find out what the logs count. Until they count what the RCP
 
 def next_step(result: Result) -> str | None:
     """This is None where the status asks for nothing."""
-    if in_other_unit(result):
+    if result.assessment.in_other_unit:
         return _OTHER_UNIT
     if result.bypassed:
         return _BYPASSED if result.needs_attention else None

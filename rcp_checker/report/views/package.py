@@ -8,10 +8,10 @@ from rcp_checker.base.values import grouped
 from rcp_checker.base.words import counted, listed
 from rcp_checker.commands.package import PackageCheck
 from rcp_checker.judging.assessment import Assessment
-from rcp_checker.judging.attention import Cause, causes, note_counts
+from rcp_checker.judging.attention import Cause, causes
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.report.document import SEVERITY_TONES, Block, Facts, Heading, Items, Para, Tone
-from rcp_checker.report.views.attention import result_count
+from rcp_checker.report.views.attention import note_count_blocks, result_count
 from rcp_checker.report.views.phrases import basis, below, cause_label, without_root
 from rcp_checker.report.views.result import result_blocks
 from rcp_checker.report.views.results_table import table_blocks
@@ -149,10 +149,7 @@ def _notes(package: PackageCheck, verbose: bool) -> list[Block]:
     """A log that does not comply changes the score, so it is shown in full even where it is only a note."""
     refused = (each for each in causes(package.results, ["not-compliant"]) if each.severity == "note")
     blocks = [block for cause in refused for block in _cause_blocks(cause, package.path)]
-    counts = note_counts(package.results)
-    if notes := [f"{code} ({count})" for code, count in counts if code not in ("assumed-ruleset", "not-compliant")]:
-        blocks.append(Para(f"Notes: {', '.join(notes)}.{' --verbose shows them.' * (not verbose)}", "dim"))
-    return blocks
+    return [*blocks, *note_count_blocks(package.results, verbose, but="not-compliant")]
 
 
 def _cause_blocks(cause: Cause, root: str) -> list[Block]:

@@ -24,11 +24,6 @@ def below(path: str, root: str) -> str:
     return os.path.relpath(path, root) if root else os.path.normpath(path)
 
 
-def in_other_unit(result: Result) -> bool:
-    """Whether the mean is so far from the reference's that a margin, a factor or a score would mean nothing."""
-    return result.assessment.in_other_unit
-
-
 def status_label(result: Result) -> str:
     return labelled(result.status, result.bypassed)
 
@@ -68,7 +63,7 @@ def concern_line(concern: Concern, root: str) -> str:
     """What the logs show, which is the first sentence of a warning, and where."""
     if (finding := concern.finding) is None:
         leads = listed(f"{lead.key} {quoted(lead.value)}" for lead in concern.result.leads)
-        other_unit = in_other_unit(concern.result)
+        other_unit = concern.result.assessment.in_other_unit
         hint = f" Leads, not causes: {leads}." if leads else " The logs may count in another unit." * other_unit
         return concern.result.reason + hint
     text = finding.message if finding.severity == "error" else re.split(r"(?<=[^.]\.) ", finding.message)[0]

@@ -56,7 +56,7 @@ def _row(option: BatchSizeOption, plan: Plan) -> Row:
         f"{fixed(option.expected_score_minutes)} min",
         "-" if best or extra is None else f"{extra:+,.2f} min ({signed_percent(option.extra_percent)})",
         f"{compact(option.cluster_minutes / 60)} h",
-        forecast_chance(option.fail_probability).replace("under ", "<").replace("over ", ">"),
+        forecast_chance(option.fail_probability, short=True),
         "best" if best else _mark(option, plan),
     )
     return Row(cells, "strong" if best else None if option.can_be_submitted else "dim")

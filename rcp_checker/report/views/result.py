@@ -9,7 +9,7 @@ from rcp_checker.judging.result import Result, RunRecord
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items
 from rcp_checker.report.views.leads import lead_blocks
 from rcp_checker.report.views.next_step import next_step
-from rcp_checker.report.views.phrases import basis, in_other_unit, match_phrase, status_label, tone_of
+from rcp_checker.report.views.phrases import basis, match_phrase, status_label, tone_of
 from rcp_checker.report.views.score import score_facts
 
 
@@ -63,7 +63,7 @@ def result_facts(result: Result) -> list[tuple[str, str]]:
         facts.append(("Benchmark", result.benchmark + size))
     if result.mean is None:
         return [*facts, *score_facts(result)]
-    if in_other_unit(result):
+    if result.assessment.in_other_unit:
         means = [("Mean", figure(result.mean)), ("Reference", f"mean {figure(result.rcp_mean)} {result.unit}")]
         unscaled = [("Time", f"{fixed(result.minutes)} min, without a factor")] if result.minutes else []
         return [*facts, *means, *(score_facts(result) if result.assessment.verification else unscaled)]

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rcp_checker.analysis.forecast.gate import Cause
+from rcp_checker.analysis.forecast.gate import StopCause
 from rcp_checker.analysis.forecast.live_status import Group
 from rcp_checker.analysis.forecast.sweep import differing, is_likely_to_pass, rivals, sweeps
 from rcp_checker.base.values import grouped
@@ -20,7 +20,7 @@ WHOLE_SET = (
     "If you act, stop the whole experiment and find the cause. Every run counts under the rules, so never kill, drop "
     "or repeat a single run for its value."
 )
-_STOPPED: dict[Cause | None, tuple[str, str]] = {
+_STOPPED: dict[StopCause | None, tuple[str, str]] = {
     "rule": ("breaks a rule", "breaks a rule"),
     "missing-rcp": ("has no RCP", "no RCP"),
     "failed-runs": ("has too many runs that failed", "runs failed"),

@@ -52,8 +52,7 @@ def _titles(settings: Sequence[dict[str, str]]) -> tuple[list[str], bool]:
 def _row(group: Group, settings: dict[str, str], found: Trouble | None, in_columns: bool) -> Row:
     live = sum(run.live for run in group.runs)
     runs = f"{len(group.result.runs) - live}+{live}" if live else str(len(group.result.runs))
-    chance = forecast_chance(group.chance_to_pass).replace("over ", ">").replace("under ", "<")
-    chance += "*" * _is_references(group)
+    chance = forecast_chance(group.chance_to_pass, short=True) + "*" * _is_references(group)
     figures = (runs, compact(group.mean), chance, fixed(group.expected_score_minutes), found.remark if found else "")
     above = "" if in_columns else ", ".join(f"{key}={value}" for key, value in settings.items())
     tone: Tone | None = found.tone if found else "strong" if group.rank == 1 else None

@@ -4,6 +4,7 @@ from rcp_checker.analysis.forecast.live_status import Group, RunStatus
 from rcp_checker.base.words import figure, forecast_chance
 from rcp_checker.commands.runs import Runs
 from rcp_checker.report.document import finding_item
+from rcp_checker.report.views.leads import lead_sentence
 from rcp_checker.report.views.runs_answer import set_names, trouble
 
 
@@ -15,7 +16,7 @@ def state_lines(outcome: Runs) -> dict[str, str]:
         lines[name] = _group_line(group)
         lines |= {finding_item(finding).text: "" for finding in group.findings}
         if found := trouble(group, outcome):
-            unusual = "".join(f" Unusual setting: {lead.key} is {lead.value}." for lead in group.leads)
+            unusual = "".join(f" Unusual setting: {lead_sentence(lead)}" for lead in group.leads)
             lines[f"{name} {found.state}. {found.advice}{unusual}"] = ""
     if outcome.options.planned:
         lines["gate"] = f"{outcome.decision.answer}. {outcome.decision.reason}"
