@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated
 
 from rcp_checker.base.files import PathLike
@@ -17,10 +18,11 @@ from rcp_checker.commands.session import Session
 from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.results import Results
 from rcp_checker.judging.table import ResultsTable, results_table
-from rcp_checker.judging.verify.organisation import refuse_lost
+from rcp_checker.judging.verify.organisation import OrganisationCheck, refuse_lost
 from rcp_checker.judging.verify.submission import Step, Submission
 from rcp_checker.mllog.parallel import Progress
-from rcp_checker.submission.discovery import RESULTS
+from rcp_checker.reference.rulesets import stated_ruleset
+from rcp_checker.submission.discovery import RESULTS, SCALINGS
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.organisation import find_organisations, lost_in_round
 from rcp_checker.submission.requirements import read_requirements
@@ -105,10 +107,12 @@ def package(
     judge = session.judge
     judge.script.take_for_submissions(folders)
     assessments = list(map(judge, experiments))
-    requirements = read_requirements(*_one_round(assessments), session.checkout)
+    requirements = read_requirements(*_one_round(assessments, session.reading.ruleset), session.checkout)
+    checks = [judge.script.organisation(each, requirements) for each in folders]
+    assessments = _without_stray_names(assessments, checks)
     assessed = Assessed.of(session, assessments, write_scaling=write_scaling, force=force)
     own = grouped(assessed.assessments, lambda each: next(_holding(folders, each.experiment.path)))
-    submissions = [Submission(judge.script.organisation(each, requirements), own.get(each, [])) for each in folders]
+    submissions = [Submission(check, own.get(each, [])) for each, check in zip(folders, checks, strict=True)]
     official_steps = None
     if official:
         from rcp_checker.commands.official_check import beside_official
@@ -120,6 +124,18 @@ def package(
     table = results_table(results, requirements.run_counts, strict, as_filed)
     usage, ruleset = requirements.usage, requirements.ruleset
     return PackageCheck(path, usage, ruleset, results, strict, as_filed, table, tuple(submissions), official_steps)
+
+
+def _without_stray_names(assessments: list[Assessment], checks: Sequence[OrganisationCheck]) -> list[Assessment]:
+    """Where the script does not look, a file that is named almost like a log is of no concern."""
+    places = {place.path for each in checks for place in each.organisation.places}
+    with_places = [each.organisation.path for each in checks if each.organisation.places]
+
+    def is_stray(each: Experiment) -> bool:
+        is_unread = each.fault is not None and each.fault.code == "no-result"
+        return is_unread and each.path not in places and any(_holding(with_places, each.path))
+
+    return [each for each in assessments if not is_stray(each.experiment)]
 
 
 def _holding(folders: Sequence[str], path: str) -> Iterator[str]:
@@ -142,9 +158,13 @@ def _under_one_ruleset(session: Session, paths: Sequence[str]) -> tuple[Session,
     return session, (replace(each, ruleset_assumed=not stated) for each in session.loader.load(paths))
 
 
-def _one_round(assessments: Sequence[Assessment]) -> tuple[str, str]:
+def _one_round(assessments: Sequence[Assessment], given: str | None) -> tuple[str, str]:
     """The usage and the ruleset that most logs were held against. The folders of any others are refused under those."""
     logs = (run.compliance for each in assessments if each.experiment.benchmark for run in each.experiment.runs)
     if found := most_common((log.usage, log.ruleset) for log in logs if log):
         return found
-    raise UsageError(f"{assessments[0].experiment.path}: {assessments[0].verdict.reason}")
+    first = assessments[0].experiment
+    if (ruleset := stated_ruleset(given, [first.path])) and os.path.basename(first.path) != RESULTS:
+        return "hpc" if Path(first.path).parent.name in SCALINGS else "training", ruleset
+    cause = first.fault.message if first.fault else "No log names a benchmark. Give --ruleset to check them."
+    raise UsageError(f"{first.path}: {cause}")

@@ -1,5 +1,7 @@
 """Collect what the official seed checker, RCP step and summarizer take from a log."""
 
+from collections.abc import Hashable
+
 from rcp_checker.base.files import nested_too_deep
 from rcp_checker.compliance.rcp_reading import RcpReader
 from rcp_checker.mllog.compliance import OfficialFacts
@@ -30,7 +32,8 @@ class FactCollector:
 
     def _add_seed(self, event: Event) -> None:
         metadata = event.metadata if isinstance(event.metadata, dict) and not nested_too_deep(event.metadata) else {}
-        source: dict[str, object] = {name: metadata[name] for name in ("file", "lineno") if name in metadata}
+        # The seed checker can use neither a list nor an object as the place.
+        source = {name: metadata[name] for name in ("file", "lineno") if isinstance(metadata.get(name, []), Hashable)}
         event = Event(event.key, event.line, event.time_ms, event.value, source)
         if len(self._seeds) < MAX_SEEDS:
             text = repr((event.value, event.metadata))

@@ -148,7 +148,7 @@ class Assessment(Case, frozen=True):
     def exit_code(self, strict: bool = False) -> int:
         """0 if it will be accepted, 1 if not, and 2 if it could not be checked. With `strict`, a warning gives 1."""
         if self.verification and not self.verification.is_seen:
-            return int(strict and any_blocking(self.findings, strict))
+            return int(any_blocking(self.findings if strict else self.refusals, strict))
         if self.status == "error":
             return 2
         return 0 if self.lets_through and not any_blocking(self.findings, strict) else 1

@@ -33,6 +33,15 @@ def lost_submission(path: str) -> Lost | None:
     return Lost(path, cause) if cause else None
 
 
+def logs_outside_results(organisation: str) -> Iterator[Finding]:
+    """Code may come with logs of its own, so its folder is left alone."""
+    _, folders, _ = next(os.walk(organisation), ("", [], []))
+    for name in sorted(set(folders) - {RESULTS, BENCHMARKS}):
+        if _has_logs(path := os.path.join(organisation, name)):
+            message = f"This folder holds logs, and the official tools look only in {RESULTS}. Move them, or remove it."
+            yield Finding.of("passed-over", message, path).concerning(name)
+
+
 def _signs(root: str) -> Iterator[str]:
     for folder in walk(root):
         where = os.path.relpath(folder.path, root)

@@ -41,8 +41,8 @@ class RunPower(Struct, frozen=True):
 
     folder: str
     """This is relative to the result's folder."""
-    names: tuple[str, ...]
-    """The names of all files in the folder."""
+    names: tuple[str, ...] | None
+    """The names of all files in the folder. It is None if the folder cannot be listed."""
     watts: float | Finding
     """The mean power of all nodes and switches together, or the reason why it is unknown."""
     logs: tuple[PowerLog, ...] = ()
@@ -67,10 +67,10 @@ def power_folder_of(log: str) -> str:
 def _run_power(result_folder: str, folder: str) -> RunPower | None:
     try:
         names = tuple(sorted(os.listdir(os.path.join(result_folder, folder))))
-    except (FileNotFoundError, NotADirectoryError):
-        return None
     except OSError as error:
-        return RunPower(folder, (), _fault(unreadable(folder, error).finding.message, folder).finding)
+        if not os.path.exists(os.path.join(result_folder, folder)) and not isinstance(error, PermissionError):
+            return None
+        return RunPower(folder, None, _fault(unreadable(folder, error).finding.message, folder).finding)
     try:
         if "." in (name := os.path.basename(folder)):
             raise _fault(f"The summarizer cuts the name {name} at its dot, and so misses the run's power logs.", folder)
@@ -119,36 +119,35 @@ def node_watts(events: Sequence[Event], file: str) -> float:
     """The mean power while the measurement ran. Each reading holds for the time since the one before it."""
     start: Event | None = None
     stop: Event | None = None
-    efficiency, millijoules, previous_ms = 1.0, 0.0, 0.0
+    efficiency: Event | None = None
+    millijoules = previous_ms = last_reading_ms = 0.0
     for event in sorted(events, key=_time):
         if event.key == _START:
             start, previous_ms = event, _time(event)
         elif event.key == _STOP:
             stop = event
         elif event.key == _EFFICIENCY:
-            efficiency = _number(event, file)
+            efficiency = event
         elif event.key == _READING and start and not stop:
             millijoules += _number(event, file) * (_time(event) - previous_ms)
-            previous_ms = _time(event)
+            previous_ms = last_reading_ms = _time(event)
     if start is None:
         raise _fault(f"The log has no {_START} event.", file)
-    # A measurement that never stops ends with its last reading.
-    measured_ms = (_time(stop) if stop else previous_ms) - _time(start)
-    if stop and not measured_ms:
-        raise _fault(f"{_STOP} has the time of {_START}, so the measurement has no length.", file, stop.line)
-    if measured_ms <= 0:
-        return 0.0
-    return efficiency * millijoules / measured_ms
+    # A measurement that never stops ends with its last reading. As for the summarizer, its length may be negative.
+    if not (measured_ms := (_time(stop) if stop else last_reading_ms) - _time(start)):
+        message = f"{_STOP if stop else 'The last reading'} has the time of {_START}, so the measurement has no length."
+        raise _fault(message, file, (stop or start).line)
+    return (_number(efficiency, file) if efficiency else 1.0) * millijoules / measured_ms
 
 
 def switch_watts(events: Sequence[Event], file: str) -> float:
     """The first estimate, with the conversion efficiency that was logged before it. Without an estimate it is 0."""
-    efficiency = 1.0
+    efficiency: Event | None = None
     for event in events:
         if event.key == _EFFICIENCY:
-            efficiency = _number(event, file)
+            efficiency = event
         elif event.key == _ESTIMATE:
-            return efficiency * _number(event, file)
+            return (_number(efficiency, file) if efficiency else 1.0) * _number(event, file)
     return 0.0
 
 

@@ -387,6 +387,7 @@ add(
         "null": value("seed", None),
         "a-list": value("seed", [1, 2]),
         "without-its-line": metadata("seed", lambda fields: omitting(fields, "lineno")),
+        "file-in-a-list": metadata("seed", lambda fields: fields | {"file": ["train.py"]}),
         "shares-a-line": joined("seed"),
         "bypassed": both(same_seed, put(result(PARAMS), b"seed-checker-bypass")),
         "bypassed-event-cut": both(cut_event, put(system(PARAMS), b"seed-checker-bypass")),
@@ -443,6 +444,12 @@ def second_system(change):
 add(
     "folder",
     {
+        "summary-in-a-system": put(system("result_summary.txt")),
+        "summary-in-results": put(root("results/result_summary.txt")),
+        "raw-logs-inside": put(result("raw/result_0.log")),
+        "log-deep-inside": lambda filed, n: put(result("a/b/c/result_0.txt"), filed.log(n).read_bytes())(filed, n),
+        "all-logs-empty": in_all(put(log, b"")),
+        "all-logs-of-another-ending": in_all(rename(log, "{stem}.log")),
         "stray-in-a-system": put(system("plots/loss.csv")),
         "stray-and-empty": folder(beside(result(), "old")),
         "stray-with-logs": copy(result(), "{name}_old"),
@@ -499,6 +506,8 @@ add(
         "one-more-and-two-not-compliant": both(extra_run, in_two(not_compliant)),
         "other-scale": value("number_of_nodes", 64),
         "scale-in-quotes": in_all(value("number_of_nodes", str)),
+        "scale-of-nothing": value("number_of_nodes", 0),
+        "scale-in-a-list": value("number_of_nodes", [1]),
         "no-scale": in_all(drop("accelerators_per_node")),
         "bad-scaling-file": put(result("scaling.json"), b"{"),
         "stray-folder": put(beside(result(), "plots/loss.csv")),
@@ -705,6 +714,16 @@ add(
 
 # Power
 
+
+def started_again(found):
+    found.append(found[last(found, "power_measurement_start")] | {"time_ms": found[-1]["time_ms"] + 5000})
+
+
+def at_the_start(found):
+    start = found[last(found, "power_measurement_start")]
+    found[:] = [start, start | {"key": "power_reading", "value": 100}]
+
+
 node, switch = power("node_1.txt"), power("sw_0.txt")
 add(
     "power",
@@ -718,6 +737,7 @@ add(
         "empty-run": both(remove(power()), folder(power())),
         "a-file": both(remove(result("power")), put(result("power"))),
         "run-is-a-file": both(remove(power()), put(power())),
+        "failed-run-is-a-file": both(remove(power()), put(power()), not_compliant),
         "capital-folder": rename(result("power"), "Power"),
         "one-node-short": remove(node),
         "two-runs-a-node-short": in_two(remove(node)),
@@ -739,6 +759,12 @@ add(
         "only-a-start": both(*[drop("power_reading", node)] * 4, drop("power_measurement_stop", node)),
         "stop-at-the-start": events(lambda found: found[-1].update(time_ms=found[0]["time_ms"]), node),
         "started-again": in_all(alter("power_reading", lambda e: [e | {"key": "power_measurement_start"}, e], node)),
+        "started-after-the-stop": in_all(events(started_again, node)),
+        "started-after-the-last-reading": in_all(
+            both(events(started_again, node), drop("power_measurement_stop", node))
+        ),
+        "ends-with-a-reading-at-the-start": events(at_the_start, node),
+        "efficiency-null-at-first": in_all(alter("conversion_eff", lambda e: [e | {"value": None}, e], node)),
         "out-of-order": in_all(events(list.reverse, node)),
         "reading-in-quotes": value("power_reading", str, node),
         "reading-is-null": value("power_reading", None, node),

@@ -31,6 +31,11 @@ class SeenFolder(Struct, frozen=True):
         return [run for run in (*runs, *dead) if run.file.endswith(".txt")] if self.organisation else runs
 
     @property
+    def live(self) -> Sequence[Run]:
+        """The runs that have time to log what they lack. The script takes a submission's logs as they are now."""
+        return () if self.organisation and not self.experiment.in_scratch else self.experiment.live
+
+    @property
     def logs(self) -> Mapping[str, Compliance]:
         return {run.file: run.compliance for run in self.runs if run.compliance}
 
@@ -70,5 +75,5 @@ class SeenFolder(Struct, frozen=True):
     def is_due(self) -> bool:
         """Of a submitter's jobs, only the seeds are tested until the set is complete."""
         surplus = len(self.runs) - (self.required_runs or len(self.runs))
-        is_complete = (surplus == 0 or (surplus > 0 and bool(self.organisation))) and not self.experiment.live
+        is_complete = (surplus == 0 or (surplus > 0 and bool(self.organisation))) and not self.live
         return is_complete or not self.experiment.in_scratch

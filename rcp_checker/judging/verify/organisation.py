@@ -14,7 +14,7 @@ from rcp_checker.judging.written.code import SubmittedCode
 from rcp_checker.judging.written.system import placeholders
 from rcp_checker.reference.rulesets import facts_of
 from rcp_checker.submission.discovery import BENCHMARKS, RESULTS, SCALINGS, SYSTEMS
-from rcp_checker.submission.lost import Lost
+from rcp_checker.submission.lost import Lost, logs_outside_results
 from rcp_checker.submission.organisation import Organisation, ResultFolder, read_organisation
 from rcp_checker.submission.params import PARAMS_NAME, read_params
 from rcp_checker.submission.requirements import Requirements
@@ -36,7 +36,7 @@ class OrganisationCheck(NamedTuple):
     organisation: Organisation
     refusals: tuple[Refusal, ...]
     remarks: Mapping[tuple[str, str], Sequence[Finding]] = {}
-    """For a system and a benchmark with logs, what the written rules ask of the description and of the code."""
+    """For a system and a benchmark with logs, what the script lets pass in the files around them."""
     code: SubmittedCode | None = None
 
     def against(self, system: str | None) -> list[Finding]:
@@ -66,9 +66,10 @@ def _remarks(
     of_systems = {
         name: list(placeholders(each)) for name, each in organisation.systems.items() if isinstance(each, System)
     }
+    of_all = list(logs_outside_results(organisation.path))
     return {
-        (place.system, place.name): [*filter(None, [of_code.get(place.name)]), *of_systems.get(place.system, ())]
-        for place in places
+        (each.system, each.name): [*filter(None, [of_code.get(each.name)]), *of_systems.get(each.system, ()), *of_all]
+        for each in places
     }
 
 

@@ -18,8 +18,10 @@ def wrong_count(folder: SeenFolder) -> Iterator[Finding]:
         return
     if found > required:
         advice = "`rcp-tool select` chooses the runs to submit."
-    elif any(not run.file.endswith(".txt") for run in folder.experiment.runs):
+    elif any(run.source.compressed for run in folder.experiment.runs):
         advice = "It does not read compressed logs, so unpack them."
+    elif len(folder.experiment.runs) > found:
+        advice = "Rename the other logs."
     else:
         advice = "Add the missing runs."
     wanted = f"{'at least' if weak else 'exactly'} {required}"
@@ -28,7 +30,7 @@ def wrong_count(folder: SeenFolder) -> Iterator[Finding]:
 
 def failed_runs(folder: SeenFolder, objections: Sequence[PowerObjection]) -> Iterator[Finding]:
     """A run fails by its log or by its power folder, and a few may. A job still has time to log what it lacks."""
-    live = {run.file for run in folder.experiment.live}
+    live = {run.file for run in folder.live}
     broken = {file for file, log in folder.logs.items() if (log.so_far() if file in live else log.breaches)}
     failed = broken.union(each.log for each in objections)
     repeating = {file: log.repeats[0] for file, log in folder.logs.items() if log.repeats}

@@ -23,11 +23,11 @@ class PowerObjection(NamedTuple):
 
 def power_objections(power: Power) -> list[PowerObjection]:
     """Each run needs its folder, with the node and switch files numbered from 0, and as many as in most runs."""
-    present = {log: folder for log, folder in sorted(power.items()) if folder}
-    missing = f"The folder is missing. With {POWER_FOLDER}/, each run needs its own."
-    objections = [_objection(log, missing, crashes=not present) for log in power if log not in present]
+    present = {log: each.names for log, each in sorted(power.items()) if each and each.names is not None}
+    missing = f"The folder is missing, or is a file or unreadable. With {POWER_FOLDER}/, each run needs its own."
+    objections = [_objection(log, missing, bool(power[log]) or not present) for log in power if log not in present]
     for prefix in _DEVICES if present else ():
-        files = {log: [name for name in each.names if name.startswith(prefix)] for log, each in present.items()}
+        files = {log: [name for name in names if name.startswith(prefix)] for log, names in present.items()}
         ((usual, _),) = collections.Counter(map(len, files.values())).most_common(1)
         objections += [each for log, names in files.items() for each in _about_files(log, names, prefix, usual)]
     return objections

@@ -28,7 +28,7 @@ class RcpStep(NamedTuple):
 def rcp_step(folder: SeenFolder, catalog: Catalog) -> RcpStep:
     entry = catalog.table.get(folder.name or "")
     applies = folder.is_due and folder.is_closed and (entry is None or entry.usual.has_rcps)
-    return _test(folder, catalog) if applies and not folder.experiment.live else RcpStep()
+    return _test(folder, catalog) if applies and not folder.live else RcpStep()
 
 
 def _test(folder: SeenFolder, catalog: Catalog) -> RcpStep:

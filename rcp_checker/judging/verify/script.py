@@ -6,6 +6,7 @@ A whole folder also takes those about its other files, and a folder in a submiss
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -23,7 +24,7 @@ from rcp_checker.judging.written.power import power_findings
 from rcp_checker.judging.written.settings import forbidden_settings
 from rcp_checker.judging.written.system import other_size
 from rcp_checker.reference.catalog import Catalog
-from rcp_checker.submission.discovery import SYSTEMS
+from rcp_checker.submission.discovery import RESULTS, SYSTEMS
 from rcp_checker.submission.power_logs import Power, read_power
 from rcp_checker.submission.requirements import Requirements, read_requirements
 
@@ -48,11 +49,12 @@ class VerifyScript(Struct, frozen=True):
     def __call__(self, case: Case, usage: str, ruleset: str) -> Verification:
         """The usage and the ruleset are those that the logs were held against."""
         experiment, requirements = case.experiment, read_requirements(usage, ruleset, self.checkout)
-        root = experiment.package.root if experiment.whole else None
+        root = (experiment.package.root or _root_above(experiment.path)) if experiment.whole else None
         submitted = root and (os.path.abspath(root) in self._submissions or os.path.isdir(f"{root}/{SYSTEMS}"))
         folder = SeenFolder(case, requirements, self.organisation(root, requirements) if root and submitted else None)
         if folder.organisation and len(experiment.package.folder) != (3 if usage == "hpc" else 2):
-            return Verification(folder.logs, (_misplaced(usage),), is_seen=False)
+            refusals = (each.finding for each in folder.organisation.refusals if _is_above(each.step, experiment.path))
+            return Verification(folder.logs, (*refusals, _misplaced(usage)), is_seen=False)
         power = read_power(experiment.path, folder.logs) if experiment.whole else None
         found = self._steps(folder, power)
         return replace(found, findings=(*found.findings, *_written_rules(folder, power)))
@@ -66,6 +68,16 @@ class VerifyScript(Struct, frozen=True):
             of_files = (*package_checker.folders_for_files(folder), *package_checker.wrong_count(folder))
             return Verification(logs, (*of_files, *general))
         return _of_logs(folder, power, rcp_step(folder, self.catalog), general)
+
+
+def _root_above(path: str) -> str | None:
+    """The organisation's folder, for logs that lie too high or too deep in its results to have a system."""
+    folders = (Path(path), *Path(path).parents)
+    return next((str(each.parent) for each in folders if each.name == RESULTS), None)
+
+
+def _is_above(folder: str, path: str) -> bool:
+    return Path(os.path.abspath(path)).is_relative_to(os.path.abspath(folder))
 
 
 def _of_logs(folder: SeenFolder, power: Power | None, rcps: RcpStep, general: Sequence[Finding]) -> Verification:

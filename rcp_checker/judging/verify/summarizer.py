@@ -10,6 +10,7 @@ from rcp_checker.base.values import grouped, to_number
 from rcp_checker.judging.score import Score, olympic_minutes, run_minutes, span_of, weak_score
 from rcp_checker.judging.verify.folder import SeenFolder
 from rcp_checker.judging.verify.power import run_joules
+from rcp_checker.mllog.machine import NODES, PER_NODE
 from rcp_checker.mllog.run import Run
 from rcp_checker.stats.official import olympic_mean, trimmed
 from rcp_checker.submission.power_logs import Power
@@ -24,7 +25,7 @@ _NO_TABLE = "The summarizer stops at that, and the organisation then gets no tab
 def summary(folder: SeenFolder, power: Power | None, rewritten: float | None) -> Summarized:
     """`rewritten` is the factor that the RCP step has put in the place of the filed one, if it has."""
     experiment = folder.experiment
-    if experiment.live:
+    if folder.live:
         return None, []
     if experiment.weak_scaling:
         return weak_summary(folder.runs, folder.required_runs or 1, power)
@@ -60,8 +61,12 @@ def strong_summary(
 
 def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summarized:
     """No factor applies. The energy leaves out the lowest, and any run that does not log its size."""
-    by_size = grouped((run for run in runs if span_of(run, by_rules=True) and instance_scale(run)), instance_scale)
+    counted = [run for run in runs if span_of(run, by_rules=True)]
+    by_size = grouped((run for run in counted if instance_scale(run) is not None), instance_scale)
     joules, refusals = _energies([run for alike in by_size.values() for run in alike], power)
+    for run in (run for run in counted if any(isinstance(each, list | dict) for each in _logged_size(run))):
+        message = f"{run.file} logs its nodes or accelerators as a list or an object. {_NO_TABLE} Log a number."
+        refusals.append(Finding.of("package-refused", message, run.file))
     if len(by_size) > 1:
         odd = min(by_size.values(), key=len)[0].file
         message = f"{odd} logs another number of nodes or accelerators than the other runs. {_NO_TABLE}"
@@ -75,9 +80,12 @@ def weak_summary(runs: Sequence[Run], least: int, power: Power | None) -> Summar
 
 def instance_scale(run: Run) -> int | None:
     """How many accelerators trained this model."""
-    declared = run.compliance.facts.declared if run.compliance else {}
-    nodes, each = (to_number(declared.get(key)) for key in ("number_of_nodes", "accelerators_per_node"))
+    nodes, each = map(to_number, _logged_size(run))
     return None if nodes is None or each is None else int(nodes) * max(int(each), 1)
+
+
+def _logged_size(run: Run) -> list[object]:
+    return [run.compliance.facts.declared.get(key) if run.compliance else None for key in (NODES, PER_NODE)]
 
 
 def _energies(runs: Sequence[Run], power: Power | None) -> tuple[dict[str, float], list[Finding]]:

@@ -70,8 +70,8 @@ def _values(log: PowerLog) -> Iterator[Finding]:
 def _times(run: Run, log: PowerLog) -> Iterator[Finding]:
     if log.early_stop:
         message = (
-            f"The measurement stops before it starts, so the summarizer counts no power for this node. {_COVER} Log "
-            "power_measurement_start first, and power_measurement_stop last."
+            f"The measurement stops before it starts, so the summarizer's energy for this node is 0 or less. {_COVER} "
+            "Log power_measurement_start first, and power_measurement_stop last."
         )
         yield _finding("order", message, log.file, log.early_stop.line)
         return

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import time
 
 import pytest
 
@@ -157,3 +158,26 @@ def test_a_backup_inside_a_result_is_only_a_warning(tmp_path):
     write_runs(write_package(tmp_path) / "old", minutes=[20, 21])
     outcome = package(tmp_path, ruleset="5.1")
     assert (outcome.exit_code(), "unknown-folder" in codes(outcome.results[1])) == (0, True)
+
+
+@pytest.mark.parametrize("folder", ["results/box/old/llama31_8b", "results/box/llama31_8b/logs"])
+def test_comply_refuses_a_submission_whose_only_logs_lie_too_deep(tmp_path, folder):
+    write_system(tmp_path)
+    write_runs(tmp_path / folder)
+    assert package(tmp_path, ruleset="5.1").exit_code() == check_one(tmp_path, comply=True).exit_code() == 1
+
+
+@pytest.mark.parametrize(
+    ("division", "cut", "code", "verified"), [("open", 2, 1, False), ("open", 1, 0, True), ("closed", 1, 1, True)]
+)
+def test_the_script_takes_a_log_that_was_only_just_cut_off_as_it_is(tmp_path, division, cut, code, verified):
+    name = "llama31_8b" if division == "closed" else "llama2_70b_lora"
+    folder = write_package(tmp_path, name=name, benchmark=name, division=division)
+    replace_in(folder, '"samples_count"', '"epoch_num": 0, "samples_count"', range(10))
+    for number in range(cut):
+        now = event("block_start", None, round(1000 * time.time()), samples_count=0)
+        edit(folder / f"result_{number}.txt", lambda lines, last=now: [*lines[:-9], last])
+    outcome = package(tmp_path, ruleset="5.1")
+    assert sum(run.live for run in outcome.results[0].runs) == cut
+    assert (outcome.exit_code(), outcome.verified) == (code, verified)
+    assert outcome.table.entries[0].score_minutes == (15.5 if verified else None)
