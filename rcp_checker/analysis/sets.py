@@ -7,19 +7,23 @@ from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
 from rcp_checker.submission.discovery import Ignored
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.system_names import described_as
+from rcp_checker.submission.grouping import ignored_once
+from rcp_checker.submission.system_names import logged_name
 
 LEAST_SPEED_GAP = 1.02
 
 
 def sets_of(experiments: Iterable[Experiment]) -> Iterator[Experiment]:
-    """Each run is in one of them, once. A set is split by what its descriptions say only if each part is complete."""
+    """Each run is in one of them, once. A set is split by its system's names only if that leaves a complete one."""
     for experiment in map(_without_copies, experiments):
-        parts = list(experiment.split(lambda run: tuple(described_as(run).items())).values())
-        if parts[1:] and all(is_complete(part) for part in parts if part.runs):
-            yield from (replace(part, ignored=()) if place else part for place, part in enumerate(parts))
-        else:
-            yield experiment
+        parts = experiment.split(logged_name)
+        complete = [is_complete(part) for part in parts.values() if part.runs]
+        is_split = any(complete) if logged_names(experiment)[1:] else all(complete)
+        yield from ignored_once(list(parts.values())) if is_split and len(parts) > 1 else [experiment]
+
+
+def logged_names(experiment: Experiment) -> list[str]:
+    return sorted(set(filter(None, map(logged_name, experiment.runs))))
 
 
 def is_complete(experiment: Experiment) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from rcp_checker.analysis.selection import median_window
-from rcp_checker.analysis.sets import could_be_several, is_complete, speed_gap
+from rcp_checker.analysis.sets import could_be_several, is_complete, logged_names, speed_gap
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.structs import replace
@@ -17,7 +17,7 @@ from rcp_checker.base.words import counted, listed, quoted
 from rcp_checker.commands.scaling_files import factor_to_file
 from rcp_checker.commands.session import Session
 from rcp_checker.judging.assessment import Assessment
-from rcp_checker.submission.copying import files_of, planned_copies
+from rcp_checker.submission.copying import RunCopy, files_of, missing_power, planned_copies
 from rcp_checker.submission.discovery import RESULTS, SYSTEMS
 from rcp_checker.submission.experiment import Experiment
 from rcp_checker.submission.organisation import read_organisation
@@ -77,6 +77,7 @@ class AssemblyPlan:
         self, session: Session, sets: list[Experiment], root: str | None, names: list[str], logs: list[str]
     ) -> None:
         self._session, self._sets = session, sets
+        self._by_folder = grouped((run.file for each in sets for run in each.runs), os.path.dirname)
         filed, self._systems = _contents(session, root)
         self.filed = {(each.package.system, os.path.basename(each.path)): each for each in filed}
         holders = {run.identity: each for each in filed for run in each.runs if run.timeline.start_ms}
@@ -115,7 +116,8 @@ class AssemblyPlan:
         for place, each in enumerate(self._sets):
             needed = each.benchmark.runs if each.benchmark else None
             files = tuple(run.file for run in each.runs)
-            ready = AssembledSet(self._namings[place].name, each.name, each.usual_batch_size, needed, files, "ready")
+            system = " or ".join(self._namings[place].candidates) or self._namings[place].name
+            ready = AssembledSet(system, each.name, each.usual_batch_size, needed, files, "ready")
             if held := self._why_held(place, slots[self._slot(place)]):
                 yield replace(ready, fate=held[0], reason=held[1])
             else:
@@ -136,10 +138,8 @@ class AssemblyPlan:
             traits = self._traits(place, alike)
             return "incomplete", f"{_lack(own)} It is one of {len(alike)} sets for this system and benchmark{traits}."
         if naming.candidates:
-            return (
-                "undecided",
-                f"The logs do not show if it is of {listed(naming.candidates)}. Give --system NAME={log}.",
-            )
+            fit = f"{listed(naming.candidates)}{', and so do those of another machine' * (not naming.candidates[1:])}"
+            return "undecided", f"Its logs fit the description of {fit}. Give --system NAME={log}."
         if other := self.filed.get(self._slot(place)):
             return "undecided" if place in self._chosen else "not-chosen", (
                 f"{other.path} holds other runs. Remove that folder to replace them, or give --system NAME={log} if "
@@ -154,6 +154,11 @@ class AssemblyPlan:
             return "undecided", (
                 f"It is one of {len(rivals)} complete sets for this system and benchmark{self._traits(place, rivals)}. "
                 f"Give --choose {log} to submit it, or --system NAME={log} if it is of another system."
+            )
+        if (names := logged_names(own))[1:]:
+            return "undecided", (
+                f"Its logs give the system {len(names)} names: {listed(map(quoted, names), 3)}. Assemble each system's "
+                f"logs alone, or give --choose {log} if it is one."
             )
         if gap := speed_gap(own):
             return "undecided", (
@@ -184,18 +189,23 @@ class AssemblyPlan:
         if not present and chosen.status in ("invalid", "error"):
             return replace(ready, fate="refused", reason=chosen.verdict.reason)
         several = "It has enough runs for two results. If they are of several systems, the logs do not show it."
-        return replace(ready, assessment=chosen, reason=several if could_be_several(own) else "")
+        remarks = (several * could_be_several(own), _about_power(self._copies(chosen), present))
+        return replace(ready, assessment=chosen, reason=" ".join(filter(None, remarks)))
+
+    def _copies(self, chosen: Assessment) -> dict[str, RunCopy]:
+        """A run's neighbours tell whether the power logs in its folder are its own, and one neighbour is enough."""
+        folders = {os.path.dirname(run.file) for run in chosen.runs}
+        return planned_copies(chosen.runs, [file for folder in folders for file in self._by_folder[folder][:2]])
 
     def write(self, root: str) -> tuple[list[AssembledSet], list[DraftedSystem]]:
         """Each result arrives with its system's description, or not at all."""
         outcomes, drafts = list(self.outcomes()), list[DraftedSystem]()
-        folders = grouped((run.file for each in self._sets for run in each.runs), os.path.dirname)
         for place, each in enumerate(outcomes):
             if each.fate not in ("ready", "present") or (chosen := each.assessment) is None:
                 continue
             usage = chosen.experiment.benchmark.usage if chosen.experiment.benchmark else "training"
             folder = Path(RESULTS, each.system, "strong" if usage == "hpc" else "", str(each.benchmark))
-            files = _result_files(chosen, folder, root, folders) if each.fate == "ready" else {}
+            files = _result_files(chosen, self._copies(chosen), root, folder) if each.fate == "ready" else {}
             if not os.path.lexists(os.path.join(root, name := os.path.join(SYSTEMS, f"{each.system}.json"))):
                 fields = self._description(place, outcomes, usage)
                 files = {name: json.dumps(fields, indent=4) + "\n", **files}
@@ -243,10 +253,17 @@ def _lack(experiment: Experiment) -> str:
     return " ".join([*needs, f"Still running: {live}."] if live else needs)
 
 
-def _result_files(chosen: Assessment, folder: Path, root: str, folders: dict[str, list[str]]) -> dict[str, Content]:
+def _about_power(copies: dict[str, RunCopy], present: Experiment | None) -> str:
+    if present is None:
+        return missing_power(copies)
+    if present.package.power or not any(copy.power for copy in copies.values()):
+        return ""
+    return f"It has power logs, and {present.path} has none. To add them, remove that folder and assemble again."
+
+
+def _result_files(chosen: Assessment, copies: dict[str, RunCopy], root: str, folder: Path) -> dict[str, Content]:
     """A scaling.json that is there is kept, since the review committee may have set it."""
-    beside = [file for parent in {os.path.dirname(run.file) for run in chosen.runs} for file in folders[parent][:2]]
-    files = files_of(planned_copies(chosen.runs, beside).values())
+    files = files_of(copies.values())
     if (factor := factor_to_file(chosen)) and not read_scaling(str(root / folder)):
         files[SCALING_NAME] = scaling_text(factor)
     return {str(folder / name): content for name, content in files.items()}

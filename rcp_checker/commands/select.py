@@ -20,7 +20,7 @@ from rcp_checker.judging.audits.compliance import broken_rules
 from rcp_checker.judging.audits.consecutive import first_seed, seed_holes
 from rcp_checker.judging.result import Result, result_of
 from rcp_checker.mllog.run import Run
-from rcp_checker.submission.copying import RunCopy, files_of, planned_copies
+from rcp_checker.submission.copying import RunCopy, files_of, missing_power, planned_copies
 from rcp_checker.submission.discovery import POWER_FOLDER
 from rcp_checker.submission.loading import ONE_SET
 from rcp_checker.submission.scaling import SCALING_NAME, Filed, read_scaling, scaling_path
@@ -165,8 +165,6 @@ def _about_stale_scaling(filed: Filed, chosen: Assessment, target: str, write_sc
 
 
 def _about_power(copies: dict[str, RunCopy], target: str) -> list[str]:
-    without = [file for file, copy in copies.items() if not copy.power]
-    if len(without) == len(copies):
-        return []
-    copied = f"The power logs of {counted(len(copies) - len(without), 'run')} are in {Path(target, POWER_FOLDER)}."
-    return [f"{copied} None were found for {listed(without, 3)}." if without else copied]
+    count = sum(bool(copy.power) for copy in copies.values())
+    copied = f"The power logs of {counted(count, 'run')} are in {Path(target, POWER_FOLDER)}." if count else ""
+    return list(filter(None, (copied, missing_power(copies))))

@@ -126,8 +126,8 @@ class Followers:
         return self._followers[request].poll()
 
     def launches_of(self, log: Log) -> list[Launch]:
-        """A growing file is searched again only when it has gained a launch, or is another file."""
-        state = log.source, log.attempts, log.attempt.launched_ms, log.attempt.start, log.description
+        """A growing file is searched again only when it may have gained a launch, or is another file."""
+        state = log.source, log.attempts, log.attempt.launched_ms, log.attempt.start or log.last_ms, log.description
         if log.name not in self._launches or self._launches[log.name][0] != state or log.has_hole:
             self._launches[log.name] = None if log.has_hole else state, launches_of(log.source)
         return self._launches[log.name][1]

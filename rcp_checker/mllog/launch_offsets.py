@@ -40,10 +40,13 @@ def launches_of(source: LogSource) -> list[Launch]:
 
 
 def _marks(lines: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
-    """Each with the start of its line."""
+    """Each with the start of its line. Where `cat` has joined a log to one without a last newline, that is after it."""
     start = searched = 0
     for match in _MARK.finditer(lines):
-        start, searched = max(start, lines.rfind(b"\n", searched, match.start()) + 1), match.start()
+        start = max(start, lines.rfind(b"\n", searched, match.start()) + 1)
+        if lines.startswith(TOKEN, searched) and (end := lines.rfind(b"}}", max(start, searched), match.start())) >= 0:
+            start = end + len(b"}}")
+        searched = match.start()
         yield start, match
 
 

@@ -15,15 +15,17 @@ if TYPE_CHECKING:
 
 PLATFORM, CONFIG_FILE = "submission_platform", "config_filename"
 NODES, PER_NODE, MODEL = "number_of_nodes", "accelerators_per_node", "accelerator_model_name"
+PROCESSOR = "host_processor_model_name"
 PLATFORM_COUNT = "the count in submission_platform"
 """The usual launchers put the number of nodes before the name, even before a placeholder: `8xNAME`."""
-HARDWARE = (PLATFORM, PLATFORM_COUNT, NODES, PER_NODE, MODEL)
+HARDWARE = (PLATFORM, PLATFORM_COUNT, NODES, PER_NODE, MODEL, PROCESSOR)
 """These keys are the same for all benchmarks of a system. The others tell how one benchmark is spread over it."""
 PARALLELISM = tuple(f"{kind}_parallelism" for kind in ("tensor", "pipeline", "context", "expert"))
 
 _COUNT = re.compile(r"(\d{1,9})(?:\.0)?x", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"placeholder|^(?:\d+x)?(?:unknown|your[ _-]|<.*>$|\$|(?:n/?a|none|null|tbd|todo|reference.implementation|\W*)$)",
+    r"placeholder|^(?:\d+x)?(?:unknown|your[ _-]|<.*>$|\$|(?:tbd|todo|fixme|change.?me|fill.?in)\b"
+    r"|(?:n/?a|none|null|xxx+|reference.implementation|\W*)$)",
     re.IGNORECASE,
 )
 
@@ -72,7 +74,7 @@ class Machine:
             if key in log.attempt.settings:
                 said[key] = Trait(log.attempt.settings[key], log.attempt.setting_lines[key])
         described = log.description
-        for key in (NODES, PER_NODE, MODEL):
+        for key in (NODES, PER_NODE, MODEL, PROCESSOR):
             if described and _is_known(described.value.get(key)):
                 said[key] = Trait(normalised(described.value[key]), described.line)
         traits = {key: trait for key, trait in said.items() if _is_known(trait.value)}

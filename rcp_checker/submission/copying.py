@@ -1,13 +1,14 @@
 """Which files of a set of runs go into a result folder, and under which names."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rcp_checker.base.words import listed
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.source import LogSource, unpacked_name
-from rcp_checker.submission.discovery import POWER_FOLDER, RESULT_NAME
+from rcp_checker.submission.discovery import POWER_FOLDER, RESULT_NAME, power_beside
 from rcp_checker.submission.power_logs import power_folder_of
 from rcp_checker.submission.writer import Content
 
@@ -34,16 +35,24 @@ def planned_copies(runs: Sequence[Run], all_files: Sequence[str]) -> dict[str, R
 
 
 def _power_of(source: LogSource, runs_in_folder: int) -> Path | None:
-    """The power logs of NAME.txt are in power/NAME. A job that has a folder of its own may also put them in power/."""
+    """A job that has a folder of its own may also put them directly into power/."""
     if source.shares_file:
         return None  # Nothing says which of the file's runs they are of.
     log = Path(source.path)
     power, plain = log.parent / POWER_FOLDER, log.with_name(unpacked_name(log.name))
     if plain != log and plain.exists() and runs_in_folder > 1:
         return None  # Those of that name are the plain log's, which is another run.
-    if (named := power / plain.stem).is_dir():
+    if (named := Path(power_beside(source.path))).is_dir():
         return named
     return power if runs_in_folder == 1 and power.is_dir() else None
+
+
+def missing_power(copies: Mapping[str, RunCopy]) -> str:
+    """The sentence that names the runs without power logs, if there are any such logs beside them."""
+    without = [file for file, copy in copies.items() if not copy.power]
+    is_measured = any(Path(copy.log.path).with_name(POWER_FOLDER).is_dir() for copy in copies.values())
+    message = f"Power logs of NAME.log belong in {POWER_FOLDER}/NAME. None were found for {listed(without, 3)}."
+    return message if without and is_measured else ""
 
 
 def files_of(copies: Iterable[RunCopy]) -> dict[str, Content]:

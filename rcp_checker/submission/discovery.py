@@ -55,6 +55,8 @@ class Folder(Struct, frozen=True):
     """Whether the fault is that the folder cannot be opened, and not that it holds no result."""
     unopened: tuple[str, ...] = ()
     """The folders below it that cannot be opened, and so may hold any number of jobs."""
+    empty: tuple[str, ...] = ()
+    """The folders below it that hold nothing, as that of a job does until the job writes its log."""
     beside: tuple[str, ...] = ()
     """The compressed files that stand beside a result's log of the same name. The official tools do not see them."""
     named: frozenset[str] = frozenset()
@@ -137,6 +139,12 @@ def results_in(folder: str) -> tuple[str, ...]:
     return result_names(os.listdir(folder)) if os.access(folder, os.R_OK) else ()
 
 
+def power_beside(log: str) -> str:
+    """The power logs of NAME.txt are in power/NAME."""
+    folder, name = os.path.split(unpacked_name(log))
+    return os.path.join(folder, POWER_FOLDER, os.path.splitext(name)[0])
+
+
 def _without_archives(names: Sequence[str]) -> tuple[str, ...]:
     """Of two files that differ only in their compression, a result takes the plain one."""
     logs = {unpacked_name(name): name for name in sorted(names, reverse=True)}
@@ -209,7 +217,7 @@ def _leads_up(link: str, parent: str) -> bool:
 def find_jobs(paths: Sequence[str]) -> list[Folder]:
     """All files at or below the paths, as one folder of jobs. A folder that cannot be opened is passed over."""
     require_paths(paths)
-    return [_joined(_any_files(paths), common_folder(paths))]
+    return [_joined(_any_files(paths, with_empty=True), common_folder(paths))]
 
 
 def find_one_set(paths: Sequence[str]) -> list[Folder]:
@@ -255,16 +263,21 @@ def _require_readable(folders: Sequence[Folder], refused: str) -> None:
         raise refusal(refused, faults)
 
 
-def _any_files(paths: Sequence[str]) -> list[Folder]:
+def _any_files(paths: Sequence[str], with_empty: bool = False) -> list[Folder]:
     """The files of any name, without power logs. A shell names every file of a folder, so naming one says nothing."""
     files = [path for path in paths if os.path.isfile(path)]
     folders = [replace(loose_files(files), named=frozenset())] if files else []
     for path in paths:
         for folder in () if os.path.isfile(path) else walk(path):
             names = tuple(name for name in folder.names if not name.startswith("."))
-            if (names or folder.fault) and POWER_FOLDER not in Path(os.path.relpath(folder.path, path)).parts:
+            is_wanted = names or folder.fault or (with_empty and folder.path != path and not _holds_any(folder.path))
+            if is_wanted and POWER_FOLDER not in Path(os.path.relpath(folder.path, path)).parts:
                 folders.append(Folder(folder.path, names, fault=folder.fault))
     return folders
+
+
+def _holds_any(folder: str) -> bool:
+    return any(next(os.walk(folder), ("", [], []))[1:])
 
 
 def common_folder(paths: Sequence[str]) -> str:
@@ -275,10 +288,12 @@ def common_folder(paths: Sequence[str]) -> str:
 
 def _joined(folders: Sequence[Folder], root: str) -> Folder:
     """One folder of jobs, with each file once. The names are relative to `root`, or are paths if that is empty."""
-    names, ignored = dict[str, str](), list[Ignored]()
+    names, ignored, empty = dict[str, str](), list[Ignored](), list[str]()
     for folder in folders:
         prefix = Path(os.path.relpath(folder.path, root) if root else os.path.normpath(folder.path))
         names |= {os.path.abspath(path): os.path.normpath(prefix / name) for path, name in folder.files}
         ignored += [Ignored(str(prefix), folder.fault.message)] if folder.fault else []
+        empty += [] if folder.names or folder.fault else [str(prefix)]
     unopened = tuple(each.file for each in ignored if os.path.basename(each.file) != "lost+found")
-    return Folder(root, tuple(names.values()), whole=False, ignored=tuple(ignored), unopened=unopened, of_jobs=True)
+    found = Folder(root, tuple(names.values()), whole=False, of_jobs=True)
+    return replace(found, ignored=tuple(ignored), unopened=unopened, empty=tuple(empty))

@@ -69,10 +69,10 @@ def by_machine(experiment: Experiment) -> list[Experiment]:
         return max(filter(run.machine.may_be, sizes), key=sizes.__getitem__, default=rest[run.machine])
 
     parts = list(experiment.split(machine_of).values())
-    return _ignored_once(parts) if parts[1:] else [experiment]
+    return ignored_once(parts) if parts[1:] else [experiment]
 
 
-def _ignored_once(parts: Sequence[Experiment]) -> list[Experiment]:
+def ignored_once(parts: Sequence[Experiment]) -> list[Experiment]:
     """Only the first part names the files that were passed over."""
     return [replace(part, ignored=()) if place else part for place, part in enumerate(parts)]
 
@@ -97,7 +97,7 @@ def by_configuration(experiment: Experiment) -> list[Experiment]:
     whole = replace(experiment, runs=in_order, in_scratch=True)
     parts = whole.split(lambda run: group_of[run.file])
     groups = sorted((parts[each] for each in dict.fromkeys(group_of.values())), key=lambda e: e.usual_batch_size or 0)
-    return _ignored_once(groups) or [whole]
+    return ignored_once(groups) or [whole]
 
 
 def with_runs(experiments: Sequence[Experiment]) -> list[Experiment]:

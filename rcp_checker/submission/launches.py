@@ -10,17 +10,17 @@ from rcp_checker.base.words import natural_key
 from rcp_checker.mllog.liveness import MINUTE_MS, Clock, last_event_ms
 from rcp_checker.mllog.log import Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
-from rcp_checker.mllog.source import unpacked_name
+from rcp_checker.mllog.source import LogSource, unpacked_name
 from rcp_checker.submission.run_filter import Classified, has_result_name
 
 _JOB_NUMBER = re.compile(r"[^\W_]*\d[^\W_]*")
 """A word with a digit in it, such as a count, a date or a hash."""
 _OUTPUT = re.compile(r"\.(out|err|log|txt|[oe]\d+|\d+)$|std(out|err)$|(^|/)(job|slurm|run|log)[^./]*$")
 _SIDE_FILE = re.compile(
-    r"(?<![a-z])(env|compliance|audit|config|mountcheck|nccl|dmesg|power|rank|node|host|gpu|worker|checkpoint|ckpt"
-    r"|core)s?(?![a-z])"
+    r"(?<![a-z\d])(env|compliance|audit|config|mountcheck|nccl|dmesg|power|rank|node|host|gpu|worker|checkpoint|ckpt"
+    r"|core|smi|dcgm|sysinfo|topo)s?(?![a-z])"
 )
-"""Launchers and frameworks write such files beside a run's log, and often several for one launch."""
+"""Launchers write such files beside a run's log, often several for one launch. As in 8gpu, a word may tell a size."""
 
 
 class Launches(NamedTuple):
@@ -44,10 +44,13 @@ def launches_in(files: Classified, clock: Clock) -> Launches:
     dead = [log for log in files.jobs if log.name in files.dead]
     names = _Names(files.jobs)
     copies = [log for log in files.others if log.began_training]
-    bare = [log for log in files.others if not log.began_training and names.is_output(log)]
+    folders = [Log(LogSource.of(os.path.join(files.folder.path, name)), name) for name in files.folder.empty]
+    bare = [log for log in (*files.others, *folders) if not log.began_training and names.is_output(log)]
     traces = [_File(log, log.source.written_ms()) for log in (*dead, *bare) if not log.fault]
     traces = [each for each in traces if each.log.name in files.dead or not _is_part_of_a_run(each.log, runs)]
-    with_runs = {_family(log.name) for log in (*files.runs, *copies)}
+    # A loop may make the folders of all its jobs before it starts the first.
+    traces = [each for each in traces if each.log.name not in files.folder.empty or _is_newer(each, runs)]
+    with_runs = {_family(path) for log in (*files.runs, *copies) for path in _with_folders(log.name)}
     fruitless, pending = [_logged_launches(traces, runs, clock)], list[list[_File]]([[]])
     for family, own in grouped(traces, lambda each: _family(each.log.name)).items():
         # Beside logs of another name, each run accounts for one file of the scheduler's.
@@ -111,6 +114,10 @@ def _logged_launches(traces: Sequence[_File], runs: Sequence[_File], clock: Cloc
     """The time of its events tells a launch from others, whatever its files are called."""
     ended = (each for each in traces if each.log.last_ms and not _may_be_alive(each, clock) and _follows(each, runs))
     return list({each.log.last_ms: each for each in ended}.values())
+
+
+def _is_newer(folder: _File, runs: Sequence[_File]) -> bool:
+    return bool(runs) and all(folder.written_ms >= run.written_ms for run in runs)
 
 
 def _count_clearly_later(own: Sequence[_File], runs: Sequence[_File]) -> int:

@@ -177,7 +177,7 @@ class Loader(Struct, frozen=True, dict=True):
         return classify(folder, logs, self.clock(), policy.keep_unreadable)
 
     def _split(self, log: Log, rules: "RuleSource | None") -> tuple[list[Log], list[Log]]:
-        if log.attempts == 1 or has_result_name(log):
+        if (log.attempts == 1 and log.began_training) or not log.has_events or has_result_name(log):
             return [log], []
         from rcp_checker.mllog.launch_offsets import launches_of  # A plain check needs neither.
         from rcp_checker.submission.splitting import split

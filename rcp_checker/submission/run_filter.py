@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
+from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
 from rcp_checker.mllog.source import COMPRESSIONS, unpacked_name
-from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, results_in
+from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, power_beside, results_in
 from rcp_checker.submission.experiment import Experiment
 
 DEAD_LAUNCH = "The launch ended before its run_start, so it is no run. Keep its log, as the committee may ask for it."
@@ -47,7 +48,7 @@ def classify(folder: Folder, logs: Sequence[Log], clock: Clock, keep_unreadable:
     """
     neighbours = _Neighbours(logs)
     reasons = {log.name: _why_no_job(log, neighbours, log.name in folder.named, keep_unreadable) for log in logs}
-    jobs = [log for log in logs if not reasons[log.name]]
+    jobs = [neighbours.described(log) for log in logs if not reasons[log.name]]
     dead = frozenset(log.name for log in jobs if is_dead_launch(log, clock))
     if keep_unreadable and len(dead) == len(jobs):
         jobs, dead = [log for log in logs if log.has_events] or list(logs), frozenset()
@@ -65,8 +66,8 @@ def other_runs_beside(logs: Sequence[Log], packed: Sequence[Log]) -> list[Ignore
 def without_requeued(logs: Sequence[Log], requeued: Sequence[Log]) -> tuple[list[Log], list[Ignored]]:
     """An attempt that a job's output shows to be requeued may have a file of its own too."""
     attempts = {log.identity for log in requeued if log.identity.start_ms}
-    names = [log.name for log in logs if attempts and log.identity in attempts and not has_result_name(log)]
-    return [log for log in logs if log.name not in names], [Ignored(name, REQUEUED) for name in names]
+    is_attempt = grouped(logs, lambda log: bool(attempts) and log.identity in attempts and not has_result_name(log))
+    return is_attempt.get(False, []), [Ignored(log.name, REQUEUED) for log in is_attempt.get(True, ())]
 
 
 def without_dead_launches(experiment: Experiment, files: Classified) -> Experiment:
@@ -165,8 +166,18 @@ class _Neighbours:
         return {each.launched_ms: log for log in own for each in (log.attempt, log.earlier) if each}
 
     @functools.cached_property
+    def _descriptions(self) -> dict[Hashable, Event]:
+        return {_launch_of(log): log.description for log in self._logs if log.description and _launch_of(log)}
+
+    @functools.cached_property
     def _by_name(self) -> dict[str, Log]:
         return {log.name: log for log in self._logs}
+
+    def described(self, log: Log) -> Log:
+        """A launcher may describe the machine only in the job's output, which holds the same run again."""
+        if log.description or has_result_name(log) or not (description := self._descriptions.get(_launch_of(log))):
+            return log
+        return replace(log, description=description)
 
     def is_compressed_copy(self, log: Log) -> bool:
         """A name may have been used twice, so the events decide. The copy may have been made while the job ran."""
@@ -209,8 +220,10 @@ class _Neighbours:
 
 
 def _precedence(log: Log) -> tuple[bool, ...]:
-    """Of several forms of one run, one that has its end stands for it before one that was cut short."""
-    return not has_result_name(log), os.path.islink(log.source.path), log.attempt.stop is None, log.source.shares_file
+    """Of several forms of one run, one that has its end comes first, and then the one that is most its own."""
+    path, is_cut_short = log.source.path, log.attempt.stop is None
+    is_shared, lacks_power = log.source.shares_file or log.attempts > 1, not os.path.isdir(power_beside(path))
+    return not has_result_name(log), os.path.islink(path), is_cut_short, is_shared, lacks_power
 
 
 def _is_same_launch(plain: Log, packed: Log) -> bool:

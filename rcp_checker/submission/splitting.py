@@ -17,7 +17,8 @@ def split(
 ) -> tuple[list[Log], list[Log]]:
     """The launches as logs named FILE#1, FILE#2 and so on, and those of them that were requeued.
 
-    A file stays whole unless a launch follows a run_stop. It is then one job's, whose last attempt counts.
+    A file whose earlier launches were requeued is one run's. It stays whole, and its last attempt counts. One launch
+    that just ends may have been requeued without a word, but a run_stop or a second such launch shows a loop.
     """
     if not launches[1:]:
         return [whole], []
@@ -30,10 +31,10 @@ def split(
             log = read(whole.source.between(first.source.start, end), first.name)
         # A job may describe its machine only once.
         logs.append(replace(log, description=logs[-1].description) if logs and not log.description else log)
-    if not any(log.attempt.stop or log.attempt.damaged_stop for log in logs[:-1]):
-        return [whole], []
     cut_off = {end for launch, end in zip(launches, ends, strict=True) if launch.requeued}
-    return logs, [log for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
+    requeued = [log for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
+    is_loop = len(logs) - len(requeued) > 2 or any(log.attempt.stop or log.attempt.damaged_stop for log in logs[:-1])
+    return logs if is_loop else [whole], requeued
 
 
 def _is_one_run(first: Log, then: Log, spec: EvalSpec | None) -> bool:

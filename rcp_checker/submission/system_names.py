@@ -12,6 +12,7 @@ from rcp_checker.mllog.machine import (
     PER_NODE,
     PLATFORM,
     PLATFORM_COUNT,
+    PROCESSOR,
     Machine,
     Trait,
     identified,
@@ -31,10 +32,10 @@ def safe_name(text: object) -> str:
     return re.sub(r"[^A-Za-z0-9.+-]+", "_", str(text))[:_LONGEST_NAME].strip("._-+")
 
 
-def described_as(run: Run) -> dict[str, str]:
-    """What tells two systems with the same accelerators apart."""
-    values = {key: run.machine.description.get(key) for key in (NAME, "host_processor_model_name")}
-    return {key: value for key, value in values.items() if isinstance(value, str) and not is_placeholder(value)}
+def logged_name(run: Run) -> str | None:
+    """It tells two systems with the same hardware apart, but one system may also have been renamed."""
+    name = run.machine.description.get(NAME)
+    return name if isinstance(name, str) and not is_placeholder(name) else None
 
 
 def _system_of(experiment: Experiment) -> Machine:
@@ -42,8 +43,8 @@ def _system_of(experiment: Experiment) -> Machine:
     values = experiment.machine.hardware.values | {_DIVISION: experiment.division}
     if PLATFORM in values and PLATFORM_COUNT in values:
         values[PLATFORM] = re.sub(r"^[\d.]+[xX]", "", str(values[PLATFORM]))
-    said = [set(described_as(run).items()) for run in experiment.runs]
-    values |= dict(sorted(set.intersection(*said))) if said else {}
+    names = set(map(logged_name, experiment.runs))
+    values[NAME] = names.pop() if len(names) == 1 else None
     return Machine({key: Trait(value, 0) for key, value in values.items() if value})
 
 
@@ -124,14 +125,26 @@ def _fit(machine: Machine, name: str, system: System) -> int:
         return 0
     if said.get(_DIVISION) and (system.text(_DIVISION) or said[_DIVISION]).lower() != said[_DIVISION]:
         return 0
+    if _other_model(said.get(PROCESSOR), system.text(PROCESSOR)):
+        return 0
     names = {safe_name(each).lower() for each in (name, system.text(NAME))}
     has_name = any(safe_name(each).lower() in names for each in (_readable_name(machine), said.get(PLATFORM) or "?"))
     compared = MODEL in said and not is_placeholder(system.accelerator_model)
     has_model = compared and _words(said[MODEL]) <= _words(system.accelerator_model)
     same_count = to_number(said.get(PLATFORM_COUNT)) in (None, system.nodes, system.accelerators)
-    if (compared and not has_model) or not (has_name or has_model or same_count):
-        return 0
-    return 1 + same_count + 2 * has_model + 4 * has_name
+    if has_name:
+        fits = not _other_model(said.get(MODEL), system.accelerator_model)
+    elif compared:
+        fits = has_model
+    else:
+        fits = same_count and not _other_model(said.get(PLATFORM), f"{names} {system.accelerator_model}")
+    return fits * (1 + same_count + 2 * has_model + 4 * has_name)
+
+
+def _other_model(logged: object, described: str | None) -> bool:
+    """Whether both have a model's number, such as H200 or 9755, and no number is in both."""
+    first, second = (set(re.findall(r"[a-z]?\d{3,}", str(each).lower())) for each in (logged, described))
+    return bool(first and second) and first.isdisjoint(second)
 
 
 def _words(text: object) -> set[str]:

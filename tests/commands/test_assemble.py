@@ -92,6 +92,23 @@ def test_power_logs_come_along(job, tmp_path):
     assert copied.read_bytes() == (tmp_path / "logs/power/1_04/node_0.txt").read_bytes()
 
 
+def test_of_two_files_of_a_run_the_one_with_power_logs_is_taken(job, tmp_path):
+    job(1)
+    for number in range(1, 11):
+        shutil.copy(f"logs/1_{number:02}.log", f"logs/0_{number:02}.out")
+        write_lines(tmp_path / "logs" / "power" / f"1_{number:02}" / "node_0.txt", node_lines(number, number))
+    assert (tmp_path / into_org().sets[0].path / "power/result_9/node_0.txt").exists()
+
+
+def test_power_logs_that_are_left_behind_are_named(job, tmp_path):
+    job(1)
+    write_lines(tmp_path / "logs" / "power" / "monday" / "node_0.txt", node_lines(1, 1))
+    assert "None were found for 1_01.log" in into_org().sets[0].reason
+    (tmp_path / "logs" / "power" / "monday").rename("logs/power/1_01")
+    (late,) = into_org().sets
+    assert late.fate == "present" and "has none" in late.reason
+
+
 def test_the_factor_is_filed(job):
     job(1, range(10, 16), evals=14)
     job(2, range(16, 20), evals=15)
@@ -132,6 +149,14 @@ def test_the_name_in_the_description_tells_systems_apart(job):
     job(1, described={"system_name": "Air"})
     job(2, described={"system_name": "Water"})
     assert fates(into_org()) == [("Air", "written"), ("Water", "written")]
+
+
+def test_runs_under_two_names_are_never_mixed_unasked(job):
+    job(1, range(10, 15), described={"system_name": "Air"})
+    job(2, range(10, 15), described={"system_name": "Water"})
+    assert [each.fate for each in into_org().sets] == ["undecided"]
+    job(3, range(10, 15), described={"system_name": "Air"})
+    assert fates(into_org()) == [("Air", "written"), ("Water", "incomplete")]
 
 
 def test_later_runs_do_not_replace_a_result(job, tmp_path):
@@ -211,6 +236,22 @@ def test_a_description_that_fits_is_used(job, tmp_path, fields, system):
     job(1)
     write_system(tmp_path / "Org", **fields)
     assert fates(into_org()) == [(system, "written")]
+
+
+@pytest.mark.parametrize(
+    ("logged", "fields", "is_used"),
+    [
+        ({"described": None, "submission_platform": "2xQ300"}, {"accelerator_model_name": "Maker Q300-80GB"}, True),
+        ({"described": None, "submission_platform": "2xQ355"}, {"accelerator_model_name": "Maker Q300-80GB"}, False),
+        ({"described": {"host_processor_model_name": "Host(R) 9755"}}, {"host_processor_model_name": "9755"}, True),
+        ({"described": {"host_processor_model_name": "Host(R) 6787"}}, {"host_processor_model_name": "9755"}, False),
+        ({"described": {"system_name": "box", "accelerator_model_name": "Q300 AC"}}, {}, True),
+    ],
+)
+def test_the_numbers_of_the_models_must_agree_and_their_wording_need_not(job, tmp_path, logged, fields, is_used):
+    job(1, **logged)
+    write_system(tmp_path / "Org", **{"accelerator_model_name": "Chip A Q300"} | fields)
+    assert (into_org().sets[0].system == "box") == is_used
 
 
 def test_two_descriptions_that_fit_are_the_users_choice(job, tmp_path):

@@ -205,3 +205,28 @@ def test_a_check_takes_the_plain_log_and_names_a_compressed_one_that_is_another_
     pack(packed, job_lines(20))
     result = check_one(tmp_path)
     assert (len(result.runs), finding(result, "passed-over").file) == (10, packed.name)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"), [("llama-8gpu-{}.out", STOP), ("1node_{}.log", STOP), ("gpu{}.log", GO), ("smi_{}.log", GO)]
+)
+def test_a_size_in_a_jobs_name_makes_no_side_file(tmp_path, name, answer):
+    for number in range(3):
+        write_lines(tmp_path / name.format(number), ["ImportError"])
+    assert gate(tmp_path, "--no-running") == answer
+
+
+def test_a_jobs_folder_that_is_still_empty_is_a_launch_unless_it_was_made_beforehand(tmp_path):
+    ran(tmp_path, 9, "{}/run.log")
+    for number in range(10, 13):
+        (tmp_path / str(number)).mkdir()
+    assert (gate(tmp_path), gate(tmp_path, "--running"), gate(tmp_path, "--no-running")) == (WAIT, WAIT, STOP)
+    for number in range(10, 13):
+        dated(tmp_path / str(number), 900)
+    assert (gate(tmp_path), gate(tmp_path, "--running"), gate(tmp_path, "--no-running")) == (GO, GO, GO)
+
+
+def test_the_gate_names_the_warnings_that_do_not_stop_it(tmp_path):
+    write_jobs(tmp_path, *in_turn({}, {}), opt_end_learning_rate=0.0005)
+    outcome = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--gate")
+    assert outcome.code == GO and "written-rule" in outcome.out

@@ -27,6 +27,7 @@ OTHERS = [
     ({"config_filename": "config_a.sh"}, {"config_filename": "config_b.sh"}),
     ({"tensor_parallelism": 1}, {"tensor_parallelism": 2}),
     (A, {"number_of_nodes": 2}),
+    (described(host_processor_model_name="Host 100"), described(host_processor_model_name="Host 200")),
 ]
 ALIKE = [
     (A, {}),
@@ -72,7 +73,8 @@ def test_what_is_unknown_or_spelled_otherwise_has_no_say(tmp_path, one, other):
 
 
 @pytest.mark.parametrize(
-    "value", ["", " ", "N/A", "your_platform", "reference_implementation", "UNKNOWN_X", PLACEHOLDER]
+    "value",
+    ["", " ", "N/A", "your_platform", "reference_implementation", "UNKNOWN_X", PLACEHOLDER, "TODO: ask", "CHANGEME"],
 )
 def test_placeholders(value):
     assert is_placeholder(value) and not any(map(is_placeholder, ("NA100", "1xNVIDIA DGX H100", "0", 0)))

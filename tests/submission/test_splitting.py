@@ -139,3 +139,43 @@ def test_runs_that_were_made_side_by_side_are_not_taken_for_ranks(tmp_path):
     logs = [run_lines(15 * STEP, n / 30, qualities=(3.5, 3.2 - n / 100)) for n in range(3)]
     write_lines(tmp_path / "j.out", [*run_lines(15 * STEP, -5), *logs[0], *logs[1], *logs[1], *logs[2]])
     assert list(states(tmp_path).values()) == ["converged"] * 4
+
+
+def test_runs_that_crash_before_the_first_run_stop_are_not_dropped(tmp_path):
+    write_lines(tmp_path / "j.out", [*trial(0)[:-9], *trial(1)[:-9], *trial(2)])
+    assert states(tmp_path) == {"j.out#1": "died", "j.out#2": "died", "j.out#3": "converged"}
+
+
+def test_a_job_of_one_run_that_was_requeued_counts_once_by_its_own_file(tmp_path):
+    attempt = trial(1, seed=102)[:-9]
+    write_lines(tmp_path / "a-1.out", [*attempt, *trial(2)])
+    write_lines(tmp_path / "b1_01.log", attempt)
+    write_lines(tmp_path / "b2_01.log", trial(2))
+    assert states(tmp_path) == {"b2_01.log": "converged"}
+
+
+@pytest.mark.parametrize("ended", [0, 3])
+def test_launches_that_die_within_one_output_stop_the_gate(tmp_path, ended):
+    answers = []
+    for dead in (2, 3):
+        trials = [*map(trial, range(ended)), *(trial(ended + n)[:12] for n in range(dead))]
+        (tmp_path / "slurm-1.out").write_text(text_of(*trials))
+        answers.append(runs(tmp_path, ruleset="5.1", running=False).gate)
+    assert answers == ["go", "stop"]
+
+
+def test_logs_that_were_joined_without_their_last_newlines(tmp_path):
+    texts = [text_of(compliant_lines(number=n, evals=16)).rstrip() for n in range(10)]
+    write_lines(tmp_path / "logs" / "all.out", ["".join(texts)])
+    assert select(tmp_path / "logs", ruleset="5.1", copy_to=tmp_path / "out").exit_code() == 0
+    assert [(tmp_path / "out" / f"result_{n}.txt").read_text() for n in range(9)] == texts[:9]
+
+
+def test_a_machine_that_only_the_jobs_output_describes(tmp_path):
+    for job, chip in enumerate(("Chip A", "Chip B")):
+        logs = [compliant_lines(number=5 * job + n, evals=16) for n in range(5)]
+        for number, lines in enumerate(logs):
+            write_lines(tmp_path / f"{job}_{number}.log", lines)
+        described = ":::SYSJSON " + json.dumps({"accelerator_model_name": chip})
+        (tmp_path / f"slurm-{job}.out").write_text(text_of([described], *logs))
+    assert [len(group.runs) for group in runs(tmp_path, ruleset="5.1", running=False).groups] == [5, 5]
