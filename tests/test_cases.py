@@ -168,7 +168,7 @@ def test_the_gate_counts_launches_and_runs(submissions, case, code):
     [
         ("complete", []),
         ("no-code", [("no-code", "folder")]),
-        ("wrong-size", [("system-size", "number_of_nodes")]),
+        ("wrong-size", [("system-size", "number_of_nodes=1")]),
         ("placeholder", [("system-placeholder", "system_name")]),
         ("nodes-unmeasured", [("power-rule", "nodes")]),
         ("efficiency", [("power-rule", "efficiency")]),

@@ -158,7 +158,7 @@ def _division_mismatch(experiment: Experiment) -> Iterator[Finding]:
             f"{odd[0].file}, say {quoted(odd[0].config.division)}. The system file decides whether the RCP "
             'test applies. Make both say "closed" or "open".'
         )
-        yield Finding.of("division-mismatch", message, experiment.package.system_file)
+        yield Finding.of("division-mismatch", message, experiment.package.system_file).concerning(declared)
 
 
 def _passed_over(experiment: Experiment) -> Iterator[Finding]:

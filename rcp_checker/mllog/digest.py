@@ -1,4 +1,4 @@
-"""A digest of all of a log's events, including those that no verdict needs."""
+"""A digest of all of a log's events, including those that no verdict needs, and of its system descriptions."""
 
 import functools
 import hashlib
@@ -8,12 +8,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from rcp_checker.mllog.events import AFTER_TOKEN, MAX_EVENT_BYTES, TOKEN
+from rcp_checker.mllog.events import AFTER_TOKEN, DESCRIPTION, MAX_EVENT_BYTES, TOKEN
 from rcp_checker.mllog.parallel import read_each
 from rcp_checker.mllog.source import READ_ERRORS, LogSource
 
 _TEXTS = re.compile(rb"MLLOG(?<=%b)%b(.*)" % (TOKEN, AFTER_TOKEN))
 _START = re.compile(TOKEN + AFTER_TOKEN)
+_DESCRIPTIONS = re.compile(rb"SYSJSON(?<=%b)(.*)" % DESCRIPTION.encode())
 _decode_leading = json.JSONDecoder().raw_decode
 
 
@@ -26,13 +27,15 @@ class EventsDigest:
     @functools.cached_property
     def value(self) -> str | None:
         """This is None if the log cannot be read, or is no longer the one that was checked."""
-        digest = hashlib.sha256()
+        events, descriptions = hashlib.sha256(), hashlib.sha256()
         try:
             for lines in whole_lines(self.source.chunks()):
-                digest.update(_events(lines))
+                events.update(_events(lines))
+                descriptions.update(b"".join(map(bytes.strip, _DESCRIPTIONS.findall(lines))))
         except READ_ERRORS:
             return None
-        return digest.hexdigest()[:16] if _stamp(self.source) == self._stamp else None
+        events.update(descriptions.digest())
+        return events.hexdigest()[:16] if _stamp(self.source) == self._stamp else None
 
 
 def read_digests(digests: Sequence[EventsDigest], jobs: int) -> None:

@@ -115,7 +115,7 @@ class _Change:
         matches = self._matches(donors)
         if matches and not matches[0].differing:
             yield Finding.of("borrowed", f"It took the hyperparameters of {matches[0].place}.")
-            if self.keys != [BATCH_SIZE] and any(each.code == "borrowed" for each in self.before.findings):
+            if self.keys != [BATCH_SIZE] and _has_borrowed(self.before):
                 yield _breach("twice", "The earlier check found that it had borrowed already. A result may do so once.")
             return
         same_size = [each for each in matches if each.donor.batch_size == self.now.batch_size]
@@ -133,8 +133,10 @@ class _Change:
     def _fell_short_of(self, donor: StoredResult) -> bool:
         """Whether the earlier check shows the donor's own settings, and that they converged worse here."""
         before = self.before
-        is_worse = before.status == "invalid" or (before.mean or 0) > (donor.mean or math.inf)
-        return is_worse and before.batch_size == donor.batch_size and not self._differing(donor, before)
+        if before.batch_size != donor.batch_size or self._differing(donor, before):
+            return False
+        is_slower = (before.mean or 0) > (donor.mean or math.inf)
+        return before.status == "invalid" or (is_slower and (_has_borrowed(before) or _is_beyond_luck(before, donor)))
 
     def _no_donor(self, closest: _Match | None, test: str) -> str:
         message = f"{self.summary}, and no other submitter that was checked had the new ones as a group."
@@ -149,7 +151,7 @@ class _Change:
     def _test_against(self, match: _Match) -> tuple[bool | None, str]:
         """The RCP test with the donor's runs as the reference. One that did not converge counts as its slowest."""
         curve, verdict, runs = self.basis.curve, self.result.verdict, match.donor.runs
-        values = [run.value for run in runs if run.converged and run.value is not None and math.isfinite(run.value)]
+        values = _values(match.donor)
         if not isinstance(verdict, Tested | NoRcp) or len(values) < max(curve.benchmark.runs - curve.benchmark.trim, 2):
             return None, "There are too few runs for the RCP test with the donor as the reference."
         values += [max(values)] * (max(len(runs), curve.benchmark.runs) - len(values))
@@ -185,6 +187,22 @@ class _Change:
             if keys:
                 what = _contrast(keys, old, new)
                 yield _breach(subject, f"The {subject} changed with the hyperparameters: {what}. {rule}")
+
+
+def _has_borrowed(result: StoredResult) -> bool:
+    return any(each.code == "borrowed" for each in result.findings)
+
+
+def _is_beyond_luck(slower: StoredResult, donor: StoredResult) -> bool:
+    """Many results have the same settings without borrowing, and of any two of them one is the slower."""
+    from rcp_checker.stats.change import difference_interval, summarise  # scipy.stats takes a second to import.
+
+    sides = [summarise(values) for each in (donor, slower) if (values := _values(each))]
+    return len(sides) == 2 and (difference_interval(*sides) or (0, 0))[0] > 0
+
+
+def _values(result: StoredResult) -> list[float]:
+    return [run.value for run in result.runs if run.converged and run.value is not None and math.isfinite(run.value)]
 
 
 def _breach(subject: str, message: str) -> Finding:

@@ -20,7 +20,7 @@ from rcp_checker.review.scores import score_against
 from rcp_checker.review.stored_results import StoredResult
 from rcp_checker.submission.system import System, differing_fields
 
-ChangeKind = Literal["added", "removed", "runs", "status", "score", "settings", "system", "findings"]
+ChangeKind = Literal["added", "removed", "runs", "status", "score", "energy", "settings", "system", "findings"]
 
 
 class Key(NamedTuple):
@@ -99,6 +99,8 @@ def _differences(
         yield "status", _status(old), _status(new)
     if _score_moved(old, new):
         yield "score", _scores(old, old_rank), _scores(new, new_rank)
+    if old.complied and new.complied and _differ(old.energy_joules, new.energy_joules):
+        yield "energy", old.energy_joules, new.energy_joules
     settings = _settings(old, old), _settings(new, old)
     if keys := changed_keys(*settings, old.seals, new.seals):
         yield "settings", *_only(keys, *settings)

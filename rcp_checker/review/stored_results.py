@@ -70,6 +70,7 @@ class StoredResult(msgspec.Struct, frozen=True):
     filed_factor: float | UnsetType | None = UNSET
     filed_score_minutes: float | None = None
     official_score_minutes: float | None = None
+    energy_joules: float | None = None
     time_to_train_all: float | None = None
     runs_fingerprint: str | None = None
     settings: dict[str, Any] | UnsetType = UNSET

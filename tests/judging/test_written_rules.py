@@ -47,8 +47,8 @@ def test_placeholders(org, fields, expected):
     [
         ({"number_of_nodes": "2", "accelerators_per_node": 8}, []),
         ({"number_of_nodes": "UNKNOWN_NODES", "accelerators_per_node": ""}, []),
-        ({"number_of_nodes": "4", "accelerators_per_node": "8"}, ["number_of_nodes"]),
-        ({"number_of_nodes": 1, "accelerators_per_node": 16}, ["number_of_nodes accelerators_per_node"]),
+        ({"number_of_nodes": "4", "accelerators_per_node": "8"}, ["number_of_nodes=2"]),
+        ({"number_of_nodes": 1, "accelerators_per_node": 16}, ["number_of_nodes=2 accelerators_per_node=8"]),
     ],
 )
 def test_the_size_in_the_logs(org, logged, subjects):

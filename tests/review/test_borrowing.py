@@ -253,7 +253,12 @@ def test_renamed_systems_borrow_nothing(monday, tuesday):
 
 @pytest.mark.parametrize(
     ("borrowed", "changed", "expected"),
-    [(SLOW, GOOD, ["borrowed"]), (SLOW, AT_LIMIT, ["convergence"]), (GOOD, GOOD, ["donor"])],
+    [
+        (SLOW, GOOD, ["borrowed"]),
+        (SLOW, AT_LIMIT, ["convergence"]),
+        (GOOD, GOOD, ["donor"]),
+        ((*GOOD[:6], 16, 16, 16, 16), GOOD, ["donor"]),
+    ],
 )
 def test_further_changes_are_tested_against_the_donor(monday, tuesday, borrowed, changed, expected):
     submit(monday, "Slow", 0.0008, borrowed)
@@ -280,3 +285,9 @@ def test_the_warning_is_strict_asked_and_settled_like_any_other(monday, tuesday,
     entry = ["[[decision]]", f'path = "{PLACE}"', 'finding = "borrowing-rule"', 'note = "Agreed."']
     file = write_lines(tmp_path / "d.toml", [*entry, f'runs = "{slow_result(tuesday).runs_fingerprint}"'])
     assert rcp_check(*words, "--decisions", file).code == 0
+
+
+def test_a_score_that_falls_by_more_than_the_gain_is_explained(monday):
+    submit(monday, "Lucky", 0.0004, (17, 18) * 5)
+    words = rcp_check(monday, "--ruleset", "5.1", "--borrowing", "--org", "Slow").words
+    assert "gain 13.9%" in words and "15.50 min in place of 18.50. The rest" in words

@@ -8,7 +8,7 @@ import pytest
 
 from rcp_checker import check
 from rcp_checker.mllog import source
-from tests.judging.verify.packages import replace_in, write_package, write_runs, write_system
+from tests.judging.verify.packages import replace_in, write_package, write_power, write_runs, write_system
 from tests.support import edit, event, rcp_check, write_result
 
 PLACE = "Org/results/box/llama31_8b"
@@ -153,3 +153,19 @@ def test_weak_scaling_has_no_mean_time_to_compare(tmp_path):
     rcp_check(tmp_path / "mon", "--ruleset", "2.0", "--output", report := tmp_path / "mon.json")
     results = check(tmp_path / "mon", ruleset="2.0", comply=True, since=report)
     assert (results[0].number_of_models, results.changes) == (5, ())
+
+
+def test_an_edit_to_the_launchers_description_of_the_machine(days):
+    for root, chip in zip(days, ("Chip A", "Chip B"), strict=True):
+        described = ":::SYSJSON " + json.dumps({"accelerator_model_name": chip})
+        edit(root / PLACE / "result_3.txt", lambda lines, first=described: [first, *lines])
+    assert changes(days[1], stored(days[0]))["runs"] == (["result_3.txt"],) * 2
+
+
+def test_other_power_logs_are_a_change_of_energy(days):
+    old, new = days
+    write_power(old / PLACE, lambda _: 1000)
+    write_power(new / PLACE, lambda _: 475)
+    assert changes(new, old, comply=True)["energy"] == pytest.approx((2100 * 870, 1050 * 870))
+    assert "energy went from 1,827,000 J" in rcp_check(new, "--ruleset", "5.1", "--comply", "--since", old).words
+    assert "energy" not in changes(new, stored(old), comply=True)

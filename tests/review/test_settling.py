@@ -104,3 +104,14 @@ def test_no_unmatched_path_is_held_against_every_result(days, monkeypatch):
     monkeypatch.delattr(difflib, "get_close_matches")
     results = reviewed(days[0], *(entry(path=f"Org/results/box{number}/llama31_8b") for number in range(3000)))
     assert [each.state for each in results.decisions] == ["unmatched"] * 3000
+
+
+@pytest.mark.parametrize("code", ["scaling-mismatch", "system-size"])
+def test_another_figure_in_a_file_beside_the_logs_is_a_new_finding(days, code):
+    for root, nodes in zip(days, (3, 1), strict=True):
+        write_lines(root / PLACE / "scaling.json", [f'{{"scaling_factor": {nodes + 0.5}}}'])
+        write_system(root / "Org", number_of_nodes=str(nodes))
+        edit(root / PLACE / "result_0.txt", lambda lines: [':::SYSJSON {"number_of_nodes": 4}', *lines])
+    old, new = days
+    assert still_open(reviewed(old, entry(finding=code), since=old), code) == []
+    assert len(still_open(reviewed(new, entry(finding=code), since=old), code)) == 1

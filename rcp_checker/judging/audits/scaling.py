@@ -21,7 +21,7 @@ def scaling_mismatch(case: Case, verdict: Measured) -> Iterator[Finding]:
             f"The file holds {found}, and the logs give {factor:.6g}. {filed.problem}".strip()
             + " Unless the review committee set this factor, rewrite the file with `rcp-check --write-scaling --force`."
         )
-        yield Finding.of("scaling-mismatch", message, SCALING_NAME)
+        yield Finding.of("scaling-mismatch", message, SCALING_NAME).concerning(found)
 
 
 @of_verdict

@@ -91,7 +91,7 @@ def _system_changed(own: Experiment, twins: list[_Twin]) -> Iterator[Finding]:
             f"The system description differs in {counted(len(fields), 'field')} from that of {path}, where these runs "
             f"were submitted before: {values}. The rules allow earlier logs only if the description matches exactly."
         )
-        yield Finding.of("system-changed", message, own.package.system_file)
+        yield Finding.of("system-changed", message, own.package.system_file).concerning(" ".join(fields))
 
 
 def _measured_for_power(first: Experiment, second: Experiment) -> bool:

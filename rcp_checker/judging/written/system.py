@@ -66,4 +66,5 @@ def other_size(experiment: Experiment, system: System) -> Iterator[Finding]:
     key = next(iter(differing))
     run = next(run for run in experiment.runs if key in run.machine.traits)
     finding = Finding.of("system-size", message, run.file, run.machine.traits[key].line)
-    yield finding.concerning(" ".join(differing), (run.file for run in experiment.runs))
+    subject = " ".join(f"{key}={filed:g}" for key, (_, filed) in differing.items())
+    yield finding.concerning(subject, (run.file for run in experiment.runs))

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 MOST_SHOWN = 3
 KEY = (
-    "A gain is counted after RCP scaling and at the result's own throughput. Its 95% interval allows for the number of "
-    "settings that were compared, and a new set of runs adds its own luck. A result may borrow once, and takes the "
-    "donor's hyperparameters as a group. A precision that the logs do not declare may differ too."
+    "A gain is counted at the result's own throughput and after RCP scaling, which caps it. Its 95% interval allows "
+    "for the number of settings that were compared, and a new set of runs adds its own luck. A result may borrow once, "
+    "and takes the donor's hyperparameters as a group. A precision that the logs do not declare may differ too."
 )
 
 
@@ -66,9 +66,12 @@ def donor_line(result: Result, donor: "Donor") -> str:
     place = donor.path.removeprefix(os.path.dirname(result.experiment.package.root or "") + os.sep)
     changes = (f"{key} from {quoted(result.settings[key])} to {quoted(value)}" for key, value in donor.settings.items())
     software = " and ".join(f"its {key} is {quoted(value)}" for key, value in donor.software.items())
+    drop = 100 * (1 - donor.score_minutes / result.score_minutes) if donor.score_minutes and result.score_minutes else 0
+    luck = ". The rest of that difference is the bad luck of its present runs" * (drop > donor.gain_percent + 0.1)
     return (
-        f"The settings of {place} would gain {donor.gain_percent:.1f}% ({low:.1f}% to {high:.1f}%), for a score "
-        f"of {fixed(donor.score_minutes)} min in place of {fixed(result.score_minutes)}. Change {', '.join(changes)}. "
+        f"The settings of {place} would gain {donor.gain_percent:.1f}% ({low:.1f}% to {high:.1f}%), for a score of "
+        f"{fixed(donor.score_minutes)} min in place of {fixed(result.score_minutes)}{luck}. "
+        f"Change {', '.join(changes)}. "
         f"The {donor.runs} runs with these settings have a mean of {figure(donor.mean)} {result.unit}, and the limit "
         f"is {figure(result.min_mean)}."
     ) + f" The donor differs in what cannot be borrowed, which may explain the gain: {software}." * bool(software)

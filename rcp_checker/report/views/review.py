@@ -104,6 +104,8 @@ def _change_line(change: ResultChange) -> str:
             return f"The status went from {before} to {after}."
         case "score":
             return _scores(before, after)
+        case "energy":
+            return f"The energy went from {_went(before, after, ' J', 0)}."
         case "settings":
             return f"The settings changed: {_fields(before, after)}."
         case "system":
