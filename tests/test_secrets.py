@@ -9,6 +9,7 @@ import pytest
 
 import rcp_checker
 from rcp_checker.base.values import NOT_SHOWN
+from rcp_checker.reference.rulesets import SHIPPED
 from rcp_checker.report.formats import CHECK_FORMATS, TOOL_FORMATS
 from tests.support import (
     FAILING,
@@ -71,16 +72,28 @@ def folder(tmp_path_factory):
     result = plant(SAMPLES / "llama31_8b", root / "Org" / "results" / "box" / "llama31_8b", lambda number: number % 2)
     edit(result / "result_1.txt", lambda lines: [*lines, event("hf_token", MARK)[:-20], f"{event('x')} {MARK}"])
     write_lines(root / "Org" / "systems" / "box.json", [json.dumps({"division": "closed"})])
+    for name, old, new in (
+        ("status", '"success"', f'"401 for {MARK}"'),
+        ("position", 'count": ', f'count": "{MARK}", "n": '),
+    ):
+        shutil.copytree(SAMPLES / "llama31_8b", root / name)
+        log = root / name / "result_1.txt"
+        log.write_text(log.read_text().replace(old, new))
     return root
 
 
 REPORTS = {
     "check one other mixed --verbose --explain --comply --peers one": CHECK_FORMATS,
     "check Org --org Org --comply": ["markdown"],
+    "check status position --comply --verbose": ["json"],
     "check other --since one": CHECK_FORMATS,
     "runs mixed --verbose": TOOL_FORMATS,
     "runs other --peers one": TOOL_FORMATS,
     "runs mixed --gate": ["text"],
+    "runs other --watch --no-running": ["text", "json"],
+    "assemble one other mixed": TOOL_FORMATS,
+    "lint --logs mixed_reference": ["text", "json"],
+    f"diff {SHIPPED}/training_5.1.0/rcps_llama31_8b.json --results Org": ["text", "json"],
     "select one": TOOL_FORMATS,
     "select mixed": ["text"],
     "package Org --verbose": [*TOOL_FORMATS, "csv"],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rcp_checker.base.findings import InputError
-from rcp_checker.base.values import to_number
+from rcp_checker.base.values import NOT_SHOWN, to_number
 from rcp_checker.base.words import quoted
 from rcp_checker.mllog.attempts import usual_gap
 from rcp_checker.mllog.eval_spec import EvalSpec
@@ -35,7 +35,7 @@ def require_readable_stop(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> No
     """Raise InputError if damage or an unknown status leaves it open whether the run converged."""
     stop, events = log.attempt.stop, log.attempt.evals
     if stop and status_of(stop) not in STATUSES and _may_have_met_target(log, spec, evals):
-        found = f"the status {quoted(stop.metadata['status'])}" if "status" in stop.metadata else "no metadata.status"
+        found = f"the status {_word(stop.metadata['status'])}" if "status" in stop.metadata else "no metadata.status"
         met = "an eval met the target" if spec.first_met(evals) else "an eval may have met the target"
         message = (
             f"This run_stop has {found}, and {met}, so it is unknown whether the run converged. "
@@ -48,6 +48,11 @@ def require_readable_stop(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> No
     if stop is None and events and events[-1].damaged and (events[-1].key or spec.first_met(evals)):
         message = f"The log has no run_stop, and this damaged event may have shown that the run converged. {RESTORE}"
         raise log.error("damaged-event", message, events[-1])
+
+
+def _word(value: object) -> str:
+    """A job may log the text of an exception in place of a word, and that can hold anything."""
+    return NOT_SHOWN if isinstance(value, str) and not (value.isalpha() and len(value) <= 16) else quoted(value)
 
 
 def _may_have_met_target(log: Log, spec: EvalSpec, evals: Sequence[Eval]) -> bool:
@@ -66,9 +71,7 @@ def _require_positions(log: Log, spec: EvalSpec) -> None:
                 message = f"This {event.key} has no metadata.{key}. Log it with every eval, or check the ruleset."
                 raise log.error("missing-key", message, event)
         if not event.damaged and to_number(logged := event.metadata[spec.position]) is None:
-            raise log.error(
-                "missing-key", f"metadata.{spec.position} is {quoted(logged)}, but must be a number.", event
-            )
+            raise log.error("missing-key", f"metadata.{spec.position} is {_word(logged)}, but must be a number.", event)
 
 
 def _trusted(log: Log, spec: EvalSpec, evals: Sequence[Eval], final: Eval | None) -> Eval:

@@ -11,6 +11,7 @@ from rcp_checker import check, compare, runs
 from rcp_checker.analysis.peers.loss import LOSSES_FILE, shipped_losses
 from rcp_checker.report.plot.changes import comparison_figure
 from scripts import make_peers
+from tests.jobs import job_lines, time_of
 from tests.support import event, rcp_check, write_lines
 
 BATCH = 16384
@@ -97,7 +98,17 @@ def test_nan_is_told_at_its_first_step_and_counts_against_the_set(tmp_path):
 )
 def test_a_rise_that_lasts_is_told_and_a_spike_is_not(tmp_path, bad, steps, told):
     group = group_of(write_set(tmp_path, change=lambda step, loss: bad if step in steps else loss))
-    assert bool(diverged(group)) == told
+    assert bool(diverged(group)) == told == (group.chance_to_pass == 0)
+
+
+@pytest.mark.parametrize(("last", "answer"), [(math.nan, "stop"), (80, "stop"), (6, "go")])
+def test_two_runs_that_diverge_stop_the_gate(tmp_path, last, answer):
+    for number in range(2):
+        lines = job_lines(number, seen=0)
+        losses = enumerate([9, 8, 7, 6.5, last, last, last], 1)
+        lines += [event("train_loss", loss, time_of(lines[-1]), samples_count=320 * step) for step, loss in losses]
+        write_lines(tmp_path / f"job-{number}.out", lines)
+    assert runs(tmp_path, ruleset="5.1", running=True).gate == answer
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from rcp_checker.analysis.forecast.live_status import STOP_BELOW, Group, RunStatus
+from rcp_checker.analysis.forecast.simulation import has_diverged
 from rcp_checker.analysis.selection import can_select_valid
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.words import counted, figure, forecast_chance, listed
@@ -229,7 +230,7 @@ def _unreadable(group: Group) -> GateDecision | None:
 
 
 def _unlikely(group: Group, stop_below: float) -> GateDecision | None:
-    chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs))
+    chance, telling = group.chance_to_pass, sum(map(_tells_its_end, group.runs, group.experiment.jobs))
     if not group.unlikely or telling < LEAST_TELLING_RUNS:
         return None
     if group.too_fast and group.assessment.bypass_source:
@@ -242,9 +243,8 @@ def _unlikely(group: Group, stop_below: float) -> GateDecision | None:
     return GateDecision("stop", reason, f"Stop the whole set. {_NEW_SET}", "chance")
 
 
-def _tells_its_end(run: RunStatus) -> bool:
-    diverged = run.quality is not None and math.isnan(run.quality)
-    return run.value is not None or run.pace is not None or diverged
+def _tells_its_end(status: RunStatus, run: Run) -> bool:
+    return status.value is not None or status.pace is not None or (run.live and has_diverged(run))
 
 
 def _goes_on(group: Group, planned: int | None) -> GateDecision:
@@ -254,9 +254,11 @@ def _goes_on(group: Group, planned: int | None) -> GateDecision:
         reason = f"All {planned} planned runs have started, and {live} {'is' if live == 1 else 'are'} still going."
         return GateDecision("wait", reason, "Start no more.")
     started = f"{len(runs)} of {counted(planned, 'planned run')}" if planned else counted(len(runs), "run")
-    return GateDecision(
-        "go", f"{started} {'has' if len(runs) == 1 else 'have'} started, and nothing speaks against more."
-    )
+    reason = f"{started} {'has' if len(runs) == 1 else 'have'} started, and"
+    if warnings := dict.fromkeys(each.code for each in group.findings if each.severity == "warning"):
+        advice = f"Leave out --gate to read the warnings: {listed(warnings)}."
+        return GateDecision("go", f"{reason} no error speaks against more.", advice)
+    return GateDecision("go", f"{reason} nothing speaks against more.")
 
 
 def _why_not_accepted(group: Group, planned: int) -> GateDecision:

@@ -129,7 +129,7 @@ class _Seen(NamedTuple):
 
 
 def simulate(runs: Sequence[Run], model: Model, planned: int | None = None) -> Draws:
-    """`runs` are in order of start. Open ones are taken to converge, unless they stall or have turned NaN."""
+    """`runs` are in order of start. Open ones are taken to converge, unless they stall or have diverged."""
     to_come = max(model.test.runs, planned or 0) - len(runs)
     draws = _draws((*(_seen(run, model) for run in runs), *[_Seen()] * to_come), model)
     refused = refused_runs(runs, model.test.trim)
@@ -152,13 +152,18 @@ def _seen(run: Run, model: Model) -> _Seen:
 
 
 def known_value(run: Run, spec: EvalSpec) -> float | None:
-    """A live run's value is known once it has met its target, and is infinite if its last eval or loss is NaN."""
+    """A live run's value is known once it has met its target, and is infinite if it has diverged."""
     if not run.live:
         return run.value
     if met := ValuePolicy(spec).first_met(run):
         return met.value
+    return math.inf if has_diverged(run) else None
+
+
+def has_diverged(run: Run) -> bool:
+    """Whether its last eval is NaN, or its loss is NaN or has risen far."""
     is_nan = run.evals and any(quality != quality for quality in run.evals[-1].qualities)
-    return math.inf if is_nan or loss_of(run).nan else None
+    return bool(is_nan or loss_of(run).nan or loss_of(run).diverged)
 
 
 def _speed(run: Run, spec: EvalSpec) -> _Speed | None:
