@@ -38,6 +38,7 @@ def test_a_candidate_that_passes_has_improved(tmp_path):
 def test_too_few_runs_for_a_verdict_are_still_held_against_the_limit(tmp_path):
     words = compare(write_runs(tmp_path / "a"), write_runs(tmp_path / "b", FASTER[:5], FAILING)).words
     assert words.startswith("The candidate has no RCP verdict yet") and "is below the limit of 173,650" in words
+    assert "too fast so far" in words and "improved, if it passes" in words
 
 
 def test_a_rejection_says_if_its_ruleset_is_assumed(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rcp_checker import select, show
+from rcp_checker import assemble, select, show
 from rcp_checker.report.view_table import Report
 from tests import jobs
 from tests.judging.verify.packages import write_runs
@@ -39,3 +39,15 @@ def test_the_best_of_a_sweep_is_named_only_if_it_can_be_told_apart(tmp_path, min
     jobs.write_jobs(tmp_path, *runs)
     words = " ".join(rcp_tool("runs", tmp_path, "--ruleset", "5.1").out.split())
     assert ("The best is" in words, "rank 1, 2 cannot be told apart" in words) == (named, not named)
+
+
+def test_a_warning_that_is_the_answer_heads_the_page(tmp_path):
+    jobs.write_jobs(tmp_path, *jobs.in_turn(*[{"needed": 11.5}] * 3))
+    page = rcp_tool("runs", tmp_path, "--ruleset", "5.1", "--stop-below", "0", "--format", "html").out
+    assert '<h1 class="warn">llama31_8b' in page
+
+
+def test_an_assembly_opens_with_what_will_not_be_accepted(tmp_path):
+    write_runs(tmp_path, evals=8)
+    headline = Report.of(assemble(tmp_path, ruleset="5.1")).document()[0]
+    assert headline.tone == "bad" and "1 of them will not be accepted" in headline.text

@@ -46,6 +46,8 @@ class RcpVerdict:
     ruleset_assumed: bool
     can_pass: bool = True
     """This is False for an incomplete set that will be rejected, however its remaining runs end."""
+    is_under_limit: bool = False
+    """Whether the mean so far of an incomplete set is under the limit."""
 
     @property
     def rejected(self) -> bool:
@@ -180,13 +182,15 @@ def _rcp_verdict(experiment: Experiment, judge: Judge) -> RcpVerdict:
     assessment = judge(experiment)
     verdict = assessment.verdict
     reason, can_pass = verdict.reason, not isinstance(verdict, Provisional) or _can_pass(assessment.runs, verdict.basis)
+    is_under = False
     if isinstance(verdict, Provisional) and (limit := verdict.basis.limit) and not limit.passes(verdict.mean):
         reason += f" The mean so far, {figure(verdict.mean)}, is below the limit of {figure(limit.min_mean)}."
+        is_under = True
     if isinstance(verdict, Provisional) and not can_pass:
         reason += (
             " No further run can lift it to the limit." if verdict.basis.limit else " No RCP covers its batch size."
         )
-    return RcpVerdict(verdict.status, reason, experiment.ruleset, experiment.ruleset_assumed, can_pass)
+    return RcpVerdict(verdict.status, reason, experiment.ruleset, experiment.ruleset_assumed, can_pass, is_under)
 
 
 def _can_pass(runs: Sequence[Run], basis: Basis) -> bool:

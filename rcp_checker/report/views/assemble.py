@@ -15,7 +15,7 @@ _TONES: dict[str, Tone] = {"undecided": "warn", "refused": "bad", "incomplete": 
 def assembly_blocks(assembly: Assembly) -> list[Block]:
     header = ("benchmark", "batch", "runs", "first log", "RCP test", "score", "")
     blocks: list[Block] = [
-        Heading(summary(assembly), 1),
+        Heading(summary(assembly), 1, "bad" if assembly.exit_code() else "strong"),
         Table(header, "<>><<><", list(map(_row, assembly.sets)), "system"),
         *note_items(f"The set of {each.files[0]}: {text}" for each in assembly.sets if (text := _remark(each))),
     ]
@@ -33,7 +33,9 @@ def assembly_blocks(assembly: Assembly) -> list[Block]:
 def summary(assembly: Assembly) -> str:
     fates = collections.Counter(each.fate.replace("-", " ") for each in assembly.sets)
     counts = ", ".join(f"{count} {fate}" for fate, count in fates.items())
-    return f"{counted(len(assembly.sets), 'set')} in {assembly.path}: {counts}."
+    refused = sum(bool(each.assessment and each.assessment.exit_code()) for each in assembly.sets)
+    answer = f" {refused} of them will not be accepted." * bool(refused)
+    return f"{counted(len(assembly.sets), 'set')} in {assembly.path}: {counts}.{answer}"
 
 
 def summary_with_answer(assembly: Assembly) -> str:

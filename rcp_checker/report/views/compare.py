@@ -45,7 +45,7 @@ def comparison_blocks(comparison: Comparison, verbose: bool = False) -> list[Blo
         verdicts = [(f"{name} ({each.status})", _reason(each)) for name, each in _rcp_verdicts(pair)]
         blocks += [Heading(title), *([Facts(verdicts)] if verdicts else [])]
         blocks += [
-            Table(("", "change", "95% interval", ""), "<>><", [_verdict_row(change) for change in pair.metrics]),
+            Table(("", "change", "95% interval", ""), "<>><", [_verdict_row(pair, each) for each in pair.metrics]),
             *note_items(_remarks(pair, verbose)),
             *([_figures(pair)] if verbose or len(comparison.pairs) == 1 else []),
         ]
@@ -105,7 +105,8 @@ def _opening(comparison: Comparison, shown: Sequence[Pair]) -> list[Block]:
         cause = "of the errors below" if comparison.findings else "no two results have the same benchmark and system"
         return [Para(f"Nothing was compared, because {cause}.", "bad")]
     sentences = _of_one_pair(pairs[0]) if len(pairs) == 1 else _of_many_pairs(pairs)
-    blocks: list[Block] = [Para(" ".join([*sentences, *_of_the_gate(comparison)]), "strong")]
+    tone: Tone = "bad" if comparison.exit_code() or any(pair.rejected for pair in pairs) else "strong"
+    blocks: list[Block] = [Para(" ".join([*sentences, *_of_the_gate(comparison)]), tone)]
     if any(change.void for pair in pairs for change in pair.metrics):
         advice = (
             "A candidate that is rejected cannot be submitted, so its better figures are no gain. "
@@ -125,7 +126,9 @@ def _of_one_pair(pair: Pair) -> Iterator[str]:
 
 
 def _in_the_rcp_test(verdict: RcpVerdict) -> str:
-    return _IN_THE_RCP_TEST[verdict.status] if verdict.can_pass else "is incomplete, and cannot pass the RCP test"
+    if not verdict.can_pass:
+        return "is incomplete, and cannot pass the RCP test"
+    return _IN_THE_RCP_TEST[verdict.status] + ", and converges too fast so far" * verdict.is_under_limit
 
 
 def _of_one_metric(change: Change) -> str:
@@ -199,9 +202,10 @@ def _change_cells(change: Change) -> tuple[str, str]:
     return signed_percent(change.change_percent), interval or "-"
 
 
-def _verdict_row(change: Change) -> Row:
-    verdict = change.label + ", FAILS" * change.failed
-    tone = "bad" if change.failed else "warn" if change.void else _TONES[change.verdict]
+def _verdict_row(pair: Pair, change: Change) -> Row:
+    doubtful = change.verdict == "improved" and pair.candidate_rcp and pair.candidate_rcp.is_under_limit
+    verdict = change.label + ", if it passes" * bool(doubtful and not change.void) + ", FAILS" * change.failed
+    tone = "bad" if change.failed else "warn" if change.void or doubtful else _TONES[change.verdict]
     return Row((metric_label(change.metric), *_change_cells(change), verdict), tone)
 
 

@@ -75,6 +75,11 @@ def without_root(text: str, root: str) -> str:
     return text.replace(os.path.join(root, ""), "") if root.strip(os.sep) else text
 
 
+def setting_text(key: str, value: object) -> str:
+    """A computed value has noise in its last digits."""
+    return f"{key}={value:.12g}" if isinstance(value, float) else f"{key}={value}"
+
+
 def schedule_phrase(evals: EvalSchedule, unit: str) -> str:
     first = "any checkpoint" if evals.first is None else figure(evals.first)
     return f"an eval every {figure(evals.interval)} {unit}, from {first} on"

@@ -7,7 +7,7 @@ from rcp_checker.analysis.forecast.batch_size_option import BatchSizeOption
 from rcp_checker.base.words import compact, counted, figure, fixed, forecast_chance, listed, signed_percent
 from rcp_checker.commands.plan import KnownBatchSize, Plan, PublishedSystem
 from rcp_checker.report.document import Block, Facts, Heading, Para, Row, Table, finding_items, note_items
-from rcp_checker.report.views.phrases import match_phrase, schedule_phrase
+from rcp_checker.report.views.phrases import match_phrase, schedule_phrase, setting_text
 
 HEADER = ("batch", "score", "against the best", "cluster time", "fails", "")
 RISKY = 0.2
@@ -117,8 +117,7 @@ def _gain(option: BatchSizeOption) -> str:
 
 
 def _settings(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
-    values = ((key, settings[key]) for key in keys)
-    return ", ".join(f"{key}={f'{value:.12g}' if isinstance(value, float) else value}" for key, value in values)
+    return ", ".join(setting_text(key, settings[key]) for key in keys)
 
 
 def _nearest_blocks(plan: Plan, verbose: bool) -> list[Block]:

@@ -13,6 +13,7 @@ from rcp_checker.commands.runs import Runs
 from rcp_checker.mllog.log import BATCH_SIZE
 from rcp_checker.mllog.machine import Machine, distinctions
 from rcp_checker.report.document import Block, Para, Tone
+from rcp_checker.report.views.phrases import setting_text
 
 MOST_GROUPS_IN_FULL = 2
 """A sweep with more groups than this is shown as its table alone."""
@@ -150,7 +151,7 @@ def set_names(groups: Sequence[Group]) -> list[str]:
     names, machines = {}, machine_names(groups)
     for alike in grouped(groups, lambda group: (group_label(group), machines[id(group)])).values():
         for group, settings in zip(alike, differing(alike), strict=True):
-            own = listed((f"{key}={value}" for key, value in settings.items() if key != BATCH_SIZE), 6)
+            own = listed((setting_text(*each) for each in settings.items() if each[0] != BATCH_SIZE), 6)
             label = (group_label(group) if group.benchmark else "The set") + machines[id(group)]
             names[id(group)] = f"{label} with {own}" if own else label
     return [names[id(group)] for group in groups]

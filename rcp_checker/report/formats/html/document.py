@@ -41,7 +41,7 @@ def _headline(blocks: Sequence[Block]) -> Heading | Para:
     """The title or the answer that it opens with, or else its totals, which a terminal may want at the end."""
     if blocks and isinstance(blocks[0], Heading) and blocks[0].level == 1:
         return blocks[0]
-    answers = (block for block in blocks if isinstance(block, Para) and block.tone in ("strong", "bad", "good"))
+    answers = (each for each in blocks if isinstance(each, Para) and each.tone in ("strong", "bad", "good", "warn"))
     return next(answers, Heading("rcp-tool"))
 
 

@@ -15,7 +15,7 @@ from rcp_checker.report.formats.html.markup import advice, breakable, prose
 from rcp_checker.report.views.results_table import score_words
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
-PHONE_COLUMNS = 42
+PHONE_COLUMNS = 40
 PHONE_VALUE_COLUMNS = 24
 
 

@@ -14,7 +14,8 @@ const FILTERS = Object.keys(MATCHES);
 const holdsWords = (words, text) => text.toLowerCase().split(/\s+/).every((word) => words.includes(word));
 
 function wordsOf(result) {
-  const texts = () => all("h2, .reason, .findings", byId(result.anchor)).map((part) => part.textContent);
+  const remarks = () => all(".remarks .lines li").filter((line) => line.dataset.result === result.anchor);
+  const texts = () => [...all("h2, .reason, .findings", byId(result.anchor)), ...remarks()].map((part) => part.textContent);
   return (result.words ??= [result.benchmark, ...texts()].join(" ").toLowerCase());
 }
 
