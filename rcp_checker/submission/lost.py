@@ -37,7 +37,7 @@ def logs_outside_results(organisation: str) -> Iterator[Finding]:
     """Code may come with logs of its own, so its folder is left alone."""
     _, folders, _ = next(os.walk(organisation), ("", [], []))
     for name in sorted(set(folders) - {RESULTS, BENCHMARKS}):
-        if _has_logs(path := os.path.join(organisation, name)):
+        if has_logs(path := os.path.join(organisation, name)):
             message = f"This folder holds logs, and the official tools look only in {RESULTS}. Move them, or remove it."
             yield Finding.of("passed-over", message, path).concerning(name)
 
@@ -49,7 +49,7 @@ def _signs(root: str) -> Iterator[str]:
             yield f"It cannot be told whether this holds a submission. {folder.fault.message}"
         elif where != "." and is_laid_out(folder.path):
             yield f"The submission lies too deep, in {where}, and is left out."
-        elif os.path.basename(where).lower() == RESULTS and where != RESULTS and _has_logs(folder.path):
+        elif os.path.basename(where).lower() == RESULTS and where != RESULTS and has_logs(folder.path):
             yield f"Its results are in {where}, and are left out."
         elif result_names(folder.names):
             yield f"It holds logs, as in {where}, which are left out."
@@ -67,12 +67,12 @@ def _is_packed(path: str) -> bool:
 def _packed_submission(folder: Folder, root: str) -> str | None:
     """A folder of tools may hold an archive too. So it counts only beside a part of a submission, or mere notes."""
     has_part = any(os.path.isdir(os.path.join(root, name)) for name in (BENCHMARKS, SYSTEMS))
-    if has_part or all(_ARCHIVE.fullmatch(name) or _NOTE.fullmatch(name) for name in os.listdir(root)):
+    if has_part or all(_ARCHIVE.fullmatch(name) or _NOTE.fullmatch(name) for name in {*os.listdir(root)} - {RESULTS}):
         return next((path for path, _ in folder.files if _is_packed(path)), None)
     return None
 
 
-def _has_logs(path: str) -> bool:
+def has_logs(path: str) -> bool:
     return any(result_names(folder.names) for folder in walk(path))
 
 

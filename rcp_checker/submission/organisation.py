@@ -8,7 +8,7 @@ from rcp_checker.base.files import unreadable
 from rcp_checker.base.findings import Finding, InputError, UsageError
 from rcp_checker.base.words import natural_key
 from rcp_checker.submission.discovery import RESULTS, SYSTEMS, is_laid_out, result_names
-from rcp_checker.submission.lost import Lost, lost_submission
+from rcp_checker.submission.lost import Lost, has_logs, lost_submission
 from rcp_checker.submission.system import System, read_system
 
 
@@ -78,7 +78,7 @@ def misplaced_organisations(path: str) -> list[Lost]:
 
 def _is_organisation(path: str) -> bool:
     """Scripts may keep a folder named `results` too."""
-    return is_laid_out(path) or (os.path.isdir(os.path.join(path, RESULTS)) and lost_submission(path) is not None)
+    return is_laid_out(path) or has_logs(os.path.join(path, RESULTS))
 
 
 def _entries(folder: str) -> list[str]:

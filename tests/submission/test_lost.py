@@ -13,6 +13,7 @@ CODE = "benchmarks/llama31_8b/README.md"
     ("files", "is_lost"),
     [
         (["results.tar.gz"], True),
+        (["results/box.tar.gz"], True),
         ([CODE, "results.tar.gz"], True),
         ([CODE, "results/box.zip"], True),
         (["README.md", ".gitignore", "all.tgz", "all.tgz.sha256"], True),
@@ -28,6 +29,7 @@ def test_package_accepts_no_folder_with_a_packed_submission(tmp_path, files, is_
         write_lines(tmp_path / "Other" / name, ["Generated."])
     outcome = rcp_checker.package(tmp_path, ruleset="5.1")
     assert [each.exit_code() > 0 for each in outcome.submissions] == [False] + [True] * is_lost
+    assert (outcome.exit_code(), sum("archive" in each.message for each in outcome.findings)) == (is_lost, is_lost)
 
 
 @pytest.mark.parametrize("folder", ["Results", "Org/results", "second"])
