@@ -2,21 +2,13 @@
 
 import bisect
 import math
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rcp_checker.base.outcome import json_keys
 from rcp_checker.base.values import grouped
-from rcp_checker.submission.system import System
-
-_MEMORY = re.compile(r"\b(\d+) ?gb?\b")
-_NO_MODEL = re.compile(
-    r"sxm\d?|\b(nvidia|amd|intel|habana|google|graphcore|r|tm|tesla|instinct|ampere|hopper|blackwell( ultra)?"
-    r"|tensor core|gpu|ai|accelerator|hbm\d?e?|oam|nvl\d+|dlc|\d+ ?w|n ?a|none)\b"
-)
-"""Makers, product lines, the kind of memory, the cooling and the power limit, which only some submitters name."""
+from rcp_checker.submission.system import Accelerator, System
 
 
 class Contender(NamedTuple):
@@ -42,27 +34,13 @@ class Rank:
         return f"{self.place} of {self.of}"
 
 
-class Accelerator(NamedTuple):
-    """A model of accelerator, however its name is spelled."""
-
-    chip: str
-    """With its form, unless that is the usual SXM. It is empty if the name tells none."""
-    gigabytes: str | None
-
-
-def accelerator_of(system: System) -> Accelerator:
-    name = re.sub(r"[\W_]+", " ", (system.accelerator_model or "").casefold())
-    memory = _MEMORY.search(name)
-    return Accelerator(_NO_MODEL.sub("", _MEMORY.sub(" ", name)).replace(" ", ""), memory[1] if memory else None)
-
-
 def like_systems(entries: Iterable[Contender]) -> Iterator[list[Contender]]:
     """The results of one round that have the same benchmark, division, number of accelerators and model of accelerator.
 
     A result for which one of these is unknown, or that has no score, is in no group. A model's name may leave out its
     memory, as long as the others with that chip agree on it.
     """
-    scored = [(each, accelerator_of(each.system)) for each in entries if math.isfinite(each.score or math.inf)]
+    scored = [(each, each.system.accelerator) for each in entries if math.isfinite(each.score or math.inf)]
     for kind, own in grouped(scored, lambda pair: _kind(*pair)).items():
         sizes = grouped(own, lambda pair: pair[1].gigabytes)
         if all(kind):

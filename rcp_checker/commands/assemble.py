@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from rcp_checker.analysis.sets import sets_of
@@ -17,7 +18,16 @@ from rcp_checker.commands.options import Names, Option, as_names
 from rcp_checker.commands.package import PackageCheck, package
 from rcp_checker.commands.session import Session
 from rcp_checker.mllog.parallel import Progress
-from rcp_checker.submission.discovery import RESULTS, SYSTEMS, Folder, Ignored, find_jobs, require_existing
+from rcp_checker.submission.discovery import (
+    BENCHMARKS,
+    POWER_FOLDER,
+    RESULTS,
+    SYSTEMS,
+    Folder,
+    Ignored,
+    find_jobs,
+    require_existing,
+)
 from rcp_checker.submission.launches import launches_in
 from rcp_checker.submission.loading import JOBS
 
@@ -58,7 +68,7 @@ def assemble(
         Option("--system NAME", "Name the system. NAME=LOG names that of the set with this log.", repeats=True),
     ] = None,
     choose: Annotated[
-        Names | None, Option("--choose LOG", "Take the set with this log, where the choice is yours.", repeats=True)
+        Paths | None, Option("--choose LOG", "Take the set with this log, where the choice is yours.", repeats=True)
     ] = None,
     ruleset: options.Ruleset = None,
     rcps: options.Rcps = None,
@@ -71,12 +81,14 @@ def assemble(
 ) -> Assembly:
     """Lay out every complete set of runs below the paths as a result. Nothing that is there is ever changed."""
     session = Session.of(given := locals(), comply=True, rules_optional=True)
+    if into == "":
+        raise UsageError("--into is empty. Name your organisation's folder, or a new one.")
     root = None if into is None else os.path.normpath(into)
     (files,) = session.loader.read(as_paths(*paths), JOBS._replace(find=lambda paths: _jobs_outside(paths, root)))
     found = list(sets_of(session.loader.assemble([files], JOBS)))
     if not (sets := [each for each in found if each.runs]):
         raise UsageError(f"No run was found in {files.folder.path}. A log has lines with :::MLLOG and a JSON object.")
-    plan = AssemblyPlan(session, sets, root, as_names(system), as_names(choose))
+    plan = AssemblyPlan(session, sets, root, as_names(system), as_paths(choose or ()))
     outcomes, drafts = plan.write(root) if root else (list(plan.outcomes()), [])
     checked = None
     if root and (plan.filed or any(each.path for each in outcomes)):
@@ -88,10 +100,18 @@ def assemble(
     return Assembly(files.folder.path, root, tuple(outcomes), tuple(drafts), ignored, unreadable, checked)
 
 
+def _folders_of_jobs_in(root: str, paths: Sequence[str]) -> list[str]:
+    """A search that meets a submission looks only into its results, but the jobs may have written beside those."""
+    if not any(Path(root).resolve().is_relative_to(Path(path).resolve()) for path in paths):
+        return []
+    folders = (each for each in Path(root).glob("[!.]*") if each.is_dir())
+    return sorted(str(each) for each in folders if each.name not in (RESULTS, SYSTEMS, BENCHMARKS, POWER_FOLDER))
+
+
 def _jobs_outside(paths: Sequence[str], root: str | None) -> list[Folder]:
     """The submission may lie below the paths, and its copies are no jobs."""
     require_existing(paths)
-    (folder,) = find_jobs(paths)
+    (folder,) = find_jobs([*paths, *(_folders_of_jobs_in(root, paths) if root else ())])
     own = tuple(os.path.join(os.path.abspath(root), name, "") for name in (RESULTS, SYSTEMS)) if root else ()
     return [
         replace(folder, names=tuple(name for path, name in folder.files if not os.path.abspath(path).startswith(own)))

@@ -10,8 +10,8 @@ from rcp_checker.mllog.reader import RANK_SKEW_MS
 from rcp_checker.mllog.source import LogSource
 
 _MARK = re.compile(
-    rb"(?P<event>%b%b)|:::(?:SYSJSON|DLPAL) |Beginning trial \d|DUE TO (?P<requeue>JOB REQUEUE|PREEMPTION|NODE FAIL)"
-    % (TOKEN, AFTER_TOKEN)
+    rb"(?P<event>%b%b)|:::(?:SYSJSON|DLPAL) |Beginning trial (?P<trial>\d+)" % (TOKEN, AFTER_TOKEN)
+    + rb"|DUE TO (?P<requeue>JOB REQUEUE|PREEMPTION|NODE FAIL)"
 )
 """An event, a line with which the usual launcher opens a run, or Slurm's word that it took the job off its nodes."""
 _TRAINING = PROGRESS_KEYS.union(EVAL_KEYS, ["run_stop"])
@@ -22,6 +22,8 @@ class Launch(NamedTuple):
     """The start of the first line of its preamble."""
     requeued: bool = False
     """Whether the scheduler ended it, to launch the job again."""
+    trial: bytes | None = None
+    """Its number in the launcher's loop."""
 
 
 def launches_of(source: LogSource) -> list[Launch]:
@@ -35,6 +37,7 @@ def launches_of(source: LogSource) -> list[Launch]:
                 finder.launches[-1] = finder.launches[-1]._replace(requeued=True)
             else:
                 finder.may_open(offset + start)
+                finder.trial = match["trial"] or finder.trial
         offset += len(lines)
     return finder.launches
 
@@ -55,6 +58,7 @@ class _Finder:
 
     def __init__(self) -> None:
         self.launches = [Launch(0)]
+        self.trial: bytes | None = None
         self._opening: int | None = None
         self._first_key: str | None = None
         self._began: Event | None = None  # The last init_start or run_start.
@@ -87,5 +91,6 @@ class _Finder:
             self.launches.append(Launch(start))
             self._trained_ms, self._stopped = None, False
         if self._trained_ms is None:
+            self.launches[-1] = self.launches[-1]._replace(trial=self.trial)
             self._began, self._trained_ms = event, (event.time_ms or 0) if event.key == "run_start" else None
         self._opening = None

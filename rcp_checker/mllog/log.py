@@ -77,6 +77,8 @@ class Log(Struct):
     """The first line with a damaged event."""
     has_hole: bool = False
     """Whether it holds a stretch of NUL bytes. Only a log that is followed is searched for them."""
+    copies: tuple[str, ...] = ()
+    """The paths of the other files that hold just this run."""
     fault: Finding | None = None
     compliance: "Compliance | None" = None
 

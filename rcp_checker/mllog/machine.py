@@ -24,7 +24,7 @@ PARALLELISM = tuple(f"{kind}_parallelism" for kind in ("tensor", "pipeline", "co
 
 _COUNT = re.compile(r"(\d{1,9})(?:\.0)?x", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"placeholder|^(?:\d+x)?(?:unknown|your[ _-]|<.*>$|\$|(?:tbd|todo|fixme|change.?me|fill.?in)\b"
+    r"placeholder|^(?:\d+x)?(?:unknown|your[ _-]|<.*>$|\$|(?:tbd|todo|fixme|change.?me|fill.?in|to be filled)(?![a-z])"
     r"|(?:n/?a|none|null|xxx+|reference.implementation|\W*)$)",
     re.IGNORECASE,
 )

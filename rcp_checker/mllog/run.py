@@ -178,6 +178,8 @@ class Run(Struct, frozen=True):
     """Why the outcome may not be the last word. No verdict rests on this, but the gate waits."""
     loss: "LossCurve | None" = None
     """Only a log that is followed has it. Ask `loss_of`, which reads any other when it is needed."""
+    copies: tuple[str, ...] = ()
+    """The paths of the other files that hold just this run. Its power logs may lie beside one of those."""
 
     @property
     def state(self) -> State:

@@ -59,6 +59,7 @@ def to_run(log: Log, benchmark: str | None, policy: ValuePolicy | None, clock: C
         _compliance(log, clock),
         clock.doubt_about(log),
         attempt.loss.curve(config.batch_size, evals) if attempt.loss else None,
+        log.copies,
     )
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rcp_checker.analysis.ranking import accelerator_of
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.structs import replace
 from rcp_checker.base.values import canonical, grouped
@@ -56,8 +55,8 @@ class Borrowings:
 
     def _renamed(self, now: StoredResult, own: Sequence[Keyed]) -> StoredResult | None:
         """A system's name often tells its scale, so a result that changed that may come under another."""
-        chip = accelerator_of(_system(now)).chip
-        gone = [each for key, each in own if key not in self._new and accelerator_of(_system(each)).chip == chip]
+        chip = _system(now).accelerator.chip
+        gone = [each for key, each in own if key not in self._new and _system(each).accelerator.chip == chip]
 
         def likeness(each: StoredResult) -> tuple[int, bool, int]:
             size = _system(each).accelerators or 0
@@ -168,7 +167,7 @@ class _Change:
         """`own` has the submitter's earlier results of the benchmark. To fill in a blank field changes nothing."""
         old, new = _equipment(self.before), _equipment(self.now)
         fields = [key for key in old if key in new and canonical(old[key]) != canonical(new[key]) and key not in NAMES]
-        if accelerator_of(_system(self.before)) == accelerator_of(_system(self.now)):
+        if _system(self.before).accelerator == _system(self.now).accelerator:
             fields = [key for key in fields if key != "accelerator_model_name"]
         software = [key for key in fields if key in SOFTWARE or key.startswith(PRECISION_PREFIX)]
         scale = [key for key in fields if key in SCALE]
@@ -219,7 +218,7 @@ def _contest(result: StoredResult) -> Hashable:
 
 def _make(system: System) -> Hashable:
     """What one system has at every scale."""
-    return accelerator_of(system), canonical(system.text("host_processor_model_name"))
+    return system.accelerator, canonical(system.text("host_processor_model_name"))
 
 
 def _submitter(result: StoredResult) -> str | None:

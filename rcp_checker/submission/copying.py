@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rcp_checker.base.words import listed
 from rcp_checker.mllog.run import Run
 from rcp_checker.mllog.source import LogSource, unpacked_name
-from rcp_checker.submission.discovery import POWER_FOLDER, RESULT_NAME, power_beside
+from rcp_checker.submission.discovery import POWER_FOLDER, RESULT_NAME
 from rcp_checker.submission.power_logs import power_folder_of
 from rcp_checker.submission.writer import Content
 
@@ -29,22 +29,27 @@ def planned_copies(runs: Sequence[Run], all_files: Sequence[str]) -> dict[str, R
         names = [f"result_{index}.txt" for index in range(len(names))]
     parents = [os.path.dirname(file) for file in all_files]
     return {
-        run.file: RunCopy(run.source, _power_of(run.source, parents.count(os.path.dirname(run.file))), name)
+        run.file: RunCopy(run.source, _power_of(run, parents.count(os.path.dirname(run.file))), name)
         for run, name in zip(runs, names, strict=True)
     }
 
 
-def _power_of(source: LogSource, runs_in_folder: int) -> Path | None:
-    """A job that has a folder of its own may also put them directly into power/."""
-    if source.shares_file:
-        return None  # Nothing says which of the file's runs they are of.
-    log = Path(source.path)
+def _power_of(run: Run, runs_in_folder: int) -> Path | None:
+    """Where a file holds several runs, nothing says which of them its power logs are of."""
+    own = [] if run.source.shares_file else [Path(run.source.path)]
+    elsewhere = (*(log.resolve() for log in own if log.is_symlink()), *map(Path, run.copies))
+    found = (*(_power_beside(log, runs_in_folder == 1) for log in own), *(_power_beside(log) for log in elsewhere))
+    return next(filter(None, found), None)
+
+
+def _power_beside(log: Path, has_own_folder: bool = False) -> Path | None:
+    """The power logs of NAME.txt are in power/NAME. A job that has a folder of its own may also put them in power/."""
     power, plain = log.parent / POWER_FOLDER, log.with_name(unpacked_name(log.name))
-    if plain != log and plain.exists() and runs_in_folder > 1:
+    if plain != log and plain.exists() and not has_own_folder:
         return None  # Those of that name are the plain log's, which is another run.
-    if (named := Path(power_beside(source.path))).is_dir():
+    if (named := power / plain.stem).is_dir():
         return named
-    return power if runs_in_folder == 1 and power.is_dir() else None
+    return power if has_own_folder and power.is_dir() else None
 
 
 def missing_power(copies: Mapping[str, RunCopy]) -> str:

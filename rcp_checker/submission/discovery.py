@@ -139,12 +139,6 @@ def results_in(folder: str) -> tuple[str, ...]:
     return result_names(os.listdir(folder)) if os.access(folder, os.R_OK) else ()
 
 
-def power_beside(log: str) -> str:
-    """The power logs of NAME.txt are in power/NAME."""
-    folder, name = os.path.split(unpacked_name(log))
-    return os.path.join(folder, POWER_FOLDER, os.path.splitext(name)[0])
-
-
 def _without_archives(names: Sequence[str]) -> tuple[str, ...]:
     """Of two files that differ only in their compression, a result takes the plain one."""
     logs = {unpacked_name(name): name for name in sorted(names, reverse=True)}

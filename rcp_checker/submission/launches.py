@@ -16,9 +16,10 @@ from rcp_checker.submission.run_filter import Classified, has_result_name
 _JOB_NUMBER = re.compile(r"[^\W_]*\d[^\W_]*")
 """A word with a digit in it, such as a count, a date or a hash."""
 _OUTPUT = re.compile(r"\.(out|err|log|txt|[oe]\d+|\d+)$|std(out|err)$|(^|/)(job|slurm|run|log)[^./]*$")
+_SLURM = re.compile(r"(^|/)slurm-\d[^/]*\.out$")
 _SIDE_FILE = re.compile(
-    r"(?<![a-z\d])(env|compliance|audit|config|mountcheck|nccl|dmesg|power|rank|node|host|gpu|worker|checkpoint|ckpt"
-    r"|core|smi|dcgm|sysinfo|topo)s?(?![a-z])"
+    r"(?<![a-z\d])(env|compliance|audit|config|mountcheck|nccl|dmesg|power|[a-z]*rank|node|host(?:file)?|gpu|worker|core"
+    r"|checkpoint|ckpt|smi|dcgm|sysinfo|topo|wandb|debug|tfevent|nsys|profile|report)s?(?![a-z])"
 )
 """Launchers write such files beside a run's log, often several for one launch. As in 8gpu, a word may tell a size."""
 
@@ -44,12 +45,10 @@ def launches_in(files: Classified, clock: Clock) -> Launches:
     dead = [log for log in files.jobs if log.name in files.dead]
     names = _Names(files.jobs)
     copies = [log for log in files.others if log.began_training]
-    folders = [Log(LogSource.of(os.path.join(files.folder.path, name)), name) for name in files.folder.empty]
-    bare = [log for log in (*files.others, *folders) if not log.began_training and names.is_output(log)]
+    bare = [log for log in files.others if not log.began_training and names.is_output(log)]
     traces = [_File(log, log.source.written_ms()) for log in (*dead, *bare) if not log.fault]
     traces = [each for each in traces if each.log.name in files.dead or not _is_part_of_a_run(each.log, runs)]
-    # A loop may make the folders of all its jobs before it starts the first.
-    traces = [each for each in traces if each.log.name not in files.folder.empty or _is_newer(each, runs)]
+    traces += _bare_folders(files, [*files.jobs, *copies, *bare], runs)
     with_runs = {_family(path) for log in (*files.runs, *copies) for path in _with_folders(log.name)}
     fruitless, pending = [_logged_launches(traces, runs, clock)], list[list[_File]]([[]])
     for family, own in grouped(traces, lambda each: _family(each.log.name)).items():
@@ -73,7 +72,7 @@ class _Names:
     def is_output(self, log: Log) -> bool:
         """Whether the file is named as a job's log, its folder, or a scheduler's output is."""
         name = unpacked_name(log.name)
-        if _JOB_NUMBER.sub("0", name) in self._families:
+        if _JOB_NUMBER.sub("0", name) in self._families or _SLURM.search(name):
             return True
         numbered = _JOB_NUMBER.search(name) or (name.endswith(".out") and self._some_unnumbered)
         return bool(numbered and _OUTPUT.search(name)) and self._side_words.issuperset(_SIDE_FILE.findall(name.lower()))
@@ -116,8 +115,15 @@ def _logged_launches(traces: Sequence[_File], runs: Sequence[_File], clock: Cloc
     return list({each.log.last_ms: each for each in ended}.values())
 
 
-def _is_newer(folder: _File, runs: Sequence[_File]) -> bool:
-    return bool(runs) and all(folder.written_ms >= run.written_ms for run in runs)
+def _bare_folders(files: Classified, outputs: Sequence[Log], runs: Sequence[_File]) -> Iterator[_File]:
+    """The folders of jobs that have written no output yet. A loop may have made them all before its first run."""
+    families = {_family(os.path.dirname(run.log.name)) for run in runs} - {""}
+    newest = max((run.written_ms for run in runs), default=0)
+    taken = {path for log in outputs for path in _with_folders(log.name)}
+    for name in {*files.folder.empty, *(os.path.dirname(log.name) for log in files.others)} - taken:
+        folder = Log(LogSource.of(os.path.join(files.folder.path, name)), name)
+        if _family(name) in families and (written := folder.source.written_ms()) >= newest:
+            yield _File(folder, written)
 
 
 def _count_clearly_later(own: Sequence[_File], runs: Sequence[_File]) -> int:

@@ -217,7 +217,8 @@ class Loader(Struct, frozen=True, dict=True):
             right = rules is not None and (log.compliance.usage, log.compliance.ruleset) == (rules.usage, rules.ruleset)
         if right:
             return log
-        return replace(self._read_one(LogRequest(log.source, log.name, rules)), description=log.description)
+        again = self._read_one(LogRequest(log.source, log.name, rules))
+        return replace(again, description=log.description, copies=log.copies)
 
     def _stated_ruleset(self, folder: Folder) -> str | None:
         return stated_ruleset(self.options.ruleset, [folder.path] if folder.path else [])

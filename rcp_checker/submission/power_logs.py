@@ -33,7 +33,7 @@ class PowerLog(Struct, frozen=True):
     odd_efficiency: Event | None
     """The first that is no fraction."""
     odd_watts: Event | None
-    """The first reading or estimate that is negative or not finite."""
+    """The first reading or estimate that is negative or not finite, or the first of a node that reads only 0."""
 
 
 class RunPower(Struct, frozen=True):
@@ -91,6 +91,7 @@ def _power_log(result_folder: str, file: str, is_node: bool) -> PowerLog:
     first, last = (_time(by_key[key][0]) if key in by_key else math.inf for key in (_START, _STOP))
     readings = [each for each in by_key.get(_READING, ()) if first <= _time(each) <= last]
     powers = readings if is_node else by_key.get(_ESTIMATE, [])
+    is_dead = is_node and not any(each.value for each in readings)
     return PowerLog(
         file,
         is_node,
@@ -100,7 +101,7 @@ def _power_log(result_folder: str, file: str, is_node: bool) -> PowerLog:
         odd_efficiency=next(
             (e for e in by_key.get(_EFFICIENCY, ()) if not (is_number(e.value) and 0 < e.value <= 1)), None
         ),
-        odd_watts=next((each for each in powers if not (is_number(each.value) and each.value >= 0)), None),
+        odd_watts=next((each for each in powers if is_dead or not (is_number(each.value) and each.value >= 0)), None),
     )
 
 

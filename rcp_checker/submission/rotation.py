@@ -49,6 +49,8 @@ def _rotated(family: Sequence[Log]) -> Iterator[list[Log]]:
 
 def _continues(parts: Sequence[Log], log: Log) -> bool:
     """Whether a log continues these parts: it begins no job of its own, and nothing in it is older than their end."""
+    if log.attempts > 1 and not parts[-1].attempt.stop:  # The output of a job that loops is cut within a run.
+        return _first_ms(log) >= (parts[-1].last_ms or 0)
     if log.attempt.launched_ms is not None:
         return False
     if log.has_start and any(part.has_start for part in parts):

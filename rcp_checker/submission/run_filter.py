@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 from rcp_checker.base.structs import replace
 from rcp_checker.base.values import grouped
-from rcp_checker.mllog.events import Event
 from rcp_checker.mllog.liveness import Clock, is_dead_launch
 from rcp_checker.mllog.log import BENCHMARK, Log
 from rcp_checker.mllog.reader import RANK_SKEW_MS
 from rcp_checker.mllog.source import COMPRESSIONS, unpacked_name
-from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, power_beside, results_in
+from rcp_checker.submission.discovery import RESULT_NAME, Folder, Ignored, results_in
 from rcp_checker.submission.experiment import Experiment
 
 DEAD_LAUNCH = "The launch ended before its run_start, so it is no run. Keep its log, as the committee may ask for it."
 REQUEUED = "It is an attempt that was cut off and launched again, so it is no run of its own."
 EMPTY = "It is empty."
 NO_COPY = "It is no copy of the plain log of that name, which alone counts. If it is a run, unpack it to another name."
+MOST_COPIES = 8
 _BUNDLE = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
 _CHECKS_OUTPUT = re.compile(r"(^|/)(compliance|audit)[^/]*$|_env\.log[^/]*$")
 """The usual launcher runs MLCommons' checkers after each run, and they quote its events."""
@@ -48,7 +48,9 @@ def classify(folder: Folder, logs: Sequence[Log], clock: Clock, keep_unreadable:
     """
     neighbours = _Neighbours(logs)
     reasons = {log.name: _why_no_job(log, neighbours, log.name in folder.named, keep_unreadable) for log in logs}
-    jobs = [neighbours.described(log) for log in logs if not reasons[log.name]]
+    jobs = [log for log in logs if not reasons[log.name]]
+    if folder.of_jobs or len(jobs) < len(logs):
+        jobs = list(map(neighbours.with_its_copies, jobs))
     dead = frozenset(log.name for log in jobs if is_dead_launch(log, clock))
     if keep_unreadable and len(dead) == len(jobs):
         jobs, dead = [log for log in logs if log.has_events] or list(logs), frozenset()
@@ -166,18 +168,20 @@ class _Neighbours:
         return {each.launched_ms: log for log in own for each in (log.attempt, log.earlier) if each}
 
     @functools.cached_property
-    def _descriptions(self) -> dict[Hashable, Event]:
-        return {_launch_of(log): log.description for log in self._logs if log.description and _launch_of(log)}
+    def _by_launch(self) -> dict[Hashable, list[Log]]:
+        return grouped((log for log in self._logs if _launch_of(log) and not _BUNDLE.search(log.name)), _launch_of)
 
     @functools.cached_property
     def _by_name(self) -> dict[str, Log]:
         return {log.name: log for log in self._logs}
 
-    def described(self, log: Log) -> Log:
+    def with_its_copies(self, log: Log) -> Log:
         """A launcher may describe the machine only in the job's output, which holds the same run again."""
-        if log.description or has_result_name(log) or not (description := self._descriptions.get(_launch_of(log))):
+        if not (others := [each for each in self._by_launch.get(_launch_of(log), ())[:MOST_COPIES] if each is not log]):
             return log
-        return replace(log, description=description)
+        description = next((each.description for each in (log, *others) if each.description), None)
+        copies = tuple(each.source.path for each in others if not each.source.shares_file)
+        return replace(log, description=description, copies=copies)
 
     def is_compressed_copy(self, log: Log) -> bool:
         """A name may have been used twice, so the events decide. The copy may have been made while the job ran."""
@@ -221,9 +225,8 @@ class _Neighbours:
 
 def _precedence(log: Log) -> tuple[bool, ...]:
     """Of several forms of one run, one that has its end comes first, and then the one that is most its own."""
-    path, is_cut_short = log.source.path, log.attempt.stop is None
-    is_shared, lacks_power = log.source.shares_file or log.attempts > 1, not os.path.isdir(power_beside(path))
-    return not has_result_name(log), os.path.islink(path), is_cut_short, is_shared, lacks_power
+    is_shared = log.source.shares_file or log.attempts > 1
+    return not has_result_name(log), os.path.islink(log.source.path), log.attempt.stop is None, is_shared
 
 
 def _is_same_launch(plain: Log, packed: Log) -> bool:

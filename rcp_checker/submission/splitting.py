@@ -17,8 +17,8 @@ def split(
 ) -> tuple[list[Log], list[Log]]:
     """The launches as logs named FILE#1, FILE#2 and so on, and those of them that were requeued.
 
-    A file whose earlier launches were requeued is one run's. It stays whole, and its last attempt counts. One launch
-    that just ends may have been requeued without a word, but a run_stop or a second such launch shows a loop.
+    One launch that just ends and then one more may be a job that was requeued without a word. Unless the launcher
+    counts them as two, such a file stays whole, and its last attempt counts.
     """
     if not launches[1:]:
         return [whole], []
@@ -33,8 +33,8 @@ def split(
         logs.append(replace(log, description=logs[-1].description) if logs and not log.description else log)
     cut_off = {end for launch, end in zip(launches, ends, strict=True) if launch.requeued}
     requeued = [log for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
-    is_loop = len(logs) - len(requeued) > 2 or any(log.attempt.stop or log.attempt.damaged_stop for log in logs[:-1])
-    return logs if is_loop else [whole], requeued
+    is_loop = launches[0].trial != launches[-1].trial or logs[0].attempt.stop or logs[0].attempt.damaged_stop
+    return logs if logs[2:] or (logs[1:] and (is_loop or requeued)) else [whole], requeued
 
 
 def _is_one_run(first: Log, then: Log, spec: EvalSpec | None) -> bool:

@@ -1,11 +1,33 @@
 """A system description: the file systems/NAME.json of a submission."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from rcp_checker.base.files import is_plain_utf8, parse_json, read_small
 from rcp_checker.base.findings import InputError
 from rcp_checker.base.values import to_number
+
+_MEMORY = re.compile(r"\b(\d+) ?gb?\b")
+_NO_MODEL = re.compile(
+    r"sxm\d?|\b(nvidia|amd|intel|habana|google|graphcore|r|tm|tesla|instinct|ampere|hopper|blackwell( ultra)?"
+    r"|tensor core|graphics device|gpu|ai|accelerator|hbm\d?e?|oam|nvl\d+|ac|dlc|\d+ ?w|n ?a|none)\b"
+)
+"""Makers, product lines, the kind of memory, the cooling and the power limit, which only some submitters name."""
+
+
+class Accelerator(NamedTuple):
+    """A model of accelerator, however its name is spelled."""
+
+    chip: str
+    """With its form, unless that is the usual SXM. It is empty if the name tells none."""
+    gigabytes: str | None
+
+    @classmethod
+    def named(cls, model: object) -> "Accelerator":
+        name = re.sub(r"[\W_]+", " ", str(model or "").casefold())
+        memory = _MEMORY.search(name)
+        return cls(_NO_MODEL.sub("", _MEMORY.sub(" ", name)).replace(" ", ""), memory[1] if memory else None)
 
 
 class System(NamedTuple):
@@ -30,6 +52,10 @@ class System(NamedTuple):
     @property
     def accelerator_model(self) -> str | None:
         return self.text("accelerator_model_name")
+
+    @property
+    def accelerator(self) -> Accelerator:
+        return Accelerator.named(self.accelerator_model)
 
     @property
     def processors(self) -> int | None:

@@ -20,7 +20,7 @@ from rcp_checker.mllog.machine import (
 )
 from rcp_checker.mllog.run import Run
 from rcp_checker.submission.experiment import Experiment
-from rcp_checker.submission.system import System
+from rcp_checker.submission.system import Accelerator, System
 
 NAME, _DIVISION = "system_name", "division"
 _LONGEST_NAME = 80
@@ -129,8 +129,10 @@ def _fit(machine: Machine, name: str, system: System) -> int:
         return 0
     names = {safe_name(each).lower() for each in (name, system.text(NAME))}
     has_name = any(safe_name(each).lower() in names for each in (_readable_name(machine), said.get(PLATFORM) or "?"))
-    compared = MODEL in said and not is_placeholder(system.accelerator_model)
-    has_model = compared and _words(said[MODEL]) <= _words(system.accelerator_model)
+    logged, described = Accelerator.named(said.get(MODEL)), system.accelerator
+    compared = bool(logged.chip) and not is_placeholder(system.accelerator_model)
+    is_alike = logged.chip == described.chip and len({logged.gigabytes, described.gigabytes} - {None}) < 2
+    has_model = compared and (is_alike or _words(said[MODEL]) <= _words(system.accelerator_model))
     same_count = to_number(said.get(PLATFORM_COUNT)) in (None, system.nodes, system.accelerators)
     if has_name:
         fits = not _other_model(said.get(MODEL), system.accelerator_model)

@@ -77,6 +77,15 @@ def test_benchmarks_share_a_system_only_if_their_logs_share_a_name(job, first, s
     assert len({each.system for each in assemble("logs", ruleset="5.1").sets}) == count
 
 
+def test_the_jobs_may_have_written_into_the_submission(job, tmp_path):
+    job(1)
+    assert [each.fate for each in assemble(".", into=".", ruleset="5.1").sets] == ["written"]
+    job(2, described={"accelerator_model_name": "Chip B"})
+    assert [each.fate for each in assemble(".", into=".", ruleset="5.1").sets] == ["present", "written"]
+    with pytest.raises(UsageError, match="--into is empty"):
+        assemble("logs", into="", ruleset="5.1")
+
+
 def test_without_into_nothing_is_written(job, tmp_path):
     job(1)
     before, assembly = snapshot(tmp_path), assemble("logs", ruleset="5.1")
@@ -92,11 +101,23 @@ def test_power_logs_come_along(job, tmp_path):
     assert copied.read_bytes() == (tmp_path / "logs/power/1_04/node_0.txt").read_bytes()
 
 
-def test_of_two_files_of_a_run_the_one_with_power_logs_is_taken(job, tmp_path):
+@pytest.mark.parametrize("copy", ["0_{:02}.out", "picked/result_{}.txt"])
+def test_power_logs_may_lie_beside_any_file_of_a_run(job, tmp_path, copy):
     job(1)
+    (tmp_path / "logs" / "picked").mkdir()
     for number in range(1, 11):
-        shutil.copy(f"logs/1_{number:02}.log", f"logs/0_{number:02}.out")
+        shutil.copy(f"logs/1_{number:02}.log", tmp_path / "logs" / copy.format(number))
         write_lines(tmp_path / "logs" / "power" / f"1_{number:02}" / "node_0.txt", node_lines(number, number))
+    assert (tmp_path / into_org().sets[0].path / "power/result_9/node_0.txt").exists()
+
+
+def test_power_logs_may_lie_beside_the_target_of_a_link(job, tmp_path):
+    job(1)
+    (tmp_path / "logs").rename(tmp_path / "real")
+    (tmp_path / "logs").mkdir()
+    for number in range(1, 11):
+        (tmp_path / "logs" / f"{number}.log").symlink_to(f"../real/1_{number:02}.log")
+        write_lines(tmp_path / "real" / "power" / f"1_{number:02}" / "node_0.txt", node_lines(number, number))
     assert (tmp_path / into_org().sets[0].path / "power/result_9/node_0.txt").exists()
 
 
@@ -123,7 +144,7 @@ def test_two_complete_sets_are_the_users_choice(job, tmp_path):
     assert [(each.fate, each.score_minutes) for each in undecided.sets] == [("undecided", None)] * 2
     assert undecided.exit_code() == 1 and not (tmp_path / "Org").exists()
     assert all(f"--choose {each.files[0]}" in each.reason for each in undecided.sets)
-    for options, fate in (({"choose": "logs/2_05.log"}, "written"), ({}, "present")):
+    for options, fate in (({"choose": tmp_path / "logs/2_05.log"}, "written"), ({}, "present")):
         assembly = into_org(**options)
         assert {each.files[0]: each.fate for each in assembly.sets} == {"1_01.log": "not-chosen", "2_01.log": fate}
         assert assembly.exit_code() == 0
@@ -245,6 +266,8 @@ def test_a_description_that_fits_is_used(job, tmp_path, fields, system):
         ({"described": None, "submission_platform": "2xQ355"}, {"accelerator_model_name": "Maker Q300-80GB"}, False),
         ({"described": {"host_processor_model_name": "Host(R) 9755"}}, {"host_processor_model_name": "9755"}, True),
         ({"described": {"host_processor_model_name": "Host(R) 6787"}}, {"host_processor_model_name": "9755"}, False),
+        ({"described": {"accelerator_model_name": "NVIDIA Q300 80GB HBM3"}}, {"accelerator_model_name": "Q300"}, True),
+        ({"described": {"accelerator_model_name": "Q300 40GB"}}, {"accelerator_model_name": "Q300-SXM-80GB"}, False),
         ({"described": {"system_name": "box", "accelerator_model_name": "Q300 AC"}}, {}, True),
     ],
 )

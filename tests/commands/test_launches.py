@@ -47,7 +47,9 @@ TRACES = {
 
 
 @pytest.mark.parametrize("runs", [0, 4])
-@pytest.mark.parametrize("name", ["job-1{}.out", "job-0a{}f.out", "slurm-{}.err", "2026{}/train.log"])
+@pytest.mark.parametrize(
+    "name", ["job-1{}.out", "job-0a{}f.out", "slurm-{}.err", "2026{}/train.log", "slurm-{}-node01.out"]
+)
 @pytest.mark.parametrize("trace", TRACES)
 def test_three_launches_in_a_row_without_a_run_stop_the_gate(tmp_path, runs, name, trace):
     ran(tmp_path, runs)
@@ -76,9 +78,10 @@ def test_jobs_that_die_before_they_write_their_own_log(tmp_path):
     assert answers[-3:] == [GO, GO, STOP]
 
 
-@pytest.mark.parametrize(
-    "name", ["2601{}_env.log", "compliance_{}.out", "nccl.node{}.log", "config_{}.sh", "notes-{}.md", "rank{}.out"]
-)
+SIDE_FILES = ["2601{}_env.log", "compliance_{}.out", "nccl.node{}.log", "config_{}.sh", "notes-{}.md", "rank{}.out"]
+
+
+@pytest.mark.parametrize("name", [*SIDE_FILES, "log_globalrank-{}.txt", "out.tfevents.17.{}", "bug-report-{}.log"])
 @pytest.mark.parametrize("runs", [0, 9])
 def test_side_files_are_no_launches(tmp_path, name, runs):
     ran(tmp_path, runs)
@@ -109,6 +112,11 @@ def test_a_launch_with_two_files_counts_once(tmp_path):
 def test_a_tenth_job_that_is_starting_is_waited_for(tmp_path, lines, logs, tenth):
     write_lines(ran(tmp_path, 9, logs) / tenth, lines)
     assert gate(tmp_path) == gate(tmp_path, "--running") == WAIT
+
+
+def test_a_tenth_job_that_has_only_a_side_file_is_waited_for(tmp_path):
+    write_lines(ran(tmp_path, 9, "job{}/train.log") / "job9" / "env.log", ["text"])
+    assert gate(tmp_path) == WAIT
 
 
 def test_the_loops_own_output_is_no_tenth_job(tmp_path):

@@ -45,6 +45,7 @@ def found_with(org, nodes=2, switch=100, **odd):
         ({"efficiency": 0}, [("warning", "efficiency")]),
         ({"watts": float("nan")}, [("warning", "reading")]),
         ({"watts": -1}, [("warning", "reading")]),
+        ({"watts": 0}, [("warning", "reading")]),
         ({"stop": -50}, [("warning", "order")]),
         ({"seconds": range(-900, -700)}, [("warning", "coverage")]),
         ({"seconds": range(30, 201)}, [("warning", "coverage")]),

@@ -31,6 +31,8 @@ def found(org, code):
         ({"hw_notes": "", "accelerator_frequency": "N/A"}, []),
         ({"system_name": "UNKNOWN_MLPERF_SYSTEM_NAME", "framework": " "}, [("warning", "system_name framework")]),
         ({"cooling": "", "host_networking": "TBD"}, [("note", "other fields")]),
+        ({"cooling": "To be filled by O.E.M."}, [("note", "other fields")]),
+        ({"system_name": "TBD_name"}, [("warning", "system_name")]),
         ({"host_processor_core_count": ""}, []),
         ({"host_processor_core_count": "", "host_processor_vcpu_count": ""}, [("note", "other fields")]),
         ({"accelerators_per_node": "0", "accelerator_model_name": "N/A"}, []),

@@ -89,10 +89,23 @@ def test_a_requeued_attempt_is_no_run_in_its_own_file_either(tmp_path):
 
 
 def test_a_requeued_job_is_one_run(tmp_path):
-    requeued = [*trial(1)[:-9], *trial(2)]
+    requeued = [*trial(1)[:-9], "Beginning trial 1", *trial(2)[1:]]
     write_lines(tmp_path / "1_02.log", requeued)
     write_lines(tmp_path / "slurm-1.out", [*trial(0), *requeued])
     assert set(states(tmp_path)) == {"slurm-1.out#1", "1_02.log"}
+
+
+def test_a_crash_is_a_failed_run_if_the_launcher_counts_the_next_as_another_trial(tmp_path):
+    write_lines(tmp_path / "slurm-1.out", [*trial(1)[:-9], *trial(2)])
+    assert states(tmp_path) == {"slurm-1.out#1": "died", "slurm-1.out#2": "converged"}
+
+
+def test_a_loops_output_may_be_rotated_within_any_run(tmp_path):
+    lines = [line for number in range(4) for line in trial(number)]
+    cut = len(trial(0)) + len(trial(1)) - 9
+    write_lines(tmp_path / "slurm-1.out.1", lines[:cut])
+    write_lines(tmp_path / "slurm-1.out", lines[cut:])
+    assert list(states(tmp_path).values()) == ["converged"] * 4
 
 
 def test_a_dead_launch_is_kept_out_of_the_next_run(tmp_path):

@@ -49,7 +49,7 @@ def other_size(experiment: Experiment, system: System) -> Iterator[Finding]:
     """Logs that differ among themselves are the matter of `mixed-platforms`."""
     traits = experiment.machine.traits
     sizes = ((key, to_number(traits[key].value), to_number(system.fields.get(key))) for key in _SIZE if key in traits)
-    differing = {key: (own, filed) for key, own, filed in sizes if own and filed and own != filed}
+    differing = {key: (own, filed) for key, own, filed in sizes if own and filed not in (None, own)}
     if experiment.weak_scaling:  # A log then gives the size of one model, of which the system trains many at once.
         differing = {key: pair for key, pair in differing.items() if pair[0] > pair[1]}
     if not (differing and experiment.runs):
