@@ -29,20 +29,20 @@ class Gap(NamedTuple):
 class Checkout:
     """The folder `mlperf_logging` of a checkout."""
 
-    def __init__(self, root: Path, catalog: Catalog) -> None:
-        self._root, self._catalog = root, catalog
+    def __init__(self, root: Path, catalog: Catalog, earlier: "Checkout | None") -> None:
+        self._root, self._catalog, self._earlier = root, catalog, earlier
         self._parsed = functools.cache(lambda file, parse: parse(read_text(str(root / file))))
 
     @classmethod
-    def around(cls, file: Path, given: str, catalog: Catalog) -> "Checkout | None":
+    def around(cls, file: Path, given: str, catalog: Catalog, earlier: "Checkout | None" = None) -> "Checkout | None":
         """The checkout that holds this RCP file, if the user named the whole of it."""
         above = file.relative_to(given).parts[:-2]
-        return cls(file.parents[2], catalog) if above[-1:] == (RCPS,) else None
+        return cls(file.parents[2], catalog, earlier) if above[-1:] == (RCPS,) else None
 
     def gaps(self, benchmark: RcpPath) -> Iterator[Gap]:
         folder = f"{CHECKER}/{benchmark.usage}_{benchmark.ruleset}"
         for division in ("closed", "open"):
-            yield from self._in(f"{folder}/{division}_{benchmark.name}.yaml", benchmark, str, lambda *_: ())
+            yield from self._in(f"{folder}/{division}_{benchmark.name}.yaml", benchmark, _rule_file, lambda *_: ())
             yield from self._in(f"{folder}/{division}_common.yaml", benchmark, _yaml, _common_rules)
         yield from self._in("benchmark_meta.py", benchmark, ast.parse, _benchmark_meta)
         yield from self._in(f"{RCPS}/rcp_checker.py", benchmark, ast.parse, self._rcp_checker)
@@ -59,8 +59,9 @@ class Checkout:
     ) -> list[Gap]:
         gap = functools.partial(Gap, benchmark, file)
         if not (self._root / file).exists():
-            if file.startswith(CHECKER) and (self._root / CHECKER).is_dir():
-                return [gap("not-registered", "the compliance checker needs this file, which is missing. Add it.")]
+            was_there = self._earlier is not None and (self._earlier._root / file).exists()
+            if (was_there or file.startswith(CHECKER)) and (self._root / CHECKER).is_dir():
+                return [gap("not-registered", "the official tools need this file, which is missing. Add it.")]
             return [gap("registration-not-checked", "the checkout lacks this file, so it was not checked.")]
         try:
             content = self._parsed(file, parse)
@@ -110,6 +111,11 @@ def _summarizer(config: Any, benchmark: RcpPath) -> Iterator[str]:
 def _constant(code: ast.Module, name: str) -> Any:
     assigned = [each for each in code.body if isinstance(each, ast.Assign) and ast.unparse(each.targets[0]) == name]
     return ast.literal_eval(assigned[-1].value)
+
+
+def _rule_file(text: str) -> None:
+    if not isinstance(_yaml(text), list):
+        raise ValueError("A rule file is a list of rules.")
 
 
 def _yaml(text: str) -> Any:

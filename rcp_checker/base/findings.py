@@ -89,9 +89,17 @@ class InputError(UsageError):
         self.finding = Finding.of(code, message, file, line, "error")
         super().__init__(str(self.finding))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its `args` are not those of its constructor, which a copy would otherwise call with them."""
+        return _bare, (type(self), *self.args), self.__dict__
+
     @classmethod
     def about(cls, finding: Finding) -> "InputError":
         return cls(finding.code, finding.message, finding.file, finding.line)
+
+
+def _bare(kind: type[InputError], *args: object) -> InputError:
+    return kind.__new__(kind, *args)
 
 
 def any_blocking(findings: Iterable[Finding], strict: bool) -> bool:

@@ -112,9 +112,9 @@ def _with_earlier(new: Sequence[RcpFile], since: str) -> _Pairs:
 def _unregistered(path: str, pairs: _Pairs, since: str | None, catalog: Catalog) -> Iterator[Finding]:
     """A gap is old if the earlier checkout has it too or, without such a checkout, if the benchmark had RCPs."""
     files = rcp_files(path)
-    if not (checkout := Checkout.around(files[0], path, catalog)):
-        return
     before = Checkout.around(rcp_files(since)[0], since, catalog) if since else None
+    if not (checkout := Checkout.around(files[0], path, catalog, before)):
+        return
     gaps = []
     for file, old in pairs:
         if Path(file.path) in files and (before or not old):

@@ -40,7 +40,7 @@ class PackageCheck(Outcome):
     werror: bool
     as_filed: bool
     table: ResultsTable
-    submissions: tuple[Submission, ...] = field(repr=False)
+    submissions: tuple[Submission, ...] = field(repr=False, compare=False)
     official_steps: tuple[Step, ...] | None = None
     """The steps as MLCommons' own tools answered them, if they were asked."""
 

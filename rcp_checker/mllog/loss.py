@@ -14,7 +14,7 @@ SAMPLES = "samples_count"
 BIN_WIDTH = 0.02
 """Losses whose positions differ by less than this share are averaged. No number that we read makes 2,100 bins."""
 LATEST = 3
-RISE = 0.75
+RISE = 0.5
 """A loss has diverged once it has risen by this share. Near 0 a share says nothing, so the level counts as 1 there."""
 _FIELDS = ("reduced_train_loss", "train_loss", "loss")
 _STEP_KEYS = ("step", "step_num")

@@ -64,6 +64,11 @@ class Peers(msgspec.Struct, frozen=True, eq=False):
     def of(self, benchmark: Benchmark) -> list[Peer]:
         return [peer for peer in self.peers if (peer.benchmark, peer.goal) == (benchmark.name, goal_of(benchmark))]
 
+    def within_reach(self, benchmark: Benchmark, batch_size: float) -> list[Peer]:
+        """The nearest batch size comes first."""
+        by_nearness = sorted(self.of(benchmark), key=lambda peer: times_apart(peer.batch_size, batch_size))
+        return [peer for peer in by_nearness if times_apart(peer.batch_size, batch_size) <= FARTHEST]
+
     def near(self, benchmark: Benchmark, batch_size: float) -> tuple[Peer, ...]:
         """The peers at the nearest batch size, and at the next nearest until there are enough.
 
@@ -72,9 +77,9 @@ class Peers(msgspec.Struct, frozen=True, eq=False):
         """
         found: list[Peer] = []
         reach = 0.0
-        for peer in sorted(self.of(benchmark), key=lambda peer: times_apart(peer.batch_size, batch_size)):
+        for peer in self.within_reach(benchmark, batch_size):
             apart = times_apart(peer.batch_size, batch_size)
-            if apart > FARTHEST or (apart > max(reach, ALIKE) and len(found) >= ENOUGH_RESULTS):
+            if apart > max(reach, ALIKE) and len(found) >= ENOUGH_RESULTS:
                 break
             found.append(peer)
             reach = apart

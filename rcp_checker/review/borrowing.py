@@ -13,6 +13,7 @@ from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.verdict import Basis, NoRcp, Tested
 from rcp_checker.mllog.events import PRECISION_PREFIX
 from rcp_checker.mllog.log import BATCH_SIZE
+from rcp_checker.mllog.machine import is_placeholder
 from rcp_checker.reference.curve import build_curve
 from rcp_checker.review.changes import Key, KeyedResults
 from rcp_checker.review.hidden_settings import changed_keys
@@ -164,7 +165,7 @@ class _Change:
         )
 
     def of_system(self, own: Sequence[StoredResult]) -> Iterator[Finding]:
-        """`own` has the submitter's earlier results of the benchmark. To fill in a blank field changes nothing."""
+        """`own` has the submitter's earlier results of the benchmark. To fill in a placeholder changes nothing."""
         old, new = _equipment(self.before), _equipment(self.now)
         fields = [key for key in old if key in new and canonical(old[key]) != canonical(new[key]) and key not in NAMES]
         if _system(self.before).accelerator == _system(self.now).accelerator:
@@ -240,4 +241,4 @@ def _system(result: StoredResult) -> System:
 def _equipment(result: StoredResult) -> dict[str, Any]:
     system = _system(result)
     precisions = {key: value for key, value in _settings(result).items() if key.startswith(PRECISION_PREFIX)}
-    return {key: text for key in system.fields if (text := system.text(key))} | precisions
+    return {key: text for key in system.fields if (text := system.text(key)) and not is_placeholder(text)} | precisions

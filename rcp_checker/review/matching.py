@@ -1,6 +1,7 @@
 """Which runs and findings of a result were there in another check of it too."""
 
 import collections
+import re
 from collections.abc import Hashable, Iterator, Mapping
 
 from msgspec import UNSET
@@ -9,6 +10,7 @@ from rcp_checker.base.findings import codes
 from rcp_checker.mllog.run import RunIdentity
 from rcp_checker.review.stored_results import StoredFinding, StoredResult, StoredRun
 
+_BREACH = "not-compliant"
 _VARY_WITH_COMPLY = ("no-seed", "seeds-refused", "official-differs", "bad-package-file")
 """The verify script's steps raise these for further causes, or put another code in their place.
 
@@ -17,14 +19,17 @@ They raised fewer in 1.2.0.
 
 
 def runs_only_in(result: StoredResult, other: StoredResult) -> list[str]:
-    """A run that was only renamed is still there. Of an earlier release's report, only its figures can be compared."""
-    by_events = result.has_digests and other.has_digests
+    """A run that was only renamed is still there.
+
+    Of an earlier release's report, only the figures that it could read are compared, and a dead launch is no run.
+    """
+    by_events, was_read = result.has_digests and other.has_digests, "error" not in (result.status, other.status)
 
     def content(run: StoredRun) -> Hashable:
-        return run.events_digest if by_events else (_identity(run), run.converged, run.value)
+        return run.events_digest if by_events else (_identity(run), was_read and (run.converged, run.value))
 
     unmatched, files = collections.Counter(map(content, other.runs)), []
-    for run in result.runs:
+    for run in (run for run in result.runs if by_events or run.start_ms or run.converged):
         unmatched[content(run)] -= 1
         files += [run.file] if unmatched[content(run)] < 0 else []
     return files
@@ -83,10 +88,12 @@ def _names_in(other: StoredResult, result: StoredResult) -> dict[str, str]:
 
 
 def _by_wording(own: list[StoredFinding], other: StoredResult) -> list[StoredFinding]:
-    """Up to 1.2.0 a finding had no subject. The message of a breach begins with its key, which tells breaches apart."""
+    """Up to 1.2.0 a finding had no subject. The message of a breach begins with its key, and today may name more."""
+    codes_there = {each.code for each in other.findings}
+    named = {key for each in other.findings if each.code == _BREACH for key in re.findall(r"\w+", each.message)}
 
-    def mark(finding: StoredFinding) -> Hashable:
-        return finding.code, finding.message.partition(" ")[0] if finding.code == "not-compliant" else None
+    def is_there(finding: StoredFinding) -> bool:
+        first = re.split(r"\W", finding.message)[0]
+        return first in named if finding.code == _BREACH else finding.code in codes_there
 
-    there = set(map(mark, other.findings))
-    return [each for each in own if mark(each) not in there]
+    return [each for each in own if not is_there(each)]

@@ -31,16 +31,19 @@ def smoothed(line: LossLine, centres: Floats, width: Floats | float) -> Floats:
 def match(own: LossLine, other: LossLine, start: float, end: float) -> LossMatch:
     """The lead with which `own`, up to `end`, best follows `other`. Up to `start`, neither has learnt anything.
 
-    Another implementation's loss may differ by a constant or by a factor, and neither is a lead. The curves are
-    matched once with each left free, and unless one fits far better, the smaller lead counts.
+    Another implementation's loss may differ by a constant or by a factor, and neither is a lead. Nor is a higher
+    start, as from an auxiliary term that fades. The curves are matched once with each of the three left free, and
+    unless one fits far better, the smaller lead counts.
     """
     edges = np.array([own[0][0], *np.linspace(start, end, WINDOWS + 1)])
     centres, widths, stretch = (edges[1:] + edges[:-1]) / 2, np.diff(edges), np.exp(-_LEADS)[:, None]
     mine, theirs = smoothed(own, centres, widths), smoothed(other, centres * stretch, widths * stretch)
-    level, their_levels = mine @ _WEIGHTS, (theirs @ _WEIGHTS)[:, None]
+    level, their_levels, fall = mine @ _WEIGHTS, (theirs @ _WEIGHTS)[:, None], max(np.ptp(mine), 1e-9)
     matches = []
     for gaps in (mine - (theirs + level - their_levels), mine - theirs * level / their_levels):
         best = (np.square(gaps) @ _WEIGHTS).argmin()
-        matches.append(LossMatch(float(_LEADS[best]), float(gaps[best].std() / max(np.ptp(mine), 1e-9))))
+        matches.append(LossMatch(float(_LEADS[best]), float(gaps[best].std() / fall)))
+    after_start = np.sqrt(np.square(mine - theirs)[:, 1:].mean(axis=1))
+    matches.append(LossMatch(float(_LEADS[after_start.argmin()]), float(after_start.min() / fall)))
     least = min(each.misfit for each in matches)
     return min((each for each in matches if each.misfit <= 2 * least), key=lambda each: abs(each.lead))

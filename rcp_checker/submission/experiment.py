@@ -109,7 +109,7 @@ class Experiment(Struct, frozen=True, kw_only=True, dict=True):
 
     @functools.cached_property
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint(self.runs)
+        return Fingerprint(self.runs, self.dead_launches)
 
     @property
     def faults(self) -> list[Finding]:

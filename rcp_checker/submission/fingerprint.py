@@ -13,8 +13,8 @@ from rcp_checker.mllog.run import Run
 class Fingerprint:
     """The names of the files and their order play no part."""
 
-    def __init__(self, runs: Sequence[Run]) -> None:
-        self._runs = runs
+    def __init__(self, runs: Sequence[Run], dead_launches: Sequence[Run]) -> None:
+        self._files = (*runs, *dead_launches)
         self.digests = {run.file: EventsDigest(run.source) for run in runs}
 
     @functools.cached_property
@@ -23,8 +23,8 @@ class Fingerprint:
 
     @functools.cached_property
     def of_figures(self) -> str:
-        """Up to 1.2.0 the fingerprint covered only times, seeds, settings and evals. Files of decisions hold those."""
-        return _short(json.dumps(_figures(run)) for run in self._runs)
+        """Up to 1.2.0 it covered times, seeds, settings and evals, of dead launches too. Decisions hold those."""
+        return _short(json.dumps(_figures(run)) for run in self._files)
 
 
 def _figures(run: Run) -> tuple[object, ...]:

@@ -11,6 +11,7 @@ from rcp_checker.base.values import to_number
 _MEMORY = re.compile(r"\b(\d+) ?gb?\b")
 _NO_MODEL = re.compile(
     r"sxm\d?|\b(nvidia|amd|intel|habana|google|graphcore|r|tm|tesla|instinct|ampere|hopper|blackwell( ultra)?"
+    r"|[hd]gx|grace|superchip"
     r"|tensor core|graphics device|gpu|ai|accelerator|hbm\d?e?|oam|nvl\d+|ac|dlc|\d+ ?w|n ?a|none)\b"
 )
 """Makers, product lines, the kind of memory, the cooling and the power limit, which only some submitters name."""

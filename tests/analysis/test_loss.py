@@ -64,6 +64,11 @@ def test_the_pace_before_any_eval_follows_the_speed_and_no_offset(tmp_path, fact
     assert group.runs[0].predicted.value == pytest.approx(max(765_952 * scale, 43 * BATCH), rel=0.06)
 
 
+@pytest.mark.parametrize("extra", [lambda step: 0.3 * (step == 2), lambda step: 0.2 * math.exp(-step / 3)])
+def test_a_higher_start_is_no_lead(tmp_path, extra):
+    assert paces(group_of(write_set(tmp_path, change=lambda step, loss: loss + extra(step)))) == {"usual"}
+
+
 def test_there_is_no_pace_in_the_warm_up(tmp_path):
     assert paces(group_of(write_set(tmp_path, steps=8, scale=0.8))) == {None}
 
@@ -94,7 +99,7 @@ def test_nan_is_told_at_its_first_step_and_counts_against_the_set(tmp_path):
 
 @pytest.mark.parametrize(
     ("bad", "steps", "told"),
-    [(11, (16, 17, 18), True), (11, (18,), False), (11, (12, 13, 14), False), (math.nan, (9,), False)],
+    [(8, (16, 17, 18), True), (11, (18,), False), (11, (12, 13, 14), False), (math.nan, (9,), False)],
 )
 def test_a_rise_that_lasts_is_told_and_a_spike_is_not(tmp_path, bad, steps, told):
     group = group_of(write_set(tmp_path, change=lambda step, loss: bad if step in steps else loss))
@@ -177,3 +182,9 @@ def test_the_shipped_losses_are_small_and_credited():
 
 def test_the_shipped_losses_are_current(published, reference_logs):
     assert make_peers.make_losses(published / "training_results_v5.1", reference_logs) == LOSSES_FILE.read_bytes()
+
+
+def test_a_loss_that_is_logged_by_step_tells_how_far_the_run_is(tmp_path):
+    for path in write_set(tmp_path).iterdir():
+        path.write_text(re.sub(r'"samples_count": (\d+)', lambda m: f'"step": {int(m[1]) // BATCH}', path.read_text()))
+    assert {run.position for run in group_of(tmp_path).runs} == {18 * BATCH}

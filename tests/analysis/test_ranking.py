@@ -32,8 +32,9 @@ def test_unlike_systems_are_ranked_apart(other):
     assert ranks([FIRST, FIRST._replace(path="b", score=9.0, **other)]) == {"a": Rank(1, 1), "b": Rank(1, 1)}
 
 
-def test_the_spelling_of_a_model_makes_no_difference():
-    other = FIRST._replace(path="b", score=9.0, system=system(model="Nvidia H100 SXM5 80GB"), division="Closed")
+@pytest.mark.parametrize("model", ["Nvidia H100 SXM5 80GB", "NVIDIA HGX H100"])
+def test_the_spelling_of_a_model_makes_no_difference(model):
+    other = FIRST._replace(path="b", score=9.0, system=system(model=model), division="Closed")
     assert ranks([FIRST, other])["a"] == Rank(2, 2)
 
 

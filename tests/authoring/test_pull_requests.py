@@ -134,8 +134,11 @@ def test_each_place_counts_and_no_code_runs(old, new, file, text, place):
 def test_a_file_that_is_absent_or_broken_is_named(old, new):
     (new / "mlperf_logging" / CONFIG).unlink()
     write_lines(new / "mlperf_logging" / "benchmark_meta.py", ["def ("])
-    outcome = lint(new, since=old)
-    assert (files_of(outcome, "registration-not-checked"), files_of(outcome)) == ({CONFIG}, {"benchmark_meta.py"})
+    empty, broken = (f"compliance_checker/{ROUND}/{division}_llama31_8b.yaml" for division in ("closed", "open"))
+    write_lines(new / "mlperf_logging" / empty, [])
+    write_lines(new / "mlperf_logging" / broken, ["- KEY: {"])
+    assert files_of(lint(new, since=old)) == {CONFIG, "benchmark_meta.py", empty, broken}
+    assert files_of(lint(new), "registration-not-checked") == {CONFIG}
 
 
 def shell(script, folder, **variables):

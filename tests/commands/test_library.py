@@ -2,6 +2,7 @@ import dataclasses
 import logging
 import math
 import os
+import pickle
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 import rcp_checker
 from rcp_checker import UsageError, check, compat
 from rcp_checker.reference.rulesets import SHIPPED
+from tests.judging.verify.packages import write_package
 from tests.support import (
     FAILING,
     PASSING,
@@ -111,3 +113,9 @@ def test_progress_is_a_callback(tmp_path):
     calls = []
     check(write_result(tmp_path), progress=lambda *counts: calls.append(counts))
     assert calls[-1] == (10, 10)
+
+
+def test_outcomes_can_be_compared_hashed_and_pickled(tmp_path):
+    write_package(tmp_path / "Org")
+    for call in (lambda: rcp_checker.package(tmp_path / "Org", ruleset="5.1"), lambda: check(tmp_path / "absent")):
+        assert pickle.loads(pickle.dumps(call())) == call() and hash(call()) == hash(call())

@@ -14,6 +14,11 @@ def plan(benchmark="llama31_8b", ruleset="5.1", **options):
     return rcp_checker.plan(benchmark, ruleset=ruleset, **options)
 
 
+def test_a_lone_peer_at_another_batch_size_still_gives_its_settings():
+    (option,) = plan("deepseekv3_671b", "6.1", throughput={8192: 900}).options
+    assert option.peer_settings.batch_size == 15360
+
+
 def test_the_score_is_the_rcps_mean_over_the_rate():
     (option,) = plan(throughput={64: 100}).options
     minutes = option.expected_value / 100 / 60

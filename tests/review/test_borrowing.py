@@ -217,6 +217,12 @@ def test_what_may_change(monday, tuesday, rate, evals, options, expected):
     assert judged(tuesday, monday) == expected
 
 
+def test_to_fill_in_a_placeholder_changes_no_system(monday, tuesday):
+    write_system(monday / "Slow", submitter="Slow", host_storage_type="TBD", cooling="N/A")
+    submit(tuesday, "Slow", 0.0008, GOOD, host_storage_type="NVMe", cooling="air")
+    assert judged(tuesday, monday) == ["borrowed"]
+
+
 def test_settings_are_taken_as_a_group(monday, tuesday):
     for day in (monday, tuesday):
         submit(day, "Third", 0.0002, SLOW, logged={"opt_learning_rate_warmup_steps": 99})

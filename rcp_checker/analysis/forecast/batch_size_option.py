@@ -105,7 +105,7 @@ def option_for(
     assert ending.score_interval is not None
     risk = 1 - ending.chance_to_pass if drawn.pilot_runs else risk_of_reference(curve, batch_size, grid)
     samples = curve.benchmark.samples_in_a_unit(batch_size)
-    of_peers = suggested_settings.of_peers(rules, batch_size, peers.near(curve.benchmark, batch_size))
+    of_peers = suggested_settings.of_peers(rules, batch_size, peers.within_reach(curve.benchmark, batch_size))
     of_reference = suggested_settings.of_reference(rules, batch_size, curve.nearest(batch_size))
     required = rules.required(batch_size, (of_peers or of_reference).settings)
     return BatchSizeOption(

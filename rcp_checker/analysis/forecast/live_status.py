@@ -140,7 +140,8 @@ def _so_far(run: Run) -> RunStatus:
     timeline = run.timeline
     last = run.final_eval or max(run.evals, key=lambda each: each.position, default=None)
     eval_position = last.position if last and constant_position(run.evals) is None else None
-    positions = (eval_position, None if run.converged else timeline.position)
+    by_loss = run.loss.latest[-1].position if run.loss and run.loss.latest else None
+    positions = (eval_position, None if run.converged else timeline.position or by_loss)
     elapsed = (timeline.last_ms - timeline.start_ms) / MINUTE_MS if timeline.last_ms and timeline.start_ms else None
     return RunStatus(
         file=run.file,
