@@ -54,8 +54,8 @@ class PackageCheck(Outcome):
 
     @property
     def verified(self) -> bool:
-        """Whether the verify script accepts every submission. Our own errors may still stand against one."""
-        return not any(each.refusals for each in self.submissions)
+        """Whether the verify script is known to accept every submission. Our own errors may still stand against one."""
+        return not any(each.refusals for each in self.submissions) and all(step.passed for step in self.steps)
 
     @property
     def organisations(self) -> tuple[str, ...]:

@@ -60,7 +60,8 @@ class Judge(Struct, frozen=True, dict=True):
         if experiment.fault:
             return _unchecked(experiment, [InputError.about(experiment.fault)])
         if reason := _exemption(experiment):
-            return Skipped(reason)
+            unread = [InputError.about(run.fault) for run in experiment.runs if run.state == "unreadable" and run.fault]
+            return _unchecked(experiment, unread) if unread else Skipped(reason)
         batch_size = None
         try:
             name = self._benchmark_name(experiment)

@@ -60,6 +60,17 @@ def read_power(result_folder: str, logs: Iterable[str]) -> Power | None:
     return {log: _run_power(result_folder, power_folder_of(log)) for log in logs}
 
 
+def as_summarized(result_folder: str, power: Power) -> Power:
+    """The summarizer cuts a log's name at its first dot, and the package checker at its last."""
+
+    def by_cut_name(log: str) -> RunPower:
+        folder = os.path.join(POWER_FOLDER, log.partition(".")[0])
+        missing = _fault(f"The summarizer cuts the name {log} at its first dot, and misses this folder.", folder)
+        return _run_power(result_folder, folder) or RunPower(folder, None, missing.finding)
+
+    return {log: by_cut_name(log) if log.count(".") > 1 else own for log, own in power.items()}
+
+
 def power_folder_of(log: str) -> str:
     return os.path.join(POWER_FOLDER, os.path.splitext(os.path.basename(log))[0])
 
@@ -72,8 +83,6 @@ def _run_power(result_folder: str, folder: str) -> RunPower | None:
             return None
         return RunPower(folder, None, _fault(unreadable(folder, error).finding.message, folder).finding)
     try:
-        if "." in (name := os.path.basename(folder)):
-            raise _fault(f"The summarizer cuts the name {name} at its dot, and so misses the run's power logs.", folder)
         if not (nodes := fnmatch.filter(names, "node_*.txt")):
             raise _fault("The folder holds no node_*.txt file.", folder)
         files = (*nodes, *fnmatch.filter(names, "sw_*.txt"))

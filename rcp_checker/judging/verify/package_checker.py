@@ -75,6 +75,12 @@ def folders_for_files(folder: SeenFolder, writes_scaling: bool = False) -> Itera
             yield _refusal("The package checker takes this folder for a file, and crashes. Rename it.", name)
 
 
+def broken_links(folder: SeenFolder) -> Iterator[Finding]:
+    for run in folder.runs if folder.organisation else ():
+        if not os.path.exists(run.source.path):
+            yield _refusal("The package checker crashes on this link, which leads nowhere. Put the log here.", run.file)
+
+
 def _files(files: Iterable[str]) -> str:
     return listed(sorted(files, key=natural_key), 4)
 

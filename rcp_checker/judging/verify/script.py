@@ -25,7 +25,7 @@ from rcp_checker.judging.written.settings import forbidden_settings
 from rcp_checker.judging.written.system import other_size
 from rcp_checker.reference.catalog import Catalog
 from rcp_checker.submission.discovery import RESULTS, SYSTEMS
-from rcp_checker.submission.power_logs import Power, read_power
+from rcp_checker.submission.power_logs import Power, as_summarized, read_power
 from rcp_checker.submission.requirements import Requirements, read_requirements
 
 
@@ -65,8 +65,8 @@ class VerifyScript(Struct, frozen=True):
         if organisation and folder.required_runs is None:
             return Verification(logs, (*general, *wrong_folder(folder)))
         if len(logs) < len(folder.runs) or not logs or folder.experiment.fault:
-            of_files = (*package_checker.folders_for_files(folder), *package_checker.wrong_count(folder))
-            return Verification(logs, (*of_files, *general))
+            of_files = (package_checker.folders_for_files, package_checker.broken_links, package_checker.wrong_count)
+            return Verification(logs, (*(each for step in of_files for each in step(folder)), *general))
         return _of_logs(folder, power, rcp_step(folder, self.catalog), general)
 
 
@@ -82,7 +82,7 @@ def _is_above(folder: str, path: str) -> bool:
 
 def _of_logs(folder: SeenFolder, power: Power | None, rcps: RcpStep, general: Sequence[Finding]) -> Verification:
     objections = power_objections(power) if power else []
-    score, stops = summary(folder, power, rcps.factor)
+    score, stops = summary(folder, power and as_summarized(folder.experiment.path, power), rcps.factor)
     findings = [
         *(each.finding for each in objections),
         *(package_checker.failed_runs(folder, objections) if folder.is_due else ()),

@@ -79,7 +79,8 @@ def headline(package: PackageCheck) -> str:
     if package.verified:
         against = names.removeprefix(": ") or f"{len(refused)} of them"
         return f"All {total} submissions pass the verify script, but rcp-check's own findings stand against {against}."
-    return f"{len(refused)} of {total} submissions will not be accepted as they stand{names}."
+    unchecked = ", or cannot be checked" * (package.exit_code() == 2)
+    return f"{len(refused)} of {total} submissions will not be accepted as they stand{unchecked}{names}."
 
 
 def _name(submission: Submission) -> str:

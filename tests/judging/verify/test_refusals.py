@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import time
 
 import pytest
@@ -39,6 +40,36 @@ def test_the_open_division_has_no_test_of_seeds_or_rcps(tmp_path):
     write_package(tmp_path, seed=7, evals=3)
     write_system(tmp_path, division="open")
     assert folder_step(tmp_path) == (True, "")
+
+
+@pytest.mark.parametrize("division", ["closed", "open"])
+def test_a_log_that_is_a_broken_link_is_refused_before_there_was_a_repo_checker(tmp_path, division):
+    log = write_package(
+        tmp_path, name="resnet", benchmark="resnet", ruleset="1.0.0", minutes=[9] * 5, division=division
+    )
+    (log / "result_0.txt").unlink()
+    (log / "result_0.txt").symlink_to("gone")
+    passed, errors = folder_step(tmp_path, "1.0")
+    assert passed is False and "leads nowhere" in errors
+    assert check_one(log, ruleset="1.0").status == "error"
+
+
+@pytest.mark.parametrize("division", ["closed", "open"])
+def test_with_a_log_that_cannot_be_read_the_scripts_answer_is_unknown(tmp_path, division):
+    (log := write_package(tmp_path, division=division) / "result_0.txt").unlink()
+    os.mkfifo(log)
+    outcome = package(tmp_path, ruleset="5.1")
+    assert (outcome.exit_code(), outcome.verified, outcome.results[0].status) == (2, False, "error")
+
+
+def test_the_summarizer_finds_power_logs_by_the_name_up_to_its_first_dot(tmp_path):
+    write_power(folder := write_package(tmp_path))
+    energy = package(tmp_path, ruleset="5.1").results[0].energy_joules
+    (folder / "result_2.txt").rename(folder / "result_2.1.txt")
+    outcome = package(tmp_path, ruleset="5.1")
+    assert outcome.verified and outcome.results[0].energy_joules == energy
+    (folder / "power/result_2").rename(folder / "power/result_2.1")
+    assert "at its first dot" in folder_step(tmp_path)[1]
 
 
 def test_equal_seeds_are_refused_unless_they_are_waived(tmp_path):
