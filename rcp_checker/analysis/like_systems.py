@@ -70,12 +70,11 @@ def _far_ahead(own: Sequence[_Scored], others: Sequence[_Scored]) -> Iterator[tu
 def _gap(own: _Scored, others: Sequence[_Scored], median: float) -> str:
     system, gap = own.result.experiment.package.described, 100 * (1 - own.minutes / median)
     convergence = round(100 * (1 - own.training / statistics.median(each.training for each in others)), 1) or 0.0
-    throughput = round(gap - convergence, 1) or 0.0
     names = sorted({str(each.result.experiment.package.organisation) for each in others})
     return (
         f"The score of {fixed(own.minutes)} min is {gap:.1f}% under the median of {fixed(median)} min on like systems, "
         f"mostly through {'convergence' if convergence > gap / 2 else 'throughput'}. Convergence, after RCP scaling, "
-        f"makes {convergence:.1f} points of that and throughput {throughput:.1f}. The median is of "
+        f"makes {convergence:.1f} points of that and throughput {gap - convergence:z.1f}. The median is of "
         f"{counted(len(others), 'result')} of {listed(names)}, each on {system.accelerators} of "
         f"{quoted(system.accelerator_model)}."
     )

@@ -35,6 +35,11 @@ def require_regular(path: str, use: Use = Use.SCAN) -> None:
         raise OSError(errno.EINVAL, "it is not a regular file", path)
 
 
+def subfolders(folder: str) -> list[str]:
+    """Their names. A folder that cannot be listed has none."""
+    return sorted(next(os.walk(folder), ("", [], []))[1])
+
+
 def read_small(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         require_regular(path, Use.READ)

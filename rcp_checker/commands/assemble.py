@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from rcp_checker.analysis.sets import sets_of
-from rcp_checker.base.files import PathLike, Paths, as_paths
+from rcp_checker.base.files import PathLike, Paths, as_paths, subfolders
 from rcp_checker.base.findings import UsageError
 from rcp_checker.base.outcome import DataFrame, Outcome, dataframe, json_keys
 from rcp_checker.base.structs import replace
@@ -104,8 +104,8 @@ def _folders_of_jobs_in(root: str, paths: Sequence[str]) -> list[str]:
     """A search that meets a submission looks only into its results, but the jobs may have written beside those."""
     if not any(Path(root).resolve().is_relative_to(Path(path).resolve()) for path in paths):
         return []
-    folders = (each for each in Path(root).glob("[!.]*") if each.is_dir())
-    return sorted(str(each) for each in folders if each.name not in (RESULTS, SYSTEMS, BENCHMARKS, POWER_FOLDER))
+    own = (RESULTS, SYSTEMS, BENCHMARKS, POWER_FOLDER)
+    return [str(Path(root, name)) for name in subfolders(root) if name not in own and not name.startswith(".")]
 
 
 def _jobs_outside(paths: Sequence[str], root: str | None) -> list[Folder]:

@@ -211,7 +211,7 @@ class AssemblyPlan:
                 files = {name: json.dumps(fields, indent=4) + "\n", **files}
                 drafts.append(DraftedSystem(os.path.join(root, name), tuple(key for key in fields if not fields[key])))
             if files:
-                _lay_out(root, files, sum(each.fate == "written" for each in outcomes))
+                _lay_out(root, files, outcomes)
             if each.fate == "ready":
                 outcomes[place] = replace(each, fate="written", path=str(root / folder))
         return outcomes, drafts
@@ -227,10 +227,11 @@ class AssemblyPlan:
         return drafted_description([own, *others], requirements, name if name in self._users_names else "")
 
 
-def _lay_out(root: str, files: dict[str, Content], written: int) -> None:
+def _lay_out(root: str, files: dict[str, Content], outcomes: Sequence[AssembledSet]) -> None:
     try:
         lay_out(root, files)
     except OSError as error:
+        written = sum(each.fate == "written" for each in outcomes)
         before = f" That holds for one result. The {written} before it are whole, and a new call adds the rest."
         raise OSError(error.errno, f"{error.strerror}{before * bool(written)}") from error
 

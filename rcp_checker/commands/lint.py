@@ -119,8 +119,9 @@ def _unregistered(path: str, pairs: _Pairs, since: str | None, catalog: Catalog)
     for file, old in pairs:
         if Path(file.path) in files and (before or not old):
             benchmark = RcpPath.of(Path(file.path))
-            known = set(before.gaps(benchmark)) if before and old else set()
-            gaps += [gap for gap in checkout.gaps(benchmark) if gap not in known]
+            found = list(checkout.gaps(benchmark))
+            known = set(before.gaps(benchmark)) if found and before and old else set()
+            gaps += [gap for gap in found if gap not in known]
     yield from checkout.findings(gaps)
 
 

@@ -60,8 +60,7 @@ class Judge(Struct, frozen=True, dict=True):
         if experiment.fault:
             return _unchecked(experiment, [InputError.about(experiment.fault)])
         if reason := _exemption(experiment):
-            unread = [InputError.about(run.fault) for run in experiment.runs if run.state == "unreadable" and run.fault]
-            return _unchecked(experiment, unread) if unread else Skipped(reason)
+            return _unchecked(experiment, errors) if (errors := experiment.read_errors) else Skipped(reason)
         batch_size = None
         try:
             name = self._benchmark_name(experiment)

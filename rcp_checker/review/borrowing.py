@@ -13,7 +13,7 @@ from rcp_checker.judging.assessment import Assessment
 from rcp_checker.judging.verdict import Basis, NoRcp, Tested
 from rcp_checker.mllog.events import PRECISION_PREFIX
 from rcp_checker.mllog.log import BATCH_SIZE
-from rcp_checker.mllog.machine import is_placeholder
+from rcp_checker.mllog.machine import MODEL, NODES, PER_NODE, PROCESSOR, is_placeholder
 from rcp_checker.reference.curve import build_curve
 from rcp_checker.review.changes import Key, KeyedResults
 from rcp_checker.review.hidden_settings import changed_keys
@@ -23,7 +23,7 @@ from rcp_checker.submission.package_files import submitter_of
 from rcp_checker.submission.system import System
 
 SOFTWARE = ("framework", "framework_name", "other_software_stack", "operating_system", "sw_notes")
-SCALE = ("number_of_nodes", "accelerators_per_node")
+SCALE = (NODES, PER_NODE)
 NAMES = ("submitter", "system_name", "status")
 
 Keyed = tuple[Key, StoredResult]
@@ -169,7 +169,7 @@ class _Change:
         old, new = _equipment(self.before), _equipment(self.now)
         fields = [key for key in old if key in new and canonical(old[key]) != canonical(new[key]) and key not in NAMES]
         if _system(self.before).accelerator == _system(self.now).accelerator:
-            fields = [key for key in fields if key != "accelerator_model_name"]
+            fields = [key for key in fields if key != MODEL]
         software = [key for key in fields if key in SOFTWARE or key.startswith(PRECISION_PREFIX)]
         scale = [key for key in fields if key in SCALE]
         hardware = [key for key in fields if key not in software + scale]
@@ -219,7 +219,7 @@ def _contest(result: StoredResult) -> Hashable:
 
 def _make(system: System) -> Hashable:
     """What one system has at every scale."""
-    return system.accelerator, canonical(system.text("host_processor_model_name"))
+    return system.accelerator, canonical(system.text(PROCESSOR))
 
 
 def _submitter(result: StoredResult) -> str | None:

@@ -117,6 +117,11 @@ class Experiment(Struct, frozen=True, kw_only=True, dict=True):
         return [run.fault for run in self.runs if run.fault]
 
     @property
+    def read_errors(self) -> list[InputError]:
+        """One for each log that cannot be read at all."""
+        return [InputError.about(run.fault) for run in self.runs if run.state == "unreadable" and run.fault]
+
+    @property
     def live(self) -> list[Run]:
         return [run for run in self.runs if run.live]
 
@@ -136,9 +141,8 @@ class Experiment(Struct, frozen=True, kw_only=True, dict=True):
 
     def require_events(self) -> None:
         """Raise InputError for a log that cannot be read. Unlike an empty log, it does not count as a failed run."""
-        for run in self.runs:
-            if run.state == "unreadable" and run.fault:
-                raise InputError.about(run.fault)
+        if errors := self.read_errors:
+            raise errors[0]
         unread = [run.file for run in self.runs if run.state == "no-events"]
         if unread or not any(run.has_events for run in self.runs):
             files = unread or [run.file for run in self.runs]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rcp_checker.base.files import subfolders
 from rcp_checker.base.findings import Finding
 from rcp_checker.submission.discovery import BENCHMARKS, RESULTS, SYSTEMS, Folder, is_laid_out, result_names, walk
 
@@ -35,9 +36,8 @@ def lost_submission(path: str) -> Lost | None:
 
 def logs_outside_results(organisation: str) -> Iterator[Finding]:
     """Code may come with logs of its own, so its folder is left alone."""
-    _, folders, _ = next(os.walk(organisation), ("", [], []))
-    for name in sorted(set(folders) - {RESULTS, BENCHMARKS}):
-        if has_logs(path := os.path.join(organisation, name)):
+    for name in subfolders(organisation):
+        if name not in (RESULTS, BENCHMARKS) and has_logs(path := os.path.join(organisation, name)):
             message = f"This folder holds logs, and the official tools look only in {RESULTS}. Move them, or remove it."
             yield Finding.of("passed-over", message, path).concerning(name)
 

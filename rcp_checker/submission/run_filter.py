@@ -22,6 +22,7 @@ REQUEUED = "It is an attempt that was cut off and launched again, so it is no ru
 EMPTY = "It is empty."
 NO_COPY = "It is no copy of the plain log of that name, which alone counts. If it is a run, unpack it to another name."
 MOST_COPIES = 8
+"""No more files of one run are looked at, so that many copies do not take quadratic time."""
 _BUNDLE = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
 _CHECKS_OUTPUT = re.compile(r"(^|/)(compliance|audit)[^/]*$|_env\.log[^/]*$")
 """The usual launcher runs MLCommons' checkers after each run, and they quote its events."""

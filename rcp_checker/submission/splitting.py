@@ -34,7 +34,9 @@ def split(
     cut_off = {end for launch, end in zip(launches, ends, strict=True) if launch.requeued}
     requeued = [log for log, after in itertools.pairwise(logs) if _is_requeued(log, after, cut_off)]
     is_loop = launches[0].trial != launches[-1].trial or logs[0].attempt.stop or logs[0].attempt.damaged_stop
-    return logs if logs[2:] or (logs[1:] and (is_loop or requeued)) else [whole], requeued
+    if len(logs) == 1 or (len(logs) == 2 and not (is_loop or requeued)):
+        return [whole], []
+    return logs, requeued
 
 
 def _is_one_run(first: Log, then: Log, spec: EvalSpec | None) -> bool:

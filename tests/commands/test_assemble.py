@@ -296,9 +296,10 @@ def test_each_result_is_all_or_nothing(job, tmp_path, monkeypatch, error):
             raise error
         write(*arguments)
 
-    with monkeypatch.context() as patch, pytest.raises(type(error)):
+    with monkeypatch.context() as patch, pytest.raises(type(error)) as raised:
         patch.setattr(writer, "write_file", failing)
         into_org()
+    assert ("The 1 before it" in str(raised.value)) == isinstance(error, OSError)
     assert len([each for each in (tmp_path / "Org").rglob("*") if each.is_file()]) == 11
     assert rcp_tool("package", "Org", "--ruleset", "5.1").code == 0
     assert sorted(each.fate for each in into_org().sets) == ["present", "written"]

@@ -163,7 +163,7 @@ def known_value(run: Run, spec: EvalSpec) -> float | None:
 def has_diverged(run: Run) -> bool:
     """Whether its last eval is NaN, or its loss is NaN or has risen far."""
     is_nan = run.evals and any(quality != quality for quality in run.evals[-1].qualities)
-    return bool(is_nan or loss_of(run).nan or loss_of(run).diverged)
+    return bool(is_nan or (loss := loss_of(run)).nan or loss.diverged)
 
 
 def _speed(run: Run, spec: EvalSpec) -> _Speed | None:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from rcp_checker.base.files import subfolders
 from rcp_checker.base.findings import Finding
 from rcp_checker.base.values import grouped
 from rcp_checker.base.words import quoted
@@ -75,13 +76,9 @@ class SubmittedCode(Struct, frozen=True, dict=True):
 
         candidates = (
             f"{parent}/{name}"
-            for parent in _subfolders(self.organisation)
+            for parent in subfolders(self.organisation)
             if nearest(parent, [BENCHMARKS, "code", "implementations"])
-            for name in _subfolders(os.path.join(self.organisation, parent))
+            for name in subfolders(os.path.join(self.organisation, parent))
             if nearest(name, self.benchmarks) == [benchmark] and (parent, name) != (BENCHMARKS, benchmark)
         )
         return next(candidates, None)
-
-
-def _subfolders(folder: str) -> list[str]:
-    return sorted(next(os.walk(folder), ("", [], []))[1])
